@@ -9,7 +9,7 @@ _HOMES = {
     "Target": "sampling.target",
     "cycle_walk": "sampling.proposals",
     "decode": "decoding.solver",
-    "dual_graph": "geography",
+    "dual_graph": "geography.dual",
     "encipher": "decoding.encipher",
     "flip": "sampling.proposals",
     "meet_goals": "sampling.goals",

@@ -100,3 +100,10 @@ def test_decode__writes_a_page_in_which_text_stays_text(tmp_path):
         "plausibility",
         "runs",
     }
+
+
+@pytest.mark.parametrize("command", [("decode", "--page"), ("encipher", "--key")])
+def test_command__does_not_write_over_its_input(tmp_path, command):
+    (path := tmp_path / "poem.txt").write_text(PROSE)
+    assert "would be lost" in run(*command, path, path).stderr
+    assert path.read_text() == PROSE

@@ -113,3 +113,8 @@ def test_decode__reads_russian(data, tmp_path):
     plain = re.sub(f"[^{RUSSIAN}]+", " ", book[900_000:901_000].lower()).strip()[:256]
     key = str.maketrans(RUSSIAN, "".join(random.Random(0).sample(RUSSIAN, 33)))
     assert right(decode(plain.translate(key), corpus=tmp_path / "part.txt").plaintext, plain) > 0.99
+
+
+def test_from_text__refuses_an_alphabet_of_one_letter():
+    with pytest.raises(InputError, match="only the letter 'a'"):
+        from_text("a aa " * 300, "The corpus")

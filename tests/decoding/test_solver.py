@@ -227,6 +227,8 @@ def test_decode__refuses_past_its_limits():
         decode("".join(map(chr, range(0x4E00, 0x4E00 + 400))))
     with pytest.raises(InputError, match="the limit is 20,000,000"):
         decode("a" * 20_000_001)
+    with pytest.raises(InputError, match="hinted in a message of up to 100,000"):
+        decode(ARTICLE * 200, hints="swan")
 
 
 @pytest.mark.parametrize("spaces", ["kept", "removed"])

@@ -1,5 +1,7 @@
 """The `chainmander` command. Each subcommand imports its libraries only when it runs."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -25,3 +27,4 @@ _COMMANDS = [init.init, run.run, verify.verify, decode.decode, encipher.encipher
 @click.version_option(package_name="chainmander")
 def main() -> None:
     """Ensembles of districting plans, and decodings of substitution ciphers."""
+    atexit.register(gc.freeze)  # collecting every library as Python exits takes 0.15 s

@@ -14,6 +14,12 @@ def emit(text: str) -> None:
     click.echo(text.removesuffix("\n").encode())
 
 
+def refuse_to_replace(output: Path | None, *inputs: str | Path) -> None:
+    """Stop a slip of the arguments from writing over a file that the command reads."""
+    if output and output.exists() and any(Path(i).exists() and output.samefile(i) for i in inputs):
+        raise click.ClickException(f"{output} is an input, and would be lost. Name another file.")
+
+
 def _line(text: str) -> str:
     words = " ".join(text.split())
     return words if len(words) <= 160 else words[:157] + "..."
@@ -95,6 +101,7 @@ def decode(file: IO[bytes], as_json: bool, page: Path | None, **options: Any) ->
     The plaintext goes to standard output, and how sure it is to standard error. If the message is
     not decoded, no plaintext is printed and the exit status is 1.
     """
+    refuse_to_replace(page, getattr(file, "name", "-"), *options["corpus"])
     from chainmander.decoding import solver
     from chainmander.decoding.messages import read_message
 

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import click
 
-from chainmander.cli.decode import emit
+from chainmander.cli.decode import emit, refuse_to_replace
 
 
 @click.command()
@@ -34,6 +34,7 @@ from chainmander.cli.decode import emit
 )
 def encipher(file: IO[bytes], key_file: Path | None, **options: Any) -> None:
     """Make a puzzle from the text in FILE, or on standard input."""
+    refuse_to_replace(key_file, getattr(file, "name", "-"))
     from chainmander.decoding import encipher as puzzles
     from chainmander.decoding.messages import read_message
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, model_validator
 
 from chainmander.config.base import Name, Settings
+from chainmander.config.decoder_limits import check_method
 from chainmander.config.files import Source
-from chainmander.decoding.options import check_method
 from chainmander.errors import InputError, suggestion
 
 ENGLISH = "english"

@@ -108,6 +108,8 @@ def from_text(text: str, name: str, alphabet: str | None = None) -> Corpus:
             f"{name} has {len(ids)} words{' in the given alphabet' if alphabet else ''}. "
             f"A corpus needs at least {FEWEST_WORDS}, and a whole book works best."
         )
+    if len(letters) < 2:
+        raise InputError(f"{name} has only the letter {letters!r}, which leaves nothing to swap.")
     counts = np.bincount(ids).astype(float)
     pairs = csr_array((np.ones(len(ids) - 1), (ids[:-1], ids[1:])), shape=(len(words),) * 2)
     pairs.data -= DISCOUNT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from chainmander.decoding.options import check_choice
+from chainmander.config.decoder_limits import check_choice
 from chainmander.digests import stream_seed
 from chainmander.errors import InputError
 

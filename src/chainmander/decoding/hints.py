@@ -14,7 +14,6 @@ Given = str | Iterable[str] | Mapping[str, str]
 Pins = dict[int, int]
 """Symbols' numbers, and the letters that they must have."""
 
-_SEARCHED = 100_000
 _TRIES = 20_000
 
 
@@ -90,7 +89,7 @@ class Hints:
 
     def _add_word(self, hint: str) -> None:
         letters = self._spell(" ".join(hint.split()), hint)
-        text = self._reading.text[:_SEARCHED]
+        text = self._reading.text
         if self._reading.spaces == "removed":
             letters = [letter for letter in letters if letter != SPACE]
         else:

@@ -2,7 +2,7 @@
 
 from typing import IO
 
-from chainmander.decoding.options import LONGEST_MESSAGE
+from chainmander.config.decoder_limits import LONGEST_MESSAGE
 from chainmander.errors import InputError
 from chainmander.files.text import to_text
 

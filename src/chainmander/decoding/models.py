@@ -19,6 +19,7 @@ Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 LARGEST_CORPUS = 200_000_000
 _BUILDERS = [f"decoding/{name}.py" for name in ("corpus", "english", "kernels/tables", "training")]
+_BUILDERS += ["files/text.py"]
 
 
 def _build(folder: Path, paths: Sequence[Path], alphabet: str | None) -> None:

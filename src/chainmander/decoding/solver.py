@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+from chainmander.config.decoder_limits import (
+    LONGEST_MESSAGE,
+    LONGEST_WITH_WORD_HINTS,
+    check_choice,
+    check_method,
+)
 from chainmander.decoding.contest import best_search
 from chainmander.decoding.hints import Given, listed
 from chainmander.decoding.kernels.tables import Model
 from chainmander.decoding.models import Files, language_model
-from chainmander.decoding.options import LONGEST_MESSAGE, check_choice, check_method
 from chainmander.decoding.readings import readings
 from chainmander.decoding.result import NOT_DECODED, Decoding
 from chainmander.decoding.verdict import conclude
@@ -46,6 +51,11 @@ def decode(
             "Decode a part of it: a few thousand characters give the key."
         )
     hints = listed(hints)
+    if len(text) > LONGEST_WITH_WORD_HINTS and not all("=" in hint for hint in hints):
+        raise InputError(
+            f"A word can be hinted in a message of up to {LONGEST_WITH_WORD_HINTS:,} characters. "
+            "One as long as this needs no hint."
+        )
     check_choice("spaces", spaces, ("auto", "kept", "removed", "enciphered"))
     check_method(method, bool(hints), homophonic, runs, steps)
     model = language_model(corpus)

@@ -1,10 +1,11 @@
-"""The decoder's limits, and the checks that the config shares with the solver."""
+"""The decoder's limits and checks. The solver shares them, and does not wait for pydantic."""
 
 from collections.abc import Sequence
 
 from chainmander.errors import InputError, suggestion
 
 LONGEST_MESSAGE = 20_000_000
+LONGEST_WITH_WORD_HINTS = 100_000
 MOST_RUNS = 10_000
 MOST_STEPS = 100_000_000
 """For all runs from one kind of start together."""
