@@ -3,7 +3,7 @@ import pytest
 from chainmander import InputError
 from chainmander.config.files import Remote, local_path, local_paths
 from chainmander.config.geography import Geography, Inputs
-from chainmander.config.project import load_config, refuse_repeated_keys
+from chainmander.config.project import load_config
 
 UNITS = {"file": "u.shp", "id": "ID", "population": "POP"}
 VOTES = {"R": "r", "D": "d"}
@@ -57,15 +57,6 @@ def test_load_config__names_the_mistake_and_its_place(changes, message):
 def test_load_config__takes_empty_sections():
     assert load_config({"studies": None}).studies == {}
     assert study(plans=None, tables=None).plans == {}
-
-
-def test_refuse_repeated_keys__names_both_lines(tmp_path):
-    path = tmp_path / "config.yaml"
-    path.write_text("a: &x {b: 1}\nc:\n  - {<<: *x, b: 2}\n")
-    refuse_repeated_keys(path)
-    path.write_text("plans:\n  - p: {file: a}\n    q: {}\n    p: {file: b}\n")
-    with pytest.raises(InputError, match="'p' twice, on lines 2 and 4"):
-        refuse_repeated_keys(path)
 
 
 def test_extends__merges_mappings_and_replaces_files_and_plans_whole():
@@ -124,9 +115,8 @@ def test_local_path__stays_in_the_downloads_folder():
     assert path.split("/")[3:] == ["my_file_.csv"]
 
 
-def test_local_paths__follows_edits_to_any_part_of_a_shapefile(tmp_path):
-    (tmp_path / "u.dbf").touch()
-    assert local_paths(str(tmp_path / "u.shp")) == [
-        str(tmp_path / "u.shp"),
-        str(tmp_path / "u.dbf"),
-    ]
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_local_paths__follows_edits_to_any_part_of_a_shapefile(tmp_path, case):
+    shapes, table = tmp_path / case("u.shp"), tmp_path / case("u.dbf")
+    table.touch()
+    assert local_paths(str(shapes)) == [str(shapes), str(table)]

@@ -86,7 +86,7 @@ def local_paths(source: Source) -> list[str]:
     path = Path(local_path(source))
     if not isinstance(source, str) or path.suffix.lower() != ".shp":
         return [local_path(source)]
-    parts = [path.with_suffix(suffix) for suffix in SHAPEFILE_PARTS]
+    parts = [path.with_suffix(end) for part in SHAPEFILE_PARTS for end in (part, part.upper())]
     return [local_path(source), *(str(part) for part in parts if part.exists())]
 
 

@@ -1,10 +1,8 @@
 """The whole config, and its check."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError, field_validator
 
 from chainmander.config.analysis import Analysis
@@ -69,22 +67,6 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         return Config.model_validate(config)
     except ValidationError as error:
         raise InputError("\n".join(["The config has mistakes:", *_faults(error, config)])) from None
-
-
-def refuse_repeated_keys(path: str | Path) -> None:
-    """Refuse a config file that gives a key twice in one block: YAML would keep only the last."""
-    nodes, seen = [yaml.compose(Path(path).read_bytes(), yaml.SafeLoader)], set()
-    for node in nodes:
-        if isinstance(node, yaml.CollectionNode) and id(node) not in seen:
-            seen.add(id(node))
-            pairs = node.value if isinstance(node, yaml.MappingNode) else []
-            nodes += [value for _, value in pairs] or node.value
-            lines: dict[str, int] = {}
-            for key, _ in pairs:
-                if (name := str(key.value)) in lines and name != "<<":
-                    where = f"on lines {lines[name]} and {key.start_mark.line + 1}"
-                    raise InputError(f"{path} gives {name!r} twice, {where}. Rename or remove one.")
-                lines[name] = key.start_mark.line + 1
 
 
 def _faults(error: ValidationError, config: dict[str, Any]) -> list[str]:
