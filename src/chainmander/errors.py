@@ -1,11 +1,22 @@
 """The one error that users are meant to see, and the wording its messages share."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Something the user can fix. The message says what is wrong, where, and what to do."""
+
+
+@contextmanager
+def exit_on_bad_input(place: str = "") -> Iterator[None]:
+    """End the program with the error's message alone. `place` is where in the config it lies."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"Error in {place}: {error}" if place else f"Error: {error}")
 
 
 def some(items: Iterable[object], most: int = 8) -> str:

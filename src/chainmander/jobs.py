@@ -1,7 +1,9 @@
 """What every pipeline job shares: a log, one thread, and errors without a traceback."""
 
+import gc
 import logging
 import os
+import re
 import resource
 import sys
 import time
@@ -9,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from chainmander.errors import InputError
+from chainmander.errors import InputError, some
 
 log = logging.getLogger("chainmander")
 
@@ -21,6 +23,8 @@ _POOLS = ("ARROW_IO_THREADS", "RAYON_NUM_THREADS")
 def job(log_file: str | Path) -> Iterator[None]:
     """Send logging and warnings to a file; end on bad input with its message alone."""
     os.environ.update(dict.fromkeys(_POOLS, os.environ.get("OMP_NUM_THREADS", "1")))
+    gc.freeze()  # the collector need never look through the imported libraries
+    gc.set_threshold(50_000)
     logging.raiseExceptions = False  # a full disk takes no log either
     try:
         form = "%(asctime)s %(message)s"
@@ -33,11 +37,23 @@ def job(log_file: str | Path) -> Iterator[None]:
     except (InputError, OSError) as error:
         print(f"\nError: {error}\n", file=sys.stderr)
         if log.hasHandlers():
-            log.error("%s", error)
+            log.error("Error: %s", error)
         sys.exit(1)
     except Exception:
-        log.exception("The job failed.")
+        log.exception("Error: The job failed.")
         raise
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     log.info("Used %.1f CPU-seconds and %.0f MB.", time.process_time(), megabytes)
+    gc.freeze()  # nor through anything else as Python exits
+
+
+def failures(logs: Path, since: float) -> str:
+    """The error of each job that has failed since a time, with the logs that hold it."""
+    found: dict[str, list[Path]] = {}
+    for path in sorted(logs.rglob("*.log")):
+        if path.stat().st_mtime >= since:
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if error := re.search(r"^\S+ \S+ (Error: .*)", text, re.MULTILINE | re.DOTALL):
+                found.setdefault(error[1].strip(), []).append(path)
+    return "\n".join(f"\n{message}\n(From {some(paths, 3)})" for message, paths in found.items())

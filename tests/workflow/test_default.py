@@ -121,6 +121,19 @@ def test_new_plan_election_and_votes__sample_nothing_again(finished, default):
     assert seats.query("election == 'PRES16' and party == 'R'")["value"].item() < 4
 
 
+def test_changed_input__is_read_again_though_it_is_older_than_the_results(finished):
+    def planned_after_editing(name):
+        with (finished / "resources" / name).open("ab") as file:
+            file.write(b"\n")
+        os.utime(finished / "resources" / name, (0, 0))
+        return rules_run(run(finished, "--dry-run"))
+
+    planned = planned_after_editing("iowa/plan-2011.csv")
+    assert "given_plan" in planned and not {"graph", "decode"} & planned
+    assert "decode" in planned_after_editing("article-ciphertext.txt")
+    assert {"graph", "votes"} <= planned_after_editing("iowa/votes.csv")
+
+
 def test_mistyped_key__is_named_before_any_job(fresh):
     configure(fresh, ensembles=neutral(100, 2, tolerence=0.02))
     output = run(fresh, fails=True)
@@ -133,7 +146,7 @@ def test_mistyped_column__is_named_before_any_sampling(fresh):
     configure(fresh, plans={}, elections={"e": {"R": "PRES16R", "D": "PRES61D"}})
     output = run(fresh, SAMPLED, "--keep-going", fails=True)
     assert "'PRES61D'" in output
-    assert "Did you mean 'PRES16D'?" in output
+    assert output.endswith("Did you mean 'PRES16D'?\n(From logs/votes/iowa.log)\n")
     assert "pilot" not in rules_run(output)
 
 
@@ -143,7 +156,8 @@ def test_mistyped_path__is_named_before_any_job(fresh):
 
 
 def test_configfile__replaces_the_default_config(fresh):
-    (fresh / "mine.yaml").write_text(yaml.safe_dump({"messages": {"m": {"file": "mine.yaml"}}}))
+    (fresh / "m {1}.txt").touch()
+    (fresh / "mine.yaml").write_text(yaml.safe_dump({"messages": {"m": {"file": "m {1}.txt"}}}))
     planned = rules_run(run(fresh, "--dry-run", "--configfile", "mine.yaml"))
     assert "decode" in planned
     assert "graph" not in planned

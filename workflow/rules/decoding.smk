@@ -24,9 +24,10 @@ rule bigrams:
         mem_mb=scaled(1200, 25),
         runtime=scaled(5, 0.1),
     params:
+        contents=contents(corpus_files),
         alphabet=corpus_alphabet,
         packages=corpus_packages,
-        code=source_digest("decoding"),
+        code=DECODING_CODE,
     script:
         "../scripts/bigrams.py"
 
@@ -49,10 +50,11 @@ rule decode:
         mem_mb=scaled(1200, 100),
         runtime=scaled(10, 0.5),
     params:
+        contents=contents(lambda wildcards: [message_file(wildcards)]),
         options=message_options,
         alphabet=corpus_alphabet,
         packages=corpus_packages,
-        code=source_digest("decoding"),
+        code=DECODING_CODE,
     script:
         "../scripts/decode.py"
 

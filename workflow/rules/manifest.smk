@@ -14,12 +14,13 @@ onsuccess:
 
 onerror:
     record_outputs()
+    explain_failure()
 
 
 rule manifest:
     """Record the config, the checksums of inputs and outputs, and the versions."""
     input:
-        sources=source_files(),
+        sources=lambda wildcards: source_files(),  # braces in a plain list would be wildcards
         results=[
             *DECODING_RESULTS,
             *GEOGRAPHY_RESULTS,

@@ -27,6 +27,7 @@ rule pilot:
         recipe=f"{ENSEMBLE}/recipe.json",
     log:
         "logs/pilot/{study}/{ensemble}.log",
+    priority: 1  # it is long, and every chain waits for it
     conda:
         ENVIRONMENT
     threads: 1
@@ -34,6 +35,7 @@ rule pilot:
         mem_mb=scaled(1000, 30),
         runtime=scaled(60, 5),
     params:
+        contents=contents(lambda wildcards: user_code(ensemble_of(wildcards))),
         seed=SETTINGS.seed,
         districts=lambda wildcards: study_of(wildcards).districts,
         settings=lambda wildcards: ensemble_of(wildcards).method.model_dump_json(),

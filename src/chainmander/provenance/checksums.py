@@ -1,7 +1,9 @@
-"""Checksums of outputs, and the check that none changed between two runs."""
+"""Checksums of files and folders, and the check that no output changed between two runs."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Set
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from chainmander.digests import digest, file_digest
@@ -17,36 +19,52 @@ def files_in(path: Path) -> list[Path]:
     return [file for child in children if child.name[0] != "." for file in files_in(child)]
 
 
-def _checksum(output: str) -> str:
-    root = Path(output)
-    return digest([(str(file.relative_to(root)), file_digest(file)) for file in files_in(root)])
+@cache
+def _digest_as_of(file: Path, size: int, changed: int) -> str:
+    return file_digest(file)
+
+
+def _digest(file: Path) -> str:
+    """A file's SHA-256. It is read again only if it has been written to."""
+    state = file.stat()
+    return _digest_as_of(file.absolute(), state.st_size, state.st_ctime_ns)
+
+
+def checksum(path: str) -> str:
+    """The checksum of a file or folder."""
+    return digest([(str(file.relative_to(path)), _digest(file)) for file in files_in(Path(path))])
 
 
 class Ledger:
     """The checksum that each output had when the run that wrote it ended."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
-        try:
-            self.sums: dict[str, str] = json.loads(self.path.read_bytes())
-        except (FileNotFoundError, ValueError):
-            self.sums = {}
+        self._path = Path(path)
+        self._sums: dict[str, str] = {}
+        self._withdrawn: dict[str, str] = {}
+        self.began = 0.0
+        """When the run began, by the clock of the file system."""
 
-    def begin(self, kept: Iterable[str], rewritten: Collection[str]) -> None:
-        """Refuse to build on a kept output that has changed, and forget those to be rewritten."""
-        known = [path for path in kept if path in self.sums and Path(path).exists()]
-        if altered := sorted(path for path in known if _checksum(path) != self.sums[path]):
+    def begin(self, outputs: Set[str], pending: Set[str]) -> None:
+        """Refuse to build on an output that has changed, unless it is to be written again."""
+        with suppress(FileNotFoundError, ValueError):
+            self._sums = json.loads(self._path.read_bytes())
+        kept = [path for path in outputs - pending if path in self._sums and Path(path).exists()]
+        if altered := sorted(path for path in kept if checksum(path) != self._sums[path]):
             raise InputError(
                 "These results were cut short or altered after they were written:\n"
                 + "".join(f"  {path}\n" for path in altered)
                 + "Nothing has been run. Move any edit that you want to keep, then run again with\n"
                 + f"  --forcerun {' '.join(altered)}"
             )
-        self.sums = {path: sum_ for path, sum_ in self.sums.items() if path not in rewritten}
-        write_json(self.sums, self.path)
+        # If the run is killed, nothing tells which of these it wrote.
+        self._withdrawn = {path: self._sums.pop(path) for path in pending & self._sums.keys()}
+        write_json(self._sums, self._path)
+        self.began = self._path.stat().st_mtime
 
-    def end(self, outputs: Iterable[str]) -> None:
-        """Record the outputs that have no checksum yet."""
-        new = [path for path in outputs if path not in self.sums and Path(path).exists()]
-        self.sums |= {path: _checksum(path) for path in new}
-        write_json(dict(sorted(self.sums.items())), self.path)
+    def end(self, outputs: Set[str], pending: Set[str]) -> None:
+        """Record the new outputs. Those that the run did not reach keep their old checksums."""
+        self._sums |= {path: self._withdrawn[path] for path in pending & self._withdrawn.keys()}
+        new = [path for path in outputs - pending - self._sums.keys() if Path(path).exists()]
+        self._sums |= {path: checksum(path) for path in new}
+        write_json(dict(sorted(self._sums.items())), self._path)

@@ -28,7 +28,8 @@ def compared_files(wildcards):
 
 def local_folders(wildcards):
     study, folder = study_of(wildcards), ENSEMBLE.format(**wildcards)
-    names = study.compared_plans if study.analysis.local_plans else []
+    tested = study.analysis.local_plans and not ensemble_of(wildcards).exploratory
+    names = study.compared_plans if tested else []
     return {name: f"{folder}/local/{slug(name)}" for name in names}
 
 

@@ -3,11 +3,10 @@
 from chainmander.config.decoding import all_corpora
 from chainmander.decoding.sources import english_versions
 
-try:
+with exit_on_bad_input():
     CORPORA = all_corpora(SETTINGS.corpora, SETTINGS.messages)
-except InputError as error:
-    sys.exit(f"Error: {error}")
 
+DECODING_CODE = source_digest("decoding", "files")
 BIGRAMS = "results/corpora/{corpus}/bigrams.parquet"
 MESSAGE = "results/messages/{message}"
 

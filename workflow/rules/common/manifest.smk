@@ -1,9 +1,10 @@
-# The files that a run reads, and the watch on its outputs between runs.
+# The files that a run reads, the watch on its outputs between runs, and its last words.
 
+from chainmander.jobs import failures
 from chainmander.provenance.checksums import Ledger
 
 MANIFEST = "results/manifest.json"
-LEDGER = "results/.checksums.json"
+LEDGER = Ledger("results/.checksums.json")
 
 
 def source_files():
@@ -19,12 +20,10 @@ def source_files():
 
 def check_sources():
     """Name a mistyped path. In a module, a file that is missing may be another rule's output."""
-    try:
+    with exit_on_bad_input():
         for path in source_files() if workflow.modifier.is_main_snakefile() else []:
-            if not path.startswith(DOWNLOADS):
+            if path not in DOWNLOADED:
                 require_file(path)
-    except InputError as error:
-        sys.exit(f"Error: {error}")
 
 
 def outputs_of(jobs):
@@ -33,15 +32,18 @@ def outputs_of(jobs):
 
 def check_outputs():
     """Snakemake takes an edited output for a newer one, and would analyse it."""
-    rewritten = outputs_of(workflow.dag.needrun_jobs())
-    try:
-        Ledger(LEDGER).begin(outputs_of(workflow.dag.jobs) - rewritten, rewritten)
-    except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    with exit_on_bad_input():
+        LEDGER.begin(outputs_of(workflow.dag.jobs), outputs_of(workflow.dag.needrun_jobs()))
 
 
 def record_outputs():
     try:
-        Ledger(LEDGER).end(outputs_of(workflow.dag.jobs) - outputs_of(workflow.dag.needrun_jobs()))
+        LEDGER.end(outputs_of(workflow.dag.jobs), outputs_of(workflow.dag.needrun_jobs()))
     except OSError as error:
         logger.warning(f"The checksums of this run's outputs were not recorded: {error}")
+
+
+def explain_failure():
+    """End with the jobs' own messages, which Snakemake buries and a cluster does not show."""
+    if messages := failures(Path("logs"), since=LEDGER.began):
+        sys.exit(messages)

@@ -20,7 +20,7 @@ def check_scores():
     """Report a mistake in any score before the first job starts."""
     for study_name, study in SETTINGS.studies.items():
         for name, ensemble in study.ensembles.items():
-            try:
+            with exit_on_bad_input(f"studies.{study_name}.ensembles.{name}.score"):
                 user_code(ensemble)
                 for term in terms_of(ensemble):
                     for plan in term.plans():
@@ -28,8 +28,6 @@ def check_scores():
                             raise InputError(
                                 f"No plan is named {plan!r}. {suggestion(plan, study.plans)}"
                             )
-            except InputError as error:
-                sys.exit(f"Error in studies.{study_name}.ensembles.{name}.score: {error}")
 
 
 def plan_files(wildcards):

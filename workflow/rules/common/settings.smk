@@ -11,14 +11,13 @@ from chainmander.config.files import local_path
 from chainmander.config.project import load_config
 from chainmander.config.yaml_file import check_yaml, require_file
 from chainmander.digests import source_digest
-from chainmander.errors import InputError
+from chainmander.errors import InputError, exit_on_bad_input
+from chainmander.provenance.checksums import checksum
 
-try:
+with exit_on_bad_input():
     for path in workflow.configfiles:
         check_yaml(path)
     SETTINGS = load_config(config)
-except InputError as error:
-    sys.exit(f"Error: {error}")
 if not (SETTINGS.corpora or SETTINGS.messages or SETTINGS.studies):
     sys.exit(
         "Error: No study, message or corpus is configured. Name a config with --configfile, "
@@ -46,6 +45,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
 
 STUDY = f"{PREFIX}results/studies/{{study}}"
 ENSEMBLE = f"{STUDY}/{{ensemble}}"
+DOWNLOADED = set(SETTINGS.downloads())
 
 
 wildcard_constraints:
@@ -75,6 +75,15 @@ def for_each_ensemble(pattern):
         for name, study in SETTINGS.studies.items()
         for ensemble in study.ensembles
     ]
+
+
+def contents(files):
+    """A param that changes with the user's files, of which `files` gives the paths.
+
+    Snakemake goes by dates, and overlooks a corrected file that is older than the results, as an
+    unzipped or moved one can be. Nor does it watch a param that is computed from `input`.
+    """
+    return lambda wildcards: [checksum(path) for path in files(wildcards) if path not in DOWNLOADED]
 
 
 def scaled(base, per_input_mb=0):
