@@ -2,6 +2,7 @@ import json
 import zipfile
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 import pytest
 import rdata
@@ -9,11 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander import InputError
+from chainmander.files import r_data
 from chainmander.files.columns import as_numbers, as_text, get_column
 from chainmander.files.tables import read_table
 
 TABLE = pd.DataFrame({"ID": ["007", "NA"], "Name": ["Doña Ana, west", "Lee"], "N": ["1234", "5"]})
 CSV = 'ID,Name,N\n007,"Doña Ana, west",1234\nNA,Lee,5\n'
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(r_data, "PARSED", tmp_path / "parsed")
 
 
 def read(path, content=None, **options):
@@ -90,6 +97,36 @@ def test_read_table__reads_typed_formats(tmp_path):
     rdata.write_rda(tmp_path / "t.rda", {"votes": typed})
     for suffix in ("parquet", "dbf", "rds", "rda"):
         assert read(tmp_path / f"t.{suffix}") == TABLE.to_dict("list")
+
+
+def test_read_table__reads_the_64_bit_integers_of_r(tmp_path):
+    bits = np.array([550019501001000, 12, -(2**63)]).view(float)
+    data = rdata.conversion.convert_python_to_r_data(pd.DataFrame({"ID": bits}))
+    (column,) = data.object.value
+    converter = rdata.conversion.ConverterFromPythonToR()
+    column.attributes = converter.convert_to_r_attributes({"class": "integer64"})
+    column.info.attributes = column.info.object = True
+    rdata.unparser.unparse_file(tmp_path / "t.rds", data)
+    assert read(tmp_path / "t.rds") == {"ID": ["550019501001000", "12", ""]}
+
+
+def test_read_table__parses_an_r_file_again_only_when_it_changes(tmp_path, monkeypatch):
+    parsed, parse = [], rdata.parser.parse_file
+    monkeypatch.setattr(rdata.parser, "parse_file", lambda path: parsed.append(path) or parse(path))
+    for number in (1, 2):
+        rdata.write_rds(tmp_path / "t.rds", pd.DataFrame({"N": [float(number)]}))
+        assert read(tmp_path / "t.rds") == read(tmp_path / "t.rds") == {"N": [str(number)]}
+        assert len(parsed) == number
+
+
+@pytest.mark.parametrize("name", ["t.geoparquet", "t.fgb"])
+def test_read_table__prefers_any_format_to_a_zips_readme(tmp_path, name):
+    table = gpd.GeoDataFrame(TABLE, geometry=gpd.points_from_xy([0, 1], [0, 1]), crs=4326)
+    (table.to_file if name == "t.fgb" else table.to_parquet)(tmp_path / name)
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.write(tmp_path / name, name)
+        archive.writestr("README.txt", "no data")
+    assert sorted(read_table(tmp_path / "t.zip")["ID"]) == ["007", "NA"]
 
 
 def test_read_table__finds_the_table_in_a_zip(tmp_path):

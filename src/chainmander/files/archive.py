@@ -2,7 +2,7 @@
 
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -10,13 +10,8 @@ from tempfile import TemporaryDirectory
 from chainmander.errors import InputError, some, suggestion
 
 MAX_UNZIPPED_BYTES = 20 * 2**30
-# The first kind that a zip holds is its data: a .dbf beside a .shp, or a README.txt, is not.
-_KINDS = (
-    (".shp", ".gpkg", ".geojson", ".topojson"),
-    (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".rds", ".rda", ".rdata", ".dbf"),
-    (".json",),
-    (".txt",),
-)
+
+Kinds = Sequence[Collection[str]]
 
 
 def members(archive: zipfile.ZipFile) -> list[PurePosixPath]:
@@ -26,8 +21,11 @@ def members(archive: zipfile.ZipFile) -> list[PurePosixPath]:
 
 
 @contextmanager
-def unzipped(path: Path, layer: str | None) -> Iterator[tuple[Path, str | None]]:
-    """The data file, unpacked if `path` is a zip, and the layer still to be chosen within it."""
+def unzipped(path: Path, layer: str | None, kinds: Kinds) -> Iterator[tuple[Path, str | None]]:
+    """The data file, unpacked if `path` is a zip, and the layer still to be chosen within it.
+
+    `kinds` are sets of suffixes. The first kind that a zip holds is its data.
+    """
     if path.suffix.lower() != ".zip":
         yield path, layer
         return
@@ -36,7 +34,7 @@ def unzipped(path: Path, layer: str | None) -> Iterator[tuple[Path, str | None]]
             raise InputError(f"{path} unpacks to over {MAX_UNZIPPED_BYTES // 2**30} GB, the limit.")
         held = members(archive)
         named = [member for member in held if layer in (str(member), member.name, member.stem)]
-        chosen = _choose(named or held, path, layer)
+        chosen = _choose(named or held, path, layer, kinds)
         for member in held:
             if member.with_suffix("") == chosen.with_suffix(""):
                 copy = Path(folder, member.stem + member.suffix.lower())
@@ -45,8 +43,10 @@ def unzipped(path: Path, layer: str | None) -> Iterator[tuple[Path, str | None]]
         yield Path(folder, chosen.stem + chosen.suffix.lower()), None if named else layer
 
 
-def _choose(held: list[PurePosixPath], path: Path, layer: str | None) -> PurePosixPath:
-    for suffixes in _KINDS:
+def _choose(
+    held: list[PurePosixPath], path: Path, layer: str | None, kinds: Kinds
+) -> PurePosixPath:
+    for suffixes in kinds:
         found = [member for member in held if member.suffix.lower() in suffixes]
         if len(found) == 1:
             return found[0]

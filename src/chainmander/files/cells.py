@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from clevercsv import Detector
 
 from chainmander.errors import InputError, some, suggestion
 from chainmander.files.columns import as_text
@@ -20,14 +19,15 @@ TITLE_ROWS = 50
 
 def text_cells(path: Path, name: str) -> pd.DataFrame:
     """The cells of a delimited file."""
+    from clevercsv import Detector  # slow to import, and many jobs read no text
+
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{name} is over the limit of 2 GB for a text table. Save it as Parquet.")
     lines = io.StringIO(to_text(path.read_bytes(), name), newline=None)
     sample = "".join(islice(filter(str.strip, lines), TITLE_ROWS))
     lines.seek(0)
-    marks = [mark for mark in ",;\t|" if mark in sample] or [" "]
-    dialect = Detector().detect(sample, delimiters=marks) if len(marks) > 1 else None
-    delimiter = (dialect and dialect.delimiter) or marks[0]
+    dialect = Detector().detect(sample, delimiters=list(",;\t| "))
+    delimiter = (dialect and dialect.delimiter) or ","  # a single column has none
     return _tidy(list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), name)
 
 

@@ -1,22 +1,53 @@
 """R's data frames, and the `sf` maps built on them."""
 
+import pickle
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-import rdata
 import shapely
 
+from chainmander.cache import CACHE
+from chainmander.digests import digest, file_digest
 from chainmander.errors import InputError, suggestion
+from chainmander.files.atomic import atomic
+
+PARSED = CACHE / "r-data"
+_LIBRARIES = ("geopandas", "numpy", "pandas", "pyarrow", "pyproj", "rdata", "shapely", "xarray")
 
 
 def read_r_table(path: Path, name: str, layer: str | None) -> pd.DataFrame:
     """The data frame in an .rds file, or the one called `layer` in an .rda file."""
+    tables = _tables(path)
+    if layer is None and len(tables) == 1:
+        (layer,) = tables
+    if layer not in tables:
+        raise InputError(f"Choose a data frame of {name} with `layer`. {suggestion(layer, tables)}")
+    table = tables[layer].reset_index(drop=True).rename(columns=str)
+    shapes = [column for column, dtype in table.dtypes.items() if str(dtype) == "geometry"]
+    return gpd.GeoDataFrame(table, geometry=shapes[0]) if shapes else table
+
+
+def _tables(path: Path) -> dict[str, pd.DataFrame]:
+    """Parsing takes seconds, and several jobs read one file, so the first keeps what it parsed."""
+    key = digest(path.stem, file_digest(path), file_digest(__file__), *map(version, _LIBRARIES))
+    kept = PARSED / f"{key}.pickle"
+    if not kept.exists():
+        with atomic(kept) as scratch:
+            scratch.write_bytes(pickle.dumps(_parsed(path)))
+    return pickle.loads(kept.read_bytes())
+
+
+def _parsed(path: Path) -> dict[str, pd.DataFrame]:
+    import rdata  # slow to import, and rarely needed
+
     constructors = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
+        "integer64": _integers,
         "POLYGON": lambda rings, _: _polygon(rings),
         "MULTIPOLYGON": lambda parts, _: shapely.MultiPolygon([_polygon(part) for part in parts]),
         "sfc": _geometries,
@@ -25,14 +56,13 @@ def read_r_table(path: Path, name: str, layer: str | None) -> pd.DataFrame:
         warnings.simplefilter("ignore")  # of each R class that is read as the class it extends
         content = rdata.conversion.convert(rdata.parser.parse_file(path), constructors)
     objects = content if isinstance(content, dict) else {path.stem: content}
-    tables = {str(key): item for key, item in objects.items() if isinstance(item, pd.DataFrame)}
-    if layer is None and len(tables) == 1:
-        (layer,) = tables
-    if layer not in tables:
-        raise InputError(f"Choose a data frame of {name} with `layer`. {suggestion(layer, tables)}")
-    table = tables[layer].reset_index(drop=True).rename(columns=str)
-    shapes = [column for column, dtype in table.dtypes.items() if str(dtype) == "geometry"]
-    return gpd.GeoDataFrame(table, geometry=shapes[0]) if shapes else table
+    return {str(key): item for key, item in objects.items() if isinstance(item, pd.DataFrame)}
+
+
+def _integers(doubles: np.ndarray, _: object) -> pd.arrays.IntegerArray:
+    """The package bit64 keeps each integer in the bits of a double. The least one stands for NA."""
+    integers = np.asarray(doubles).view(np.int64)
+    return pd.arrays.IntegerArray(integers, integers == np.iinfo(np.int64).min)
 
 
 def _polygon(rings: list[np.ndarray]) -> shapely.Polygon:

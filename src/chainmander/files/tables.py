@@ -1,10 +1,11 @@
-"""Any table or polygon file, as a data frame. A new format is one more line in `_read`."""
+"""Any table or polygon file, as a data frame. A format is a function, listed in `_READERS`."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import geopandas as gpd
 import pandas as pd
@@ -15,11 +16,9 @@ from chainmander.errors import InputError, some, suggestion
 from chainmander.files.archive import unzipped
 from chainmander.files.cells import sheet_cells, text_cells, with_header
 from chainmander.files.columns import as_text
+from chainmander.files.r_data import read_r_table
 
 NODE_ID = "id"
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-_TEXT = (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", "")
-_JSON = (".json", ".geojson")
 _GRAPH = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(directed|multigraph|graph|nodes|adjacency)"')
 
 
@@ -49,27 +48,7 @@ def as_cells(table: pd.DataFrame) -> pd.DataFrame:
 def read_graph(path: str | Path, layer: str | None = None) -> dict | None:
     """The content of a GerryChain graph JSON, or None if the file is something else."""
     with _opened(Path(path), layer) as (file, _):
-        return _graph(file)
-
-
-def _graph(file: Path) -> dict | None:
-    if file.suffix.lower() != ".json":
-        return None
-    with file.open("rb") as start:
-        return json.loads(file.read_bytes()) if _GRAPH.match(start.read(1024)) else None
-
-
-@contextmanager
-def _opened(path: Path, layer: str | None) -> Iterator[tuple[Path, str | None]]:
-    if not path.is_file():
-        raise InputError(f"There is no file {path}.")
-    try:
-        with unzipped(path, layer) as opened:
-            yield opened
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # each format's library has its own errors for a damaged file
-        raise InputError(f"{path} cannot be read: {error}") from error
+        return _graph(file) if file.suffix.lower() == ".json" else None
 
 
 def _read(
@@ -77,43 +56,103 @@ def _read(
 ) -> tuple[pd.DataFrame, bool]:
     """The file's table, and whether it is bare cells whose header is yet to be found."""
     with _opened(path, layer) as (file, layer):
-        suffix = file.suffix.lower()
-        if suffix in _TEXT:
-            return text_cells(file, str(path)), True
-        if suffix in _SPREADSHEETS:
-            return sheet_cells(file, str(path), layer, expect), True
-        if suffix in (".rds", ".rda", ".rdata"):
-            from chainmander.files.r_data import read_r_table  # slow to import, and rarely needed
-
-            return read_r_table(file, str(path), layer), False
-        if suffix in (".parquet", ".geoparquet", ".pq"):
-            spatial = b"geo" in (pq.read_schema(file).metadata or {})
-            table = gpd.read_parquet(file) if spatial else pd.read_parquet(file)
-            return (table.reset_index() if table.index.name else table), False
-        if graph := _graph(file):
-            return pd.DataFrame(graph["nodes"], dtype=object).infer_objects(), False
-        return _read_layer(file, str(path), layer, shapes), False
+        reader = _READERS.get(file.suffix.lower(), _gdal)
+        return reader(_File(file, str(path), layer, expect, shapes)), reader in _BARE
 
 
-def _read_layer(file: Path, name: str, layer: str | None, shapes: bool) -> pd.DataFrame:
-    """Whatever GDAL reads. Nested properties become columns such as datasets.E_20_PRES.Dem."""
-    suffix, options = file.suffix.lower(), {}
-    if suffix in _JSON and not _is_topojson(file):
-        options = {"FLATTEN_NESTED_ATTRIBUTES": "YES", "NESTED_ATTRIBUTE_SEPARATOR": "."}
-        options["DATE_AS_STRING"] = "YES"
-    else:
-        layers = [str(found) for found, _ in pyogrio.list_layers(file) if found != "layer_styles"]
-        if layer is None and len(layers) > 1:
-            raise InputError(f"{name} has the layers {some(layers)}. Choose one with `layer`.")
-        if layer is not None and layer not in layers:
-            raise InputError(f"{name} has no layer {layer!r}. {suggestion(layer, layers)}")
-        layer = layer or layers[0]
-    shapes = shapes and suffix != ".dbf"
+@contextmanager
+def _opened(path: Path, layer: str | None) -> Iterator[tuple[Path, str | None]]:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        with unzipped(path, layer, _IN_A_ZIP) as opened:
+            yield opened
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each format's library has its own errors for a damaged file
+        raise InputError(f"{path} cannot be read: {error}") from error
+
+
+class _File(NamedTuple):
+    """A file out of any zip, the name that messages give it, and the arguments of `read_table`."""
+
+    path: Path
+    name: str
+    layer: str | None
+    expect: Sequence[str]
+    shapes: bool
+
+
+def _text(file: _File) -> pd.DataFrame:
+    return text_cells(file.path, file.name)
+
+
+def _spreadsheet(file: _File) -> pd.DataFrame:
+    return sheet_cells(file.path, file.name, file.layer, file.expect)
+
+
+def _r_data(file: _File) -> pd.DataFrame:
+    return read_r_table(file.path, file.name, file.layer)
+
+
+def _parquet(file: _File) -> pd.DataFrame:
+    spatial = b"geo" in (pq.read_schema(file.path).metadata or {})
+    table = gpd.read_parquet(file.path) if spatial else pd.read_parquet(file.path)
+    return table.reset_index() if any(table.index.names) else table
+
+
+def _dbf(file: _File) -> pd.DataFrame:
+    return _gdal(file._replace(shapes=False))
+
+
+def _json(file: _File) -> pd.DataFrame:
+    """A graph's nodes, TopoJSON, or GeoJSON with columns such as datasets.E_20_PRES.Dem."""
+    if graph := _graph(file.path):
+        return pd.DataFrame(graph["nodes"], dtype=object).infer_objects()
+    with file.path.open("rb") as start:
+        if re.search(rb'"Topology"|"arcs"\s*:', start.read(2**16)):
+            return _gdal(file)
+    flattened = {"FLATTEN_NESTED_ATTRIBUTES": "YES", "NESTED_ATTRIBUTE_SEPARATOR": "."}
+    return _features(file, DATE_AS_STRING="YES", **flattened)
+
+
+def _graph(path: Path) -> dict | None:
+    with path.open("rb") as start:
+        return json.loads(path.read_bytes()) if _GRAPH.match(start.read(1024)) else None
+
+
+def _gdal(file: _File) -> pd.DataFrame:
+    """The only layer, or the one named, of whatever GDAL reads."""
+    layers = [str(found) for found, _ in pyogrio.list_layers(file.path) if found != "layer_styles"]
+    name, layer = file.name, file.layer
+    if layer is None and len(layers) > 1:
+        raise InputError(f"{name} has the layers {some(layers)}. Choose one with `layer`.")
+    if layer is not None and layer not in layers:
+        raise InputError(f"{name} has no layer {layer!r}. {suggestion(layer, layers)}")
+    return _features(file._replace(layer=layer or layers[0]))
+
+
+def _features(file: _File, **options: str) -> pd.DataFrame:
     return pyogrio.read_dataframe(
-        file, layer=layer, read_geometry=shapes, force_2d=True, on_invalid="fix", **options
+        file.path, file.layer, read_geometry=file.shapes, force_2d=True, on_invalid="fix", **options
     )
 
 
-def _is_topojson(file: Path) -> bool:
-    with file.open("rb") as start:
-        return bool(re.search(rb'"Topology"|"arcs"\s*:', start.read(2**16)))
+# By suffix. Any other file goes to GDAL.
+_READERS: dict[str, Callable[[_File], pd.DataFrame]] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ""], _text),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], _spreadsheet),
+    **dict.fromkeys([".rds", ".rda", ".rdata"], _r_data),
+    **dict.fromkeys([".parquet", ".geoparquet", ".pq"], _parquet),
+    **dict.fromkeys([".json", ".geojson"], _json),
+    ".dbf": _dbf,
+}
+_BARE = (_text, _spreadsheet)
+# Polygons, then tables, then what is often neither: a .dbf beside a .shp, or a README.txt, loses.
+_IN_A_ZIP = (
+    {".shp", ".gpkg", ".geojson", ".topojson"},
+    _READERS.keys() - {".json", ".txt", ".dat", ""},
+    {".fgb", ".kml", ".gml"},
+    {".json"},
+    {".txt", ".dat"},
+)
