@@ -45,6 +45,18 @@ def test_plan__finds_the_ids_when_districts_look_like_ids():
     assert given(rows("{d},{n}", numbered)).plan().tolist() == ["1"] * 8 + ["2"] * 8
 
 
+def test_plan__does_not_take_row_numbers_for_ids():
+    """pandas and R write row numbers, which fit units that are themselves numbered."""
+    units = {"units.parquet": grid().assign(ID=range(16))}
+    plan = units["units.parquet"][["ID", "HALF"]].rename(columns={"HALF": "district"})
+    in_order = given(plan.to_csv(), files=units).plan()
+    shuffled = plan.sample(frac=1, random_state=1, ignore_index=True)
+    assert given(shuffled.to_csv(), files=units, id="ID").plan().equals(in_order)
+    for text in (shuffled.to_csv(), shuffled.replace({"ID": {3: 33}}).to_csv()):
+        with pytest.raises(InputError, match=r"Columns 1, 2 of p.csv .* `id`"):
+            given(text, files=units)
+
+
 def test_plan__takes_a_named_column_of_a_wider_file():
     assert given("ID,A,B\n" + rows("{id},1,{d}"), column="b").plan().to_dict() == HALVES
     assert given(grid(), "p.gpkg", id="ID", column="HALF").plan().to_dict() == HALVES

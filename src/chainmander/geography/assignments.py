@@ -156,7 +156,7 @@ def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> p
         rest = ~header.isin([get_column(table, column, name).name for column in as_list(plan.id)])
     else:
         found = [match_ids(table.iloc[:, at], known) for at in range(table.shape[1])]
-        best = int(np.argmax([len(np.unique(at[at >= 0])) for at in found]))
+        best = _id_column(found, name)
         # What stands above the first known ID is a title or a header.
         if not expect and (first := int(np.argmax(found[best] >= 0))):
             header, table = pd.Index(table.iloc[first - 1]), table.iloc[first:]
@@ -172,6 +172,18 @@ def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> p
             f"name its `column`. The file begins: {some(cell for cell in cells.iloc[0] if cell)}."
         )
     return pd.DataFrame({"id": ids, "district": others.iloc[:, 0]})
+
+
+def _id_column(found: list[np.ndarray], name: str) -> int:
+    """The column that names the most units, given each one's matches. Row numbers may fit too."""
+    named = np.array([len(np.unique(at[at >= 0])) for at in found])
+    best, rivals = int(named.argmax()), np.flatnonzero(named > 0.9 * named.max())
+    if any((found[rival] != found[best]).any() for rival in rivals):
+        raise InputError(
+            f"Columns {some(rivals + 1)} of {name} could each be the IDs, and they disagree. "
+            "Name the plan's `id` column, or remove any row numbers from the file."
+        )
+    return best
 
 
 def _matched(rows: pd.DataFrame, known: pd.Index, name: str) -> pd.DataFrame:
