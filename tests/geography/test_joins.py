@@ -125,6 +125,30 @@ def test_long_table__tells_a_party_with_no_row_from_a_race_with_none():
         long_join(long_table().query("not (KEY == '000' and office == 'President')"))
 
 
+@pytest.mark.parametrize("spelling", ["R", "Rep.", "Republican", ""])
+def test_long_table__loses_no_votes_to_another_spelling(spelling):
+    table = long_table().reset_index(drop=True)
+    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), "party"] = spelling
+    other = f"President {spelling}".strip()
+    with pytest.raises(InputError, match=f"no row for 'President REP' have '{other}' in its place"):
+        long_join(table)
+    long = {"columns": ["office", "party"], "values": "n"}
+    both = joined(table, (["President REP", other], "President DEM"), long=long)
+    assert both.votes().to_numpy().tolist() == EXPECTED
+
+
+def test_long_table__takes_parties_that_stand_side_by_side_for_two():
+    reform = pd.DataFrame({"KEY": ["000"], "office": "President", "party": "REPEAL", "n": 3})
+    assert long_join(pd.concat([long_table(), reform])).votes().to_numpy().tolist() == EXPECTED
+
+
+@pytest.mark.parametrize(("cell", "message"), [("", "blank or no row: 000"), (-1, "negative")])
+def test_long_table__refuses_a_faulty_count_beside_a_good_one(cell, message):
+    late = pd.DataFrame({"KEY": ["000"], "office": "President", "party": "REP", "n": cell})
+    with pytest.raises(InputError, match=message):
+        long_join(pd.concat([long_table(), late]))
+
+
 @pytest.mark.parametrize(
     ("modes", "message"),
     [(["early", "TOTAL"], "both a total and its parts"), ("aa", "same row twice")],

@@ -55,6 +55,13 @@ class Catalog:
         """The sum of columns of counts. `setting` is the place in the config that names them."""
 
         def read(supplier: Supplier, column: str) -> np.ndarray:
+            others = [supplier.prefix + other for other in supplier.sheet.respellings(column)]
+            if unnamed := [other for other in others if not spelled(other, columns)]:
+                raise InputError(
+                    f"In {supplier.sheet.name}, units with no row for {column!r} have "
+                    f"{some(map(repr, unnamed))} in its place, and those counts would be lost. "
+                    f"List every spelling in `{setting}`, or leave such rows out with `where`."
+                )
             return supplier.counts(column, self.population)
 
         total = np.sum([self._agreed(column, setting, read) for column in columns], axis=0)

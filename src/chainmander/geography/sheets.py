@@ -1,9 +1,12 @@
 """The rows of one input file, with columns that are read when asked for."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import geopandas as gpd
 import pandas as pd
@@ -11,8 +14,9 @@ import pandas as pd
 from chainmander.config.files import Source, local_path
 from chainmander.config.tables import Id, Reading, Table, as_list
 from chainmander.errors import InputError, some, suggestion
-from chainmander.files.columns import as_numbers, as_text, get_column
+from chainmander.files.columns import as_text, get_column
 from chainmander.files.tables import read_table
+from chainmander.geography.counts import read_counts
 from chainmander.geography.ids import build_ids, plain
 from chainmander.geography.projection import with_crs
 
@@ -25,6 +29,8 @@ class Sheet:
     columns: list[str]
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
+    respellings: Callable[[str], list[str]] = lambda _: []
+    """The columns that seem to hold more of a column's counts, under another name."""
 
 
 def file_name(source: Source) -> str:
@@ -96,28 +102,35 @@ def _long_sheet(table: pd.DataFrame, ids: pd.Series, settings: Table) -> Sheet:
         if title in regions:
             return rows[f"region {title}"]
         chosen = folded == title.casefold()
-        _refuse_double_counts(table[chosen], ids[chosen], row[chosen], f"{title!r} in {name}")
-        numbers, unreadable = as_numbers(votes[chosen], settings.decimal, f"{title!r} in {name}")
-        faulty = unreadable | ~(numbers >= 0)
+        what = f"{title!r} in {name}"
+        _refuse_double_counts(table[chosen], ids[chosen], row[chosen], what)
+        numbers = read_counts(votes[chosen], ids[chosen], what, settings.decimal)
+        by_row = pd.Series(numbers, row[chosen]).sort_values().groupby(level=0)
         # A party with no row got no votes, but only where its race was reported at all.
-        cells = pd.Series("", index=rows.index, dtype=object)
-        cells[row[races.isin(races[chosen])].unique()] = 0.0
-        sums = numbers.sort_values().groupby(row).sum()
+        cells = pd.Series(0.0, rows.index).where(rows.index.isin(row[races.isin(races[chosen])]))
+        sums = by_row.sum(skipna=settings.missing == "zero")
         cells[sums.index] = sums
-        if not faulty.any():
-            return cells.mask(cells == "").astype(float)
-        if (faulty & ~unreadable & numbers.isna()).equals(faulty):
-            blank = cells.index.isin(row[chosen][faulty]) & (settings.missing == "stop")
-            return cells.mask((cells == "") | blank).astype(float)
-        bad = faulty & (unreadable | numbers.notna())
-        listed = some(
-            f"{id_} ({cell})"
-            for id_, cell in zip(ids[chosen][bad], votes[chosen][bad], strict=True)
-        )
-        raise InputError(f"{title!r} in {name} is negative or not a number for {listed}.")
+        return cells
+
+    def respellings(title: str) -> list[str]:
+        """Parties of the same race, named much like this one, that no unit has beside it."""
+        chosen = folded == title.casefold()
+        rivals = races.isin(races[chosen])
+        apart = rivals & ~folded.isin(folded[row.isin(row[chosen])])
+        parties = dict(zip(titles[apart], parts[-1][apart], strict=True))
+        own = parts[-1][chosen].iloc[0]
+        return sorted(other for other, party in parties.items() if _alike(party, own))
 
     names = titles.groupby(folded).min().tolist()
-    return Sheet(name, names, lambda: rows["id"], column)
+    return Sheet(name, names, lambda: rows["id"], column, respellings)
+
+
+def _alike(*names: str) -> bool:
+    """Whether one name is short for the other, as R is for Republican, or nearly the same."""
+    short, long = sorted(
+        (re.sub(r"\W", "", normalize("NFKC", n).casefold()) for n in names), key=len
+    )
+    return long.startswith(short) or SequenceMatcher(None, short, long).ratio() > 0.85
 
 
 def _refuse_double_counts(table: pd.DataFrame, ids: pd.Series, row: pd.Series, what: str) -> None:
