@@ -186,3 +186,16 @@ def test_build__works_for_one_district_of_one_unit():
     built = Built({"units.parquet": grid(1)}, districts=1, plans={"p": {"column": "HALF"}})
     assert built.edges == {}
     assert built.plan().to_dict() == {"000": "W"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,shared_perim\nx,y,12.5\n",
+        "a,b,Shared Perim\n,,metres\nx,y,12.5\n",
+        "a;b;shared_perim\nx;y;12,5\n",
+    ],
+)
+def test_edge_list__keeps_its_lengths_however_it_was_saved(text):
+    files = {"u.csv": "ID,POP\nx,1\ny,1\n", "e.csv": text}
+    assert Built(files, units={"file": "u.csv", "edges": "e.csv"}).edges == {("x", "y"): 12.5}

@@ -120,7 +120,7 @@ def _lay_out(inputs: Inputs, table: pd.DataFrame, kept: np.ndarray) -> _Layout:
                 f"{name} gives its own edges, so `units.edges` cannot be used. "
                 "Change single edges with `units.add_edges` and `units.remove_edges`."
             )
-        adjacency = listed_adjacency(settings.edges, table.index).among(kept)
+        adjacency = listed_adjacency(settings.edges, table.index, settings.decimal).among(kept)
     if adjacency is None:
         raise InputError(f"{name} has no polygons and is not a graph, so it needs `units.edges`.")
     units = Units(table.index[kept], table.index[~kept], polygons)

@@ -58,7 +58,7 @@ def graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
     return whole.among(np.arange(len(everyone)) < len(table))
 
 
-def listed_adjacency(source: Source, known: pd.Index) -> Adjacency:
+def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Adjacency:
     """The edges in a table of pairs of IDs, with or without a header."""
     name, cells = file_name(source), read_cells(local_path(source))
     found = np.column_stack([match_ids(cells[column], known) for column in cells])
@@ -66,16 +66,15 @@ def listed_adjacency(source: Source, known: pd.Index) -> Adjacency:
     if len(columns) < 2 or not (found[:, columns] >= 0).any(axis=0).all():
         raise InputError(f"{name} needs two columns of unit IDs, such as {some(known[:3])}.")
     first = int(np.argmax((found[:, columns] >= 0).any(axis=1)))
-    header = [cell.casefold() for cell in cells.iloc[first - 1]] if first else []
     body, ends = cells.iloc[first:], found[first:, columns]
-    inside = ~body.iloc[:, columns].map(str.casefold).eq(OUTSIDE).any(axis=1).to_numpy()
-    body, ends = body[inside], ends[inside]
+    outside = body.iloc[:, columns].apply(lambda ids: ids.str.lower() == OUTSIDE).any(axis=1)
+    body, ends = body[~outside], ends[~outside]
     _refuse_strangers(body.iloc[:, columns].to_numpy(), ends, name)
     shared = None
-    if "shared_perim" in header:
-        lengths = body.iloc[:, header.index("shared_perim")]
-        what = f"shared_perim in {name}"
-        shared = np.nan_to_num(read_counts(lengths, body.iloc[:, columns[0]], what, "."))
+    for column, above in cells.iloc[:first].items():
+        if above.str.fullmatch(r"(?i)shared[ _]?perim").any() and (body[column] != "").any():
+            ids, what = body.iloc[:, columns[0]], f"shared_perim in {name}"
+            shared = np.nan_to_num(read_counts(body[column], ids, what, decimal))
     return _distinct(ends, shared, None, None)
 
 
