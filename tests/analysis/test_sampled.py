@@ -1,6 +1,7 @@
 """The analysis of a really sampled ensemble of Iowa, checked with GerryChain and Shapely."""
 
 import json
+import shutil
 from pathlib import Path
 
 import geopandas as gpd
@@ -153,6 +154,14 @@ def test_export__writes_the_stored_plan(iowa, tmp_path):
     )
     assert inside.sort_index()["district"].tolist() == table["district"].tolist()
     assert shapes["population"].sum() == 3_046_355
+
+
+def test_export__refuses_units_that_changed_after_sampling(iowa, tmp_path):
+    shutil.copytree(iowa, tmp_path / "e")
+    pd.read_parquet(iowa.parent / "units.parquet")[1:].to_parquet(tmp_path / "units.parquet")
+    result = export(tmp_path / "e", tmp_path / "plan.csv")
+    assert result.exit_code == 1 and "drawn on 99 units, and the study now has 98" in result.output
+    assert not (tmp_path / "plan.csv").exists()
 
 
 @pytest.mark.parametrize(

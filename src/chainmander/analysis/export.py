@@ -20,7 +20,13 @@ def export_plan(ensemble: Path, chain: int, draw: int, out: Path) -> None:
     if out.suffix.lower() not in writers:
         raise InputError(f"Cannot tell a format from the name {out}. End it in .csv or .geojson.")
     districts = pd.Series(_open(ensemble).plan(chain, draw).astype(int) + 1, name="district")
-    writers[out.suffix.lower()](ensemble.absolute().parent / "units.parquet", districts, out)
+    units = ensemble.absolute().parent / "units.parquet"
+    if (count := pq.read_metadata(units).num_rows) != len(districts):
+        raise InputError(
+            f"{ensemble} was drawn on {len(districts):,} units, and the study now has {count:,}. "
+            "Run the pipeline again to bring it up to date."
+        )
+    writers[out.suffix.lower()](units, districts, out)
 
 
 def _open(ensemble: Path) -> Dataset:
