@@ -8,7 +8,7 @@ GEOGRAPHY_RESULTS = for_each_study(f"{STUDY}/data-check.html")
 rule graph:
     """Turn the units into a dual graph, which holds no votes and no plans."""
     input:
-        files=lambda wildcards: paths_of(study_of(wildcards).graph_files()),
+        files=graph_files,
     output:
         graph=f"{STUDY}/graph.json",
         units=f"{STUDY}/units.parquet",
@@ -24,6 +24,7 @@ rule graph:
         runtime=scaled(10, 0.1),
     params:
         inputs=lambda wildcards: study_of(wildcards).inputs_json(),
+        contents=contents(graph_files),
         code=GEOGRAPHY_CODE,
     script:
         "../scripts/graph.py"
@@ -33,7 +34,7 @@ rule votes:
     """Bring each election's votes to the units, and impute uncontested races."""
     input:
         **dict(rules.graph.output.items()),
-        files=lambda wildcards: paths_of(study_of(wildcards).vote_files()),
+        files=vote_files,
     output:
         votes=f"{STUDY}/votes.parquet",
         check=f"{STUDY}/checks/votes.json",
@@ -47,6 +48,7 @@ rule votes:
         runtime=scaled(10, 0.1),
     params:
         study=lambda wildcards: study_of(wildcards).votes_json(),
+        contents=contents(vote_files),
         code=GEOGRAPHY_CODE,
     script:
         "../scripts/votes.py"
@@ -56,7 +58,7 @@ rule given_plan:
     """Give each unit its district under a given plan."""
     input:
         **dict(rules.graph.output.items()),
-        files=lambda wildcards: paths_of(study_of(wildcards).plan_files(given_settings(wildcards))),
+        files=given_files,
     output:
         plan=f"{STUDY}/given/{{plan}}.csv",
         check=f"{STUDY}/checks/plans/{{plan}}.json",
@@ -73,6 +75,7 @@ rule given_plan:
         name=given_name,
         plan=lambda wildcards: given_settings(wildcards).model_dump_json(),
         districts=lambda wildcards: study_of(wildcards).districts,
+        contents=contents(given_files),
         code=GEOGRAPHY_CODE,
     script:
         "../scripts/given_plan.py"

@@ -17,6 +17,18 @@ def paths_of(sources):
     return list(dict.fromkeys(path for source in sources for path in local_paths(source)))
 
 
+def graph_files(wildcards):
+    return paths_of(study_of(wildcards).graph_files())
+
+
+def vote_files(wildcards):
+    return paths_of(study_of(wildcards).vote_files())
+
+
+def given_files(wildcards):
+    return paths_of(study_of(wildcards).plan_files(given_settings(wildcards)))
+
+
 def given_name(wildcards):
     return {slug(name): name for name in study_of(wildcards).plans}[wildcards.plan]
 
