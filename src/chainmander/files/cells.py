@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -51,8 +51,7 @@ def sheet_cells(path: Path, name: str, layer: str | None, expect: Sequence[str])
 
 def _tidy(rows: list[list], name: str) -> pd.DataFrame:
     """Trimmed text, without empty rows and columns. The index is the row's number in the file."""
-    columns = enumerate(zip_longest(*rows, fillvalue=""))
-    cells = pd.DataFrame({at: as_text(pd.Series(column, dtype=object)) for at, column in columns})
+    cells = pd.DataFrame(rows, dtype=object).apply(as_text)
     cells.index += 1
     filled = cells != ""
     if not filled.any(axis=None):

@@ -25,7 +25,7 @@ class Adjacency:
 
     def has(self, pairs: np.ndarray) -> np.ndarray:
         """Whether each pair is an edge."""
-        return np.isin(_keys(pairs), _keys(self.edges))
+        return pd.Index(_keys(pairs)).isin(_keys(self.edges))
 
     def adding(self, pairs: np.ndarray) -> "Adjacency":
         """With more edges, which have no length."""

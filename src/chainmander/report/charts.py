@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from chainmander.analysis.statistics import STATISTICS
@@ -131,9 +132,10 @@ def _histogram(
 
 
 def _boxes(axes: Axes, left: Any, right: Any, bottom: Any, top: Any, colour: str) -> None:
-    """Many rectangles as one artist, which is far quicker than `Axes.bar`."""
+    """Many rectangles as one path, which is far quicker than `Axes.bar`."""
     corners: Any = np.array([[left, bottom], [right, bottom], [right, top], [left, top]], float)
-    axes.add_collection(PolyCollection(corners.transpose(2, 0, 1), color=colour, linewidth=0.2))
+    outline = Path.make_compound_path_from_polys(corners.transpose(2, 0, 1))
+    axes.add_collection(PathCollection([outline], color=colour, linewidth=0.2))
 
 
 def shares_figure(study: StudyResults, election: str) -> Exhibit:

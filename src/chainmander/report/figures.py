@@ -30,6 +30,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": "medium",
+    "axes.titley": 1,  # or each drawing measures every tick label to place the title
     "figure.labelsize": "medium",
     "font.size": 10,
     "grid.color": PALE,

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from chainmander.analysis import swing, tails
+from chainmander.analysis import tails
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.project import Study
 from chainmander.files.atomic import atomic
@@ -52,7 +52,7 @@ def write_report(folder: str | Path, settings: Study) -> None:
 
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
-    modules = (diagnostics, methods, summary, swing, tables, tails, wording)
+    modules = (diagnostics, methods, summary, tables, tails, wording)
     return {module.__name__.rpartition(".")[2]: module for module in modules}
 
 

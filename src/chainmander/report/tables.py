@@ -168,10 +168,9 @@ def _featured(study: StudyResults, rows: list[Any]) -> list[tuple[Cell, Any]]:
     ]
     labelled = []
     for row in kept:
-        about = [row.election, row.group, row.party if row.statistic == "seats" else ""]
-        labelled.append(
-            (Cell(STATISTICS[row.statistic].title, ", ".join(filter(None, about))), row)
-        )
+        statistic = STATISTICS[row.statistic]
+        about = [row.election, row.group, row.party if statistic.each else ""]
+        labelled.append((Cell(statistic.title, ", ".join(filter(None, about))), row))
     return labelled
 
 
