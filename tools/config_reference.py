@@ -13,6 +13,7 @@ INTRODUCTION = """\
 
 A config is one YAML file. `--configfile my.yaml` replaces the default, `config/config.yaml`. Paths
 are relative to the working folder. An unknown key is an error, reported with the nearest match.
+Quote dates, and IDs that start with a zero: YAML reads `011` as 9, so that is an error too.
 [Inputs](inputs.md), [Sampling](sampling.md) and [Decoding](decoding.md) have worked examples, and
 editors can check a config against `workflow/schemas/config.schema.json`.
 
