@@ -125,15 +125,18 @@ def test_long_table__tells_a_party_with_no_row_from_a_race_with_none():
         long_join(long_table().query("not (KEY == '000' and office == 'President')"))
 
 
-@pytest.mark.parametrize("spelling", ["R", "Rep.", "Republican", ""])
+@pytest.mark.parametrize(
+    "spelling",
+    [*(["President", party] for party in ("R", "Rep.", "Republican", "")), ["Pres.", "REP"]],
+)
 def test_long_table__loses_no_votes_to_another_spelling(spelling):
-    table = long_table().reset_index(drop=True)
-    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), "party"] = spelling
-    other = f"President {spelling}".strip()
+    table = long_table().query("office == 'President'")
+    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), ["office", "party"]] = spelling
+    other = " ".join(spelling).strip()
     with pytest.raises(InputError, match=f"no row for 'President REP' have '{other}' in its place"):
         long_join(table)
     long = {"columns": ["office", "party"], "values": "n"}
-    both = joined(table, (["President REP", other], "President DEM"), long=long)
+    both = joined(table, (["President REP", other], "President DEM"), long=long, missing="zero")
     assert both.votes().to_numpy().tolist() == EXPECTED
 
 

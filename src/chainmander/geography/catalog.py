@@ -60,7 +60,7 @@ class Catalog:
                 raise InputError(
                     f"In {supplier.sheet.name}, units with no row for {column!r} have "
                     f"{some(map(repr, unnamed))} in its place, and those counts would be lost. "
-                    f"List every spelling in `{setting}`, or leave such rows out with `where`."
+                    f"Correct them, list every spelling in `{setting}`, or drop them with `where`."
                 )
             return supplier.counts(column, self.population)
 

@@ -113,13 +113,16 @@ def _long_sheet(table: pd.DataFrame, ids: pd.Series, settings: Table) -> Sheet:
         return cells
 
     def respellings(title: str) -> list[str]:
-        """Parties of the same race, named much like this one, that no unit has beside it."""
+        """Titles much like this one that units have in its place, and no unit has beside it."""
         chosen = folded == title.casefold()
-        rivals = races.isin(races[chosen])
-        apart = rivals & ~folded.isin(folded[row.isin(row[chosen])])
-        parties = dict(zip(titles[apart], parts[-1][apart], strict=True))
-        own = parts[-1][chosen].iloc[0]
-        return sorted(other for other, party in parties.items() if _alike(party, own))
+        with_it, in_race = row.isin(row[chosen]), row.isin(row[races.isin(races[chosen])])
+        instead = titles[in_race & ~folded.isin(folded[with_it])].drop_duplicates()
+        own = chosen.idxmax()
+        return sorted(
+            other
+            for at, other in instead.items()
+            if all(_alike(part[at], part[own]) for part in parts)
+        )
 
     names = titles.groupby(folded).min().tolist()
     return Sheet(name, names, lambda: rows["id"], column, respellings)
