@@ -16,6 +16,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import time
@@ -25,6 +26,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
+
+from chainmander.files.r_data import PARSED
 
 GRIDS = [(25, 8), (50, 8), (100, 8), (50, 4), (50, 32)]  # side, districts
 BASELINE = (
@@ -119,6 +122,7 @@ def main() -> None:
     folder, cores = options.folder.absolute(), f"--cores={options.cores}"
     if not folder.exists():
         folder.mkdir(parents=True)
+        shutil.rmtree(PARSED, ignore_errors=True)  # so that R files are timed from raw
         chainmander(folder, "init", ".")
     article = yaml.safe_load((folder / "config/article.yaml").read_bytes())["studies"]
     if options.case == "default":
