@@ -23,6 +23,7 @@ def study(**changes):
             "units.file: unknown key 'ulr'. Did you mean 'url'",
         ),
         ({"units": UNITS | {"file": "https://a.example/b"}}, "write a download as"),
+        ({"units": UNITS | {"file": "wards {old}.shp"}}, "units.file: Snakemake takes braces"),
         ({"ensembles": {"Given": {"tolerance": 0.1}}}, "ensembles: 'Given' would be a folder"),
         ({"ensembles": {"graph.json": {"tolerance": 0.1}}}, "'graph.json' would be a folder"),
         ({"ensembles": {n: {"tolerance": 0.1} for n in "aA"}}, "'a' would be a folder"),

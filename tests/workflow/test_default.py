@@ -156,8 +156,7 @@ def test_mistyped_path__is_named_before_any_job(fresh):
 
 
 def test_configfile__replaces_the_default_config(fresh):
-    (fresh / "m {1}.txt").touch()
-    (fresh / "mine.yaml").write_text(yaml.safe_dump({"messages": {"m": {"file": "m {1}.txt"}}}))
+    (fresh / "mine.yaml").write_text(yaml.safe_dump({"messages": {"m": {"file": "mine.yaml"}}}))
     planned = rules_run(run(fresh, "--dry-run", "--configfile", "mine.yaml"))
     assert "decode" in planned
     assert "graph" not in planned

@@ -20,7 +20,7 @@ onerror:
 rule manifest:
     """Record the config, the checksums of inputs and outputs, and the versions."""
     input:
-        sources=lambda wildcards: source_files(),  # braces in a plain list would be wildcards
+        sources=source_files(),
         results=[
             *DECODING_RESULTS,
             *GEOGRAPHY_RESULTS,

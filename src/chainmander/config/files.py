@@ -62,6 +62,8 @@ class Remote(Download):
 def _check_path(path: str) -> str:
     if re.match(r"https?://", path):
         raise ValueError(f"write a download as {{url: {path}}}")
+    if re.search(r"\{.*\}", path):
+        raise ValueError("Snakemake takes braces in a path for a wildcard. Rename the file")
     return path
 
 
