@@ -23,10 +23,11 @@ def mean_under(small, target, name, weight_of):
         ("split", "cycle_walk", 1.3),
     ],
 )
-def test_a_goal__is_met_and_not_by_far(name, sampler, goal):
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_goal__is_met_and_not_by_far(name, sampler, goal, seed):
     small = exact.case()
     target = small.target(score={name: {**exact.TERMS[name], "goal": goal}})
-    fitted = chainmander.meet_goals(target, sampler, rng=1)
+    fitted = chainmander.meet_goals(target, sampler, rng=seed)
     mean, spread = mean_under(small, fitted, name, sampler != "flip")
     assert 0 < fitted.terms[name].sign * (goal - mean) < 0.6 * spread
     assert bool(fitted.region_weights) == (name == "split")

@@ -23,6 +23,7 @@ LONGEST = 256  # times the shortest call, between looks
 ENOUGH = 100  # effective samples, which fix a mean to a tenth of a standard deviation
 FIRST_EXCESS = 1.2  # it is safer to start too compact
 MARGIN = 0.3  # aim this many standard deviations on the good side of a goal
+NEAR, CLOSE = 0.5, 0.2  # from that aim: time to measure well, and to take a last step unchecked
 
 
 def _weighted(target: Target, weights: dict[str, float], kind: Engine) -> Target:
@@ -99,8 +100,9 @@ def fit_weights(target: Target, scouts: Scouts) -> Target:
         size = np.where(spread > 0, np.nan_to_num(ess(seen, "mean")), np.inf).min()
         log.info("Weights %s give means %s, effective size %.0f.", weights, signs * means, size)
         step = _newton_step(excess, values, weights)
-        near = ((excess <= 0.5 * spread) & ((weights == 0) | (excess >= -0.5 * spread))).all()
-        if near and (size >= ENOUGH or steps >= longest):
+        miss = np.where(weights == 0, excess, abs(excess))
+        near, close = ((miss <= within * spread).all() for within in (NEAR, CLOSE))
+        if (close and size >= ENOUGH) or (near and size < ENOUGH and steps >= longest):
             last = dict(zip(names, np.maximum(weights + step, 0), strict=True))
             return _weighted(target, last, scouts.engine)
         stuck = (excess > 0) & (spread == 0)  # no better value has been seen, so no slope either
