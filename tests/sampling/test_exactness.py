@@ -9,7 +9,7 @@ import pytest
 
 import chainmander
 from chainmander.markov import metropolis_hastings, stationary
-from chainmander.sampling.kernels.walks import Mix
+from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix
 from chainmander.sampling.proposals import Sampler
 from tests.sampling import exact
 from tests.sampling.exact import HIGHER_IS_BETTER, TERMS, case, fit
@@ -48,16 +48,36 @@ def test_sampler__matches_enumeration_with_each_term(sampler, name, tree_weight)
     assert abs(np.average(values, weights=counts) - unscored) > 8 * values.std() / 1500**0.5
 
 
+def only(move, merge_share=0.0):
+    return Mix(np.array([move, INNER, move]), merge_share)
+
+
 @pytest.mark.parametrize("regions", [{}, {"county": 4.0, "town": 0.5}])
 @pytest.mark.parametrize("shape", [(10, 3, 3, 0.3), (12, 5, 2, 0.15), (12, 8, 4, 0.35)])
 @pytest.mark.parametrize(
-    "mix", [Mix(0.0, True), Mix(0.0, True, True), Mix(1.0, True)], ids=["cycle", "short", "merge"]
+    "mix", [only(PAIRS), only(PAIRS | SHORT), only(OUTER, 1.0)], ids=["cycle", "short", "merge"]
 )
 def test_each_tree_move__is_exact_alone(mix, shape, regions):
     small = case(*shape)
     target = small.target(region_weights=regions)
-    counts = small.counts(target, Sampler(target, 60, 1, mix), 8000)
+    counts = small.counts(target, Sampler(target, 60 if mix.merge_share else 300, 1, mix), 8000)
     assert fit(counts, [exact.tau(small.nx, plan, regions) for plan in small.plans]) > FITS
+
+
+@pytest.mark.parametrize("regions", [{}, {"county": 4.0, "town": 0.5}])
+@pytest.mark.parametrize("shape", [(10, 3, 3, 0.3), (13, 2, 3, 0.6), (12, 8, 4, 0.35)])
+@pytest.mark.parametrize("move", [OUTER, SHORT])
+def test_rings_of_three__keep_the_target(move, shape, regions):
+    """They need not reach every plan, so each call starts from a draw of the target."""
+    small, rng = case(*shape), random.Random(1)
+    target = small.target(region_weights=regions)
+    law = [exact.tau(small.nx, plan, regions) for plan in small.plans]
+    index = {plan: number for number, plan in enumerate(small.plans)}
+    plans = [target.partition(exact.as_vector(plan)) for plan in small.plans]
+    propose, starts = Sampler(target, 300, 1, only(move)), rng.choices(range(len(law)), law, k=6000)
+    ends = [index[exact.as_sets(propose(plans[start], rng=rng).codes)] for start in starts]
+    assert fit(np.bincount(ends, minlength=len(law)), law) > FITS
+    assert np.mean(np.not_equal(starts, ends)) > 0.5
 
 
 @pytest.mark.parametrize("sampler", STEPS)

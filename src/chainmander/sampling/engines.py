@@ -24,7 +24,7 @@ class Engine:
 
 
 ENGINES = {
-    "cycle_walk": Engine(cycle_walk, True, 1, 0.1, 50_000),
+    "cycle_walk": Engine(cycle_walk, True, 1, 0.04, 30_000),
     "merge_split": Engine(merge_split, True, 1, 0.004, 2_000),
     "flip": Engine(flip, True, 0, 2, 5_000_000),
     "recom": Engine(recom, False, 1, 0.004, 2_000),

@@ -45,7 +45,7 @@ class ArrayPartition(gerrychain.Partition):
         else:
             plan.graph, plan.updaters = parent.graph, parent.updaters
             plan._before = parent.assignment_vector
-        plan._assignment_vector = labels[codes]
+        plan._assignment_vector = labels.take(codes)
         plan._assignment_vector.setflags(write=False)
         return plan
 

@@ -16,8 +16,8 @@ from chainmander.errors import InputError
 from chainmander.sampling.kernels.arrays import new_forest, new_rims, new_work
 from chainmander.sampling.kernels.flips import run_flips
 from chainmander.sampling.kernels.plans import is_valid
-from chainmander.sampling.kernels.scoring import Score, start_score
-from chainmander.sampling.kernels.walks import Mix, run_walk
+from chainmander.sampling.kernels.scoring import Score
+from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, run_walk
 from chainmander.sampling.law import Law
 from chainmander.sampling.partition import ArrayPartition
 from chainmander.sampling.score import Summand, allowed_values, build_score
@@ -115,11 +115,9 @@ class Sampler:
     def _advance(self, codes: np.ndarray, steps: int, rng: random.Random) -> np.ndarray:
         graph, plan = self.law.arrays, self._plan
         plan.district[:] = codes
-        start_score(graph, plan, self._score)
-        if plan.cuts[0] > 0:
-            state = np.array([rng.getrandbits(64)], np.uint64)
-            run = run_walk if self._trees else run_flips
-            run(graph, plan, self._score, self._work, steps, state, *self._trees)
+        state = np.array([rng.getrandbits(64)], np.uint64)
+        run = run_walk if self._trees else run_flips
+        run(graph, plan, self._score, self._work, steps, state, *self._trees)
         return plan.district.copy()
 
 
@@ -131,26 +129,36 @@ def flip(target: Law, steps: int = 100_000, burst: int = 50) -> Sampler:
     return Sampler(target, steps, burst, None)
 
 
+def _moves(target: Law) -> np.ndarray:
+    """A step of the cycle walk, in the proportions that were measured to mix fastest."""
+    # Rings of two turn up six times as often as rings of three, and are needed about equally.
+    outer = [OUTER] * 5 + [OUTER | PAIRS]
+    # A strong score rejects most long moves. Short ones pay if they need no determinant.
+    scored = any(term.acts for term in target.terms.values())
+    short = SHORT if scored and target.tree_weight in (None, 1) else 0
+    # Heavy edges hold trees in place, so that few cycles offer a cut.
+    extra = [OUTER | PAIRS, INNER, INNER] if target.region_weights else []
+    half = [move | short for move in outer] + outer + [INNER] + extra
+    return np.array(half + half[::-1])
+
+
 def cycle_walk(target: Law, steps: int = 1000, burst: int = 1) -> Sampler:
-    """The cycle walk. A step is six moves between districts and three inside them.
+    """The cycle walk. A step tries some two dozen moves between districts, and a few inside them.
 
     Now and then it is a merge-split, which reaches plans that cycles alone may not. Those cost
     more, and are needed less, the more units a district has.
     """
     merge_share = min(0.1, 4 * (target.districts / len(target.units)) ** 2)
-    # A strong score rejects most long moves. Short ones pay if they need no determinant.
-    scored = any(term.acts for term in target.terms.values())
-    short_moves = scored and target.tree_weight in (None, 1)
-    return Sampler(target, steps, burst, Mix(merge_share, True, short_moves))
+    return Sampler(target, steps, burst, Mix(_moves(target), merge_share))
 
 
 def merge_split(target: Law, steps: int = 100, burst: int = 1) -> Sampler:
     """Merge-split. A step draws two neighbouring districts anew."""
-    return Sampler(target, steps, burst, Mix(1.0, True))
+    return Sampler(target, steps, burst, Mix(_moves(target), 1.0))
 
 
 def recom(target: Law, steps: int = 100, burst: int = 1) -> Sampler:
     """ReCom, which is merge-split without its Hastings factor: close to the target, not exact."""
     if target.tree_weight not in (None, 1):
         raise InputError("recom approximates tree_weight 1 only. Use cycle_walk or merge_split.")
-    return Sampler(target, steps, burst, Mix(1.0, False))
+    return Sampler(target, steps, burst, Mix(_moves(target), 1.0, exact=False))

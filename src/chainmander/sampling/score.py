@@ -8,6 +8,7 @@ import numpy as np
 from numba import typeof, types
 
 from chainmander.jit import callback
+from chainmander.sampling.kernels.arrays import LARGEST_RING
 from chainmander.sampling.kernels.scoring import DISTRICT, SHIFT, Scene, Score, TermData
 from chainmander.sampling.space import Space
 from chainmander.sampling.terms._base import Tally, Term
@@ -84,5 +85,5 @@ def build_score(
         previous_member=np.zeros(units + 1, np.int32),  # the spare slot is NO_UNIT's
         by_district=np.zeros((count, districts)),
         values=np.zeros(count),
-        saved=np.zeros((count, 3)),
+        saved=np.zeros((count, LARGEST_RING + 1)),
     )

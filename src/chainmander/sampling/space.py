@@ -78,8 +78,8 @@ class Space:
         before, through = running[units.first[units.tail]], running[units.first[units.tail + 1]]
         return Graph(
             first=units.first.astype(np.uint32),
-            darts=(units.tail << 32 | units.head).astype(np.uint64),
             head=units.head.astype(np.uint32),
+            edges=(units.edges[:, 0] << 32 | units.edges[:, 1]).astype(np.uint64),
             mass=self.heads << COUNT_BITS | 1,
             region=region,
             region_resistance=1 / np.array(list(self.region_weights.values()), float),
@@ -90,6 +90,7 @@ class Space:
         """Room for a plan, with every unit in district 0."""
         return Plan(
             district=np.zeros(len(self.units), np.uint16),
+            trial=np.zeros(len(self.units), np.uint16),
             mass=np.zeros(districts or self.districts, np.int64),
             cuts=np.zeros(1, np.int64),
             low=self.least << COUNT_BITS,

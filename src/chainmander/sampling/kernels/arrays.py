@@ -14,14 +14,15 @@ from chainmander.sampling.kernels.integers import narrow, unsigned
 
 COUNT_BITS = 24
 COUNT_MASK = (1 << COUNT_BITS) - 1
+LARGEST_RING = 3  # the most districts that one move changes
 
 
 class Graph(NamedTuple):
     """The dual graph. Unit u's darts are first[u] to first[u + 1] - 1."""
 
     first: np.ndarray
-    darts: np.ndarray
-    head: np.ndarray  # the darts' heads alone
+    head: np.ndarray  # of each dart
+    edges: np.ndarray  # one dart of each
     mass: np.ndarray
     region: np.ndarray  # (unit, weighted kind of region)
     region_resistance: np.ndarray  # 1 / weight of an edge inside a region of each kind
@@ -32,6 +33,7 @@ class Plan(NamedTuple):
     """The current plan, and the least and most mass that a district may have."""
 
     district: np.ndarray
+    trial: np.ndarray  # the same, but for the units of a move that is being tried
     mass: np.ndarray
     cuts: np.ndarray  # one number: the count of cut edges
     low: int
@@ -58,16 +60,22 @@ class Work(NamedTuple):
 
     members: np.ndarray  # units of a region
     order: np.ndarray  # the same units, parents before children
-    moved: np.ndarray  # units that a move would hand to the other district
+    moved: np.ndarray  # units that a move would hand to another district
     marked: np.ndarray  # all zero between uses
-    path: np.ndarray
+    path: np.ndarray  # units along a cycle
     side: np.ndarray
-    prefix: np.ndarray
-    resistance: np.ndarray
-    spans: np.ndarray
+    ring: np.ndarray  # the districts that a move changes
+    doors: np.ndarray  # a dart from each of them into the next
+    old_cut: np.ndarray
+    new_cut: np.ndarray
+    prefix: np.ndarray  # running mass along the cycle, for two turns; it starts at zero
+    resistance: np.ndarray  # running resistance along the cycle
+    anchors: np.ndarray
+    weights: np.ndarray
+    running: np.ndarray
     candidates: np.ndarray  # darts that a move may cut
-    rim_a: np.ndarray
-    rim_b: np.ndarray
+    rims: np.ndarray  # (place in the ring, dart): the rims that a move would leave
+    rim_lengths: np.ndarray
     visit: np.ndarray
     pending: np.ndarray
 
@@ -94,7 +102,7 @@ def reverse(dart: int) -> int:
 
 def new_rims(graph: Graph, districts: int) -> Rims:
     """Room for the rims of any plan."""
-    darts = np.zeros(3 * len(graph.darts), np.uint64)
+    darts = np.zeros(3 * len(graph.head), np.uint64)
     return Rims(np.zeros(districts + 1, np.uint32), np.zeros(districts, np.uint32), darts)
 
 
@@ -113,12 +121,18 @@ def new_work(graph: Graph) -> Work:
         marked=np.zeros(units, np.bool_),
         path=np.zeros(units, np.uint32),
         side=np.zeros(units, np.bool_),
-        prefix=np.zeros(units, np.int64),
-        resistance=np.ones(units),
-        spans=np.zeros((units, 3), np.uint32),
-        rim_a=np.zeros(darts, np.uint64),
-        rim_b=np.zeros(darts, np.uint64),
+        ring=np.zeros(LARGEST_RING, np.uint16),
+        doors=np.zeros(LARGEST_RING, np.uint64),
+        old_cut=np.zeros(LARGEST_RING, np.int64),
+        new_cut=np.zeros(LARGEST_RING, np.int64),
+        prefix=np.zeros(2 * units, np.int64),
+        resistance=np.arange(units, dtype=float),
+        anchors=np.zeros(units, np.uint32),
+        weights=np.zeros(units),
+        running=np.zeros(units),
         candidates=np.zeros(darts, np.uint64),
+        rims=np.zeros((LARGEST_RING, darts), np.uint64),
+        rim_lengths=np.zeros(LARGEST_RING, np.int64),
         visit=np.zeros(units, np.int64),
         pending=np.zeros(units, np.int64),
     )

@@ -1,4 +1,4 @@
-"""Random numbers for kernels: SplitMix64, whose state is one word and whose draw is inlined."""
+"""Random numbers for kernels: Wang Yi's wyrand, whose state is one word."""
 
 from typing import Any
 
@@ -8,36 +8,36 @@ from numba import types
 from numba.extending import intrinsic
 
 from chainmander.jit import inlined
-from chainmander.sampling.kernels.integers import signed, unsigned
+from chainmander.sampling.kernels.integers import narrow, signed, unsigned
 
 
-def _typed_high_word(_: Any, left: Any, right: Any) -> Any:
-    """The upper half of a 128-bit product, known to fit in 32 bits."""
+def _typed_product(_: Any, left: Any, right: Any) -> Any:
+    """The upper and lower words of a 128-bit product."""
 
     def emit(context: Any, builder: Any, signature: Any, words: Any) -> Any:
         wide = ir.IntType(128)
         product = builder.mul(*(builder.zext(word, wide) for word in words))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(32))
+        parts = builder.lshr(product, wide(64)), product
+        halves = [builder.trunc(part, ir.IntType(64)) for part in parts]
+        return context.make_tuple(builder, signature.return_type, halves)
 
-    return types.uint32(types.uint64, types.uint64), emit
+    return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), emit
 
 
-_high_word: Any = intrinsic(_typed_high_word)
+_product: Any = intrinsic(_typed_product)
 
 
 @inlined
 def _word(rng: np.ndarray) -> int:
-    word = rng[0] + unsigned(0x9E3779B97F4A7C15)
-    rng[0] = word
-    word = (word ^ (word >> unsigned(30))) * unsigned(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> unsigned(27))) * unsigned(0x94D049BB133111EB)
-    return word ^ (word >> unsigned(31))
+    state = rng[0] = rng[0] + unsigned(0x2D358DCCAA6C78A5)
+    upper, lower = _product(state, state ^ unsigned(0x8BB84B93962EACC9))
+    return upper ^ lower
 
 
 @inlined
 def pick(rng: np.ndarray, count: int) -> int:
     """One of 0 to count - 1."""
-    return _high_word(_word(rng), unsigned(count))
+    return narrow(_product(_word(rng), unsigned(count))[0])
 
 
 @inlined

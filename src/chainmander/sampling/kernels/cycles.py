@@ -1,162 +1,127 @@
 """The cycle walk's move between districts (DeFord, Herschlag and Mattingly, arXiv 2509.08629).
 
-Two border edges close one cycle through both trees. `work.path` lists its units, and gap i is the
-edge just before unit i. A cut is two gaps i < j: units i to j - 1, with all that hangs from them,
-make one district. `work.prefix[i]` is the mass before gap i.
+A ring is two or three districts, with a door from each into the next. The doors close one cycle
+through the districts' trees, and `work.path` lists its units. The paper has rings of two. Rings
+of three also move the points where districts meet, and the two kinds together mix twice as fast.
 """
 
 import numpy as np
 
 from chainmander.jit import inlined
 from chainmander.sampling.kernels.arrays import (
-    COUNT_MASK,
     Forest,
     Graph,
     Plan,
     Rims,
     Work,
     head,
+    reverse,
     tail,
 )
-from chainmander.sampling.kernels.chance import pick, uniform
+from chainmander.sampling.kernels.chance import pick
+from chainmander.sampling.kernels.cuts import Cycle, choose_cut
 from chainmander.sampling.kernels.forests import is_weighted, reroot, resistance
 from chainmander.sampling.kernels.integers import ONE, signed, unsigned
-from chainmander.sampling.kernels.plans import balanced_range
-from chainmander.sampling.kernels.rims import make, propose, rim_length
-from chainmander.sampling.kernels.scoring import Score, accepts
-
-Cut = tuple[int, int]
-STRIDE = 0.15  # a move of less than this share of two districts' units is seldom tried
+from chainmander.sampling.kernels.rims import adopt_rims, propose, rim_length
+from chainmander.sampling.kernels.scoring import Score, decide
 
 
 @inlined
-def _extend_cycle(forest: Forest, work: Work, length: int, start: int, end: int, mass: int) -> int:
-    """Append the tree path from `start` to `end`, in a tree of the given mass."""
-    reroot(forest, end, mass)
-    before, unit, index = work.prefix[length], start, unsigned(length)
-    while True:
-        work.path[index], work.prefix[index + ONE] = unit, before + forest.below[unit]
-        index += ONE
-        if unit == end:
-            return signed(index)
-        unit = forest.parent[unit]
+def _pick_door(plan: Plan, rims: Rims, district: int, rng: np.ndarray) -> tuple[int, int]:
+    """A random dart that leaves a district, and the district that it enters."""
+    door = rims.darts[rims.start[district] + pick(rng, rim_length(rims, district))]
+    return door, unsigned(plan.district[head(door)])
 
 
 @inlined
-def _trace_cycle(
-    graph: Graph, plan: Plan, forest: Forest, work: Work, there: int, back: int
-) -> tuple[int, int]:
-    """The cycle through two darts from a to b: how many of its units are in a, and its length."""
-    mass_a, mass_b = plan.mass[plan.district[tail(there)]], plan.mass[plan.district[head(there)]]
-    work.prefix[0] = 0
-    middle = _extend_cycle(forest, work, 0, tail(back), tail(there), mass_a)
-    length = _extend_cycle(forest, work, middle, head(there), head(back), mass_b)
+def pick_ring(plan: Plan, rims: Rims, work: Work, pairs: bool, rng: np.ndarray) -> int:
+    """Go through random doors from a random district. Returns the size of the ring made, or 0."""
+    a = unsigned(pick(rng, len(plan.mass)))
+    first, b = _pick_door(plan, rims, a, rng)
+    second, c = _pick_door(plan, rims, b, rng)
+    third, d = _pick_door(plan, rims, c, rng)
+    if not (d == a) | (pairs & (c == a) & (second != reverse(first))):
+        return 0
+    work.ring[0], work.ring[1], work.ring[2] = a, b, c
+    work.doors[0], work.doors[1], work.doors[2] = first, second, third
+    return 2 if c == a else 3
+
+
+@inlined
+def _trace_cycle(plan: Plan, forest: Forest, work: Work, size: int) -> int:
+    """List the cycle's units, the mass before each, and its present cut. Returns its length."""
+    length, start = unsigned(0), head(work.doors[size - 1])
+    for place in range(size):
+        work.old_cut[place], unit, end = length, start, tail(work.doors[place])
+        reroot(forest, end, plan.mass[work.ring[place]])
+        before, start = work.prefix[length], head(work.doors[place])
+        while True:
+            work.path[length], work.prefix[length + ONE] = unit, before + forest.below[unit]
+            length += ONE
+            if unit == end:
+                break
+            unit = forest.parent[unit]
+    return signed(length)
+
+
+@inlined
+def _read_from(graph: Graph, work: Work, size: int, length: int, origin: int) -> Cycle:
+    """The cycle as seen from one of its gaps."""
+    total, again = work.prefix[length], work.prefix[length:]
+    for gap in range(origin + 1):
+        again[gap] = total + work.prefix[gap]
     if is_weighted(graph):
         for gap in range(length):
-            work.resistance[gap] = resistance(graph, work.path[gap], work.path[(gap or length) - 1])
-    return middle, length
+            u, v = work.path[(origin + gap - 1) % length], work.path[(origin + gap) % length]
+            work.resistance[gap + 1] = work.resistance[gap] + resistance(graph, u, v)
+    return Cycle(work.prefix[origin : origin + length + 1], work.resistance[: length + 1], size)
 
 
 @inlined
-def _list_cuts(work: Work, length: int, low: int, high: int) -> int:
-    """List the balanced cuts as spans (i, first j, last j + 1), and count the spans."""
-    prefix, end = work.prefix, unsigned(length)
-    count, i, first, stop = unsigned(0), unsigned(0), ONE, ONE
-    last_start = prefix[end - ONE] - low
-    while prefix[i] <= last_start:
-        while prefix[first] < prefix[i] + low:
-            first += ONE
-        if prefix[first] <= prefix[i] + high:
-            stop = max(stop, first + ONE)
-            while stop < end and prefix[stop] <= prefix[i] + high:
-                stop += ONE
-            work.spans[count, 0], work.spans[count, 1], work.spans[count, 2] = i, first, stop
-            count += ONE
-        i += ONE
-    return signed(count)
+def _lift_cycle(plan: Plan, forest: Forest, work: Work, size: int, length: int) -> int:
+    """Take the cycle's edges out of the forest, and list its units that would change district.
 
-
-@inlined
-def _differing(work: Work, one: Cut, other: Cut) -> int:
-    """The number of units that are inside one cut's arc and outside the other's."""
-    starts = abs((work.prefix[one[0]] & COUNT_MASK) - (work.prefix[other[0]] & COUNT_MASK))
-    stops = abs((work.prefix[one[1]] & COUNT_MASK) - (work.prefix[other[1]] & COUNT_MASK))
-    sizes = (
-        work.prefix[one[1]] - work.prefix[one[0]] + work.prefix[other[1]] - work.prefix[other[0]]
-    )
-    return min(starts + stops, sizes & COUNT_MASK)
-
-
-@inlined
-def _weigh_cuts(
-    work: Work, spans: int, units: int, short: bool, origin: Cut, stop: float
-) -> tuple[float, Cut]:
-    """Add up the weights of the cuts as seen from `origin`, as far as the one that passes `stop`.
-
-    A weight is the product of the two gaps' resistances and, unless `short`, the square of the
-    number of units that would move: long moves repay their cost best. Staying counts as a STRIDE.
+    The new arcs are numbered so that few units move.
     """
-    stay, most = (1.0, 1) if short else (STRIDE * units, units)
-    total, cut = work.resistance[origin[0]] * work.resistance[origin[1]] * stay * stay, origin
-    for span in range(spans):
-        i = signed(work.spans[span, 0])
-        for j in range(work.spans[span, 1], work.spans[span, 2]):
-            if total > stop:
-                return total, cut
-            cut = i, signed(j)
-            differing = _differing(work, origin, cut)
-            moving = min(differing, units - differing, most)
-            total += work.resistance[i] * work.resistance[j] * (moving * moving)
-    return total, cut
+    cut, moved = work.new_cut, unsigned(0)
+    turn = int(size * (work.prefix[cut[0]] / work.prefix[length]) + 0.5)
+    for place in range(size):
+        district, index = work.ring[(place + turn) % size], cut[place]
+        while index != cut[(place + 1) % size]:
+            unit = work.moved[moved] = work.path[index]
+            forest.parent[unit], plan.trial[unit] = unit, district
+            moved += unsigned(plan.district[unit] != district)
+            index = index + 1 if index + 1 < length else 0
+    return signed(moved)
 
 
 @inlined
-def _lift_cycle(forest: Forest, work: Work, length: int, old: Cut, new: Cut) -> int:
-    """Take the cycle's edges out of the forest, and list its units that would change sides.
-
-    The new districts are numbered so that few units move.
-    """
-    exchange, moved = 2 * _differing(work, old, new) > work.prefix[length] & COUNT_MASK, 0
-    for index in range(length):
-        unit = work.moved[moved] = work.path[index]
-        forest.parent[unit] = unit
-        moved += (index < old[1]) ^ ((new[0] <= index) & (index < new[1])) ^ exchange
-    return moved
-
-
-@inlined
-def _lay_arcs(forest: Forest, work: Work, length: int, cut: Cut) -> None:
-    """Put the cycle's edges back in the forest, all but the two of the cut."""
-    path, prefix = work.path, work.prefix
-    path[length] = path[0]
-    for index in range(length):
-        start = prefix[cut[0]] if index < cut[1] else prefix[cut[1]]
-        start = prefix[cut[1]] - prefix[length] if index < cut[0] else start
-        forest.parent[path[index]] = path[index + 1]
-        forest.below[path[index]] = prefix[index + 1] - start
-    for gap in cut:
-        root = path[(gap or length) - 1]
-        forest.parent[root] = root
+def _lay_arcs(plan: Plan, forest: Forest, work: Work, cut: np.ndarray, length: int) -> None:
+    """Put the cycle's edges back in the forest, all but those of the cut."""
+    for place in range(len(cut)):
+        index, stop, mass = cut[place], cut[(place + 1) % len(cut)], 0
+        while index != stop:
+            unit = work.path[index]
+            mass += work.prefix[index + 1] - work.prefix[index]
+            index = index + 1 if index + 1 < length else 0
+            forest.parent[unit], forest.below[unit] = work.path[index], mass
+        forest.parent[unit], plan.mass[plan.district[unit]] = unit, mass
 
 
 @inlined
-def _chance_of_darts(rim_a: int, rim_b: int) -> float:
-    """How likely a step is to pick two given edges between districts with these rims."""
-    return 1 / (rim_a * rim_a) + 1 / (rim_b * rim_b)
-
-
-@inlined
-def _choose_cut(
-    work: Work, length: int, old: Cut, masses: Cut, short: bool, rng: np.ndarray
-) -> Cut:
-    """Draw a balanced cut by weight, and keep it only if it passes the test for those weights."""
-    spans, units = _list_cuts(work, length, masses[0], masses[1]), work.prefix[length] & COUNT_MASK
-    forward, _ = _weigh_cuts(work, spans, units, short, old, np.inf)
-    _, new = _weigh_cuts(work, spans, units, short, old, uniform(rng) * forward)
-    if new == old:
-        return old
-    backward, _ = _weigh_cuts(work, spans, units, short, new, np.inf)
-    return new if uniform(rng) < forward / backward else old
+def _find_cut(
+    graph: Graph, plan: Plan, work: Work, size: int, length: int, short: bool, rng: np.ndarray
+) -> bool:
+    """Whether there is a `work.new_cut` to try."""
+    origin, present = signed(pick(rng, length)), length
+    for gap in work.old_cut[:size]:
+        present = min(present, gap if gap >= origin else length)
+    cycle = _read_from(graph, work, size, length, origin)
+    if not choose_cut(plan, cycle, work, present - origin, short, rng):
+        return False
+    for place in range(size):
+        work.new_cut[place] = (origin + work.new_cut[place]) % length
+    return True
 
 
 @inlined
@@ -167,26 +132,20 @@ def outer_move(
     rims: Rims,
     score: Score,
     work: Work,
+    size: int,
     short: bool,
     rng: np.ndarray,
 ) -> None:
-    """Close a cycle through two districts' trees, and cut it in two other places."""
-    a = signed(pick(rng, len(plan.mass)))
-    there = rims.darts[rims.start[a] + pick(rng, rim_length(rims, a))]
-    back = rims.darts[rims.start[a] + pick(rng, rim_length(rims, a))]
-    b = signed(plan.district[head(there)])
-    if (plan.district[head(back)] != b) | (there == back):
+    """Close the cycle through the ring that was picked, and cut it in other places."""
+    length, ring = _trace_cycle(plan, forest, work, size), work.ring[:size]
+    if not _find_cut(graph, plan, work, size, length, short, rng):
         return
-    middle, length = _trace_cycle(graph, plan, forest, work, there, back)
-    old = 0, middle
-    new = _choose_cut(work, length, old, balanced_range(plan, a, b), short, rng)
-    if new == old:
-        return
-    moved = _lift_cycle(forest, work, length, old, new)
-    move = propose(graph, plan, forest, rims, work, (a, b), moved, True)
-    before = _chance_of_darts(rim_length(rims, a), rim_length(rims, b))
-    hastings = _chance_of_darts(move.rim_a, move.rim_b) / before
-    accepted = accepts(score, work.moved[: move.moved], a, b, move.cuts, hastings, rng)
-    _lay_arcs(forest, work, length, new if accepted else old)
+    moved = _lift_cycle(plan, forest, work, size, length)
+    moved, cuts = propose(graph, plan, forest, rims, work, ring, moved, True)
+    hastings = 1.0
+    for place, district in enumerate(ring):
+        hastings *= rim_length(rims, district) / work.rim_lengths[place]
+    accepted = decide(score, plan, work.moved[:moved], ring, cuts, hastings, rng)
+    _lay_arcs(plan, forest, work, (work.new_cut if accepted else work.old_cut)[:size], length)
     if accepted:
-        make(graph, plan, rims, work, move)
+        adopt_rims(graph, plan, rims, work, ring)

@@ -6,8 +6,8 @@ from chainmander.jit import entry, inlined
 from chainmander.sampling.kernels.arrays import Graph, Plan, Work, head, tail
 from chainmander.sampling.kernels.chance import uniform
 from chainmander.sampling.kernels.integers import ONE, narrow, signed, unsigned
-from chainmander.sampling.kernels.plans import hand_over, pick_cut
-from chainmander.sampling.kernels.scoring import Score, accepts
+from chainmander.sampling.kernels.plans import pick_cut
+from chainmander.sampling.kernels.scoring import Score, decide, start_score
 
 
 @inlined
@@ -20,7 +20,7 @@ def _join(work: Work, reached: int, base: int, kept: int, ended: int) -> None:
 
 @inlined
 def _searches_meet(graph: Graph, plan: Plan, work: Work, searches: int, base: int) -> bool:
-    """Whether the units `work.members[:searches]` are connected inside their district.
+    """Whether the units `work.members[:searches]` are connected inside their trial district.
 
     One search starts from each. They advance in turn and join when they touch, so the answer
     comes after a few steps or when the smallest cut-off piece is exhausted. `work.visit` holds
@@ -29,13 +29,13 @@ def _searches_meet(graph: Graph, plan: Plan, work: Work, searches: int, base: in
     queue, visit, pending = work.members, work.visit, work.pending
     for search in range(searches):
         visit[queue[search]], pending[search] = base + search, 1
-    own, apart, done, count = plan.district[queue[0]], searches, unsigned(0), unsigned(searches)
+    own, apart, done, count = plan.trial[queue[0]], searches, unsigned(0), unsigned(searches)
     while apart > 1:
         here, before, done = queue[done], count, done + ONE
         mark, dart, stop = visit[here], graph.first[here], graph.first[here + 1]
         while dart != stop:
             near, dart = graph.head[dart], narrow(dart + 1)
-            inside, seen = signed(plan.district[near] == own), visit[near]
+            inside, seen = signed(plan.trial[near] == own), visit[near]
             fresh = inside & signed(seen < base)
             queue[count], visit[near] = near, seen + fresh * (mark - seen)
             count += unsigned(fresh)
@@ -46,16 +46,6 @@ def _searches_meet(graph: Graph, plan: Plan, work: Work, searches: int, base: in
         if pending[mark - base] == 0 and apart > 1:
             return False
     return True
-
-
-@inlined
-def _stays_whole(graph: Graph, plan: Plan, work: Work, dart: int, searches: int, base: int) -> bool:
-    """Whether the district of a dart's tail would be in one piece without it."""
-    own = plan.district[tail(dart)]
-    plan.district[tail(dart)] = plan.district[head(dart)]
-    whole = _searches_meet(graph, plan, work, searches, base)
-    plan.district[tail(dart)] = own
-    return whole
 
 
 @inlined
@@ -77,9 +67,12 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
         if not uniform(rng) < hastings:
             return base
         hastings = 1.0
-    whole = _stays_whole(graph, plan, work, dart, m_old, base)
-    if whole and accepts(score, work.moved[:1], old, new, cuts, hastings, rng):
-        hand_over(graph, plan, work.moved[:1], old, new, cuts)
+    plan.trial[unit], work.ring[0], work.ring[1] = new, old, new
+    if not _searches_meet(graph, plan, work, m_old, base):
+        plan.trial[unit] = old
+    elif decide(score, plan, work.moved[:1], work.ring[:2], cuts, hastings, rng):
+        plan.mass[old] -= mass
+        plan.mass[new] += mass
     return base + m_old
 
 
@@ -87,7 +80,10 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
 def run_flips(
     graph: Graph, plan: Plan, score: Score, work: Work, steps: int, rng: np.ndarray
 ) -> None:
-    """Take `steps` steps from a valid, scored plan of two districts or more."""
+    """Take `steps` steps from a valid plan."""
+    start_score(graph, plan, score)
+    if plan.cuts[0] == 0:
+        return
     work.visit[:] = 0
     base = 1
     for _ in range(steps):

@@ -5,7 +5,7 @@ import numpy as np
 from chainmander.jit import inlined, kernel
 from chainmander.sampling.kernels.arrays import Forest, Graph, Plan, Work, head, tail
 from chainmander.sampling.kernels.chance import pick, uniform
-from chainmander.sampling.kernels.integers import narrow, signed
+from chainmander.sampling.kernels.integers import either, narrow, signed
 
 
 @inlined
@@ -66,7 +66,7 @@ def draw_trees(
     """Wilson's algorithm: a tree on each root's region, as likely as its edge weights' product.
 
     A region is a district or, where `merged` is a ^ b, the districts a and b together. `members`
-    are all their units, which end up in `work.order`.
+    are all their units, which end up in `work.order`, parents first.
     """
     parent, below = trees
     order, upcoming = work.order, work.moved
@@ -74,23 +74,22 @@ def draw_trees(
         below[unit], upcoming[unit] = 0, _random_step(graph, plan, unit, merged, rng)
     for index, root in enumerate(roots):
         parent[root], below[root], order[index] = root, graph.mass[root], root
-    count = len(roots)
+    newest = roots[0]
     for start in members:
-        unit, first = start, count
-        while below[unit] == 0:
-            near = parent[unit] = upcoming[unit]
-            upcoming[unit] = _random_step(graph, plan, unit, merged, rng)
-            unit = near
-        unit = start
-        while below[unit] == 0:
-            below[unit], order[count] = graph.mass[unit], unit
-            unit, count = parent[unit], count + 1
-        low, high = first, count - 1
-        while low < high:
-            order[low], order[high] = order[high], order[low]
-            low, high = low + 1, high - 1
-    for index in range(count - 1, len(roots) - 1, -1):
-        below[parent[order[index]]] += below[order[index]]
+        if below[start] == 0:
+            unit = last = start
+            while below[unit] == 0:
+                near = parent[unit] = upcoming[unit]
+                upcoming[unit] = _random_step(graph, plan, unit, merged, rng)
+                unit = near
+            unit = start
+            while below[unit] == 0:  # in a tree, `upcoming` links the units, children first
+                below[unit], upcoming[unit] = graph.mass[unit], parent[unit]
+                last, unit = unit, parent[unit]
+            upcoming[last], newest = newest, start
+    for index in range(len(members) - 1, len(roots) - 1, -1):
+        below[parent[newest]] += below[newest]
+        order[index], newest = newest, upcoming[newest]
 
 
 @inlined
@@ -116,9 +115,8 @@ def _trace_cycle(forest: Forest, work: Work, u: int, v: int) -> int:
     length = 0
     while u != v:
         lighter = forest.below[u] < forest.below[v]
-        work.path[length], work.side[length] = u if lighter else v, lighter
-        above_u, above_v = forest.parent[u], forest.parent[v]
-        u, v = above_u if lighter else u, v if lighter else above_v
+        work.path[length], work.side[length] = either(lighter, u, v), lighter
+        u, v = either(lighter, forest.parent[u], u), either(lighter, v, forest.parent[v])
         length += 1
     return length
 

@@ -8,8 +8,8 @@ from chainmander.sampling.kernels.chance import uniform
 from chainmander.sampling.kernels.forests import draw_trees, reroot, resistance
 from chainmander.sampling.kernels.integers import signed
 from chainmander.sampling.kernels.plans import balanced_range, gather, pick_cut
-from chainmander.sampling.kernels.rims import make, propose
-from chainmander.sampling.kernels.scoring import Score, accepts
+from chainmander.sampling.kernels.rims import adopt_rims, propose
+from chainmander.sampling.kernels.scoring import Score, decide
 
 TRIES = 20
 
@@ -40,19 +40,20 @@ def mark_subtree(tree: Forest, work: Work, size: int, top: int) -> None:
 
 
 @inlined
-def _list_moved(plan: Plan, work: Work, size: int, a: int) -> int:
-    """Fill `work.moved`, numbering the new districts so that few units move."""
+def _list_moved(plan: Plan, work: Work, size: int, a: int, b: int) -> int:
+    """Fill `work.moved` and `plan.trial`, numbering the new districts so that few units move."""
     differing, moved = 0, 0
     for unit in work.members[:size]:
         differing += work.side[unit] ^ (plan.district[unit] == a)
     for unit in work.members[:size]:
         work.moved[moved] = unit
-        moved += work.side[unit] ^ (plan.district[unit] == a) ^ (2 * differing > size)
+        plan.trial[unit] = a if work.side[unit] ^ (2 * differing > size) else b
+        moved += plan.trial[unit] != plan.district[unit]
     return moved
 
 
 @inlined
-def _adopt_tree(forest: Forest, tree: Forest, members: np.ndarray, top: int) -> None:
+def _adopt_tree(plan: Plan, forest: Forest, tree: Forest, members: np.ndarray, top: int) -> None:
     """Copy the new tree into the forest, less the edge above `top`."""
     for unit in members:
         forest.parent[unit], forest.below[unit] = tree.parent[unit], tree.below[unit]
@@ -60,6 +61,8 @@ def _adopt_tree(forest: Forest, tree: Forest, members: np.ndarray, top: int) -> 
     while tree.parent[unit] != unit:
         unit = tree.parent[unit]
         forest.below[unit] -= tree.below[top]
+    for root in (top, unit):
+        plan.mass[plan.district[root]] = forest.below[root]
 
 
 @kernel
@@ -79,7 +82,7 @@ def merge_split_move(
     u, v = tail(dart), head(dart)
     a, b = signed(plan.district[u]), signed(plan.district[v])
     size = gather(graph, plan.district, work, u, b)
-    members, masses = work.members[:size], balanced_range(plan, a, b)
+    members, masses = work.members[:size], balanced_range(plan, plan.mass[a] + plan.mass[b], 2)
     forward = 0.0
     for _ in range(TRIES):
         draw_trees(graph, plan, tree, work, members, members[:1], a ^ b, rng)
@@ -98,9 +101,10 @@ def merge_split_move(
     forest.parent[v] = v
 
     mark_subtree(tree, work, size, top)
-    moved = _list_moved(plan, work, size, a)
-    move = propose(graph, plan, forest, rims, work, (a, b), moved, False)
-    hastings = (plan.cuts[0] / move.cuts) * (forward / backward) if exact else 1.0
-    if accepts(score, work.moved[:moved], a, b, move.cuts, hastings, rng):
-        _adopt_tree(forest, tree, members, top)
-        make(graph, plan, rims, work, move)
+    ring, moved = work.ring[:2], _list_moved(plan, work, size, a, b)
+    ring[0], ring[1] = a, b
+    _, cuts = propose(graph, plan, forest, rims, work, ring, moved, False)
+    hastings = (plan.cuts[0] / cuts) * (forward / backward) if exact else 1.0
+    if decide(score, plan, work.moved[:moved], ring, cuts, hastings, rng):
+        _adopt_tree(plan, forest, tree, members, top)
+        adopt_rims(graph, plan, rims, work, ring)

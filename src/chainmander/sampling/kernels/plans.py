@@ -3,8 +3,9 @@
 import numpy as np
 
 from chainmander.jit import entry, inlined, kernel
-from chainmander.sampling.kernels.arrays import COUNT_MASK, Graph, Plan, Work, head, tail
+from chainmander.sampling.kernels.arrays import COUNT_MASK, Graph, Plan, Work, head, reverse, tail
 from chainmander.sampling.kernels.chance import pick
+from chainmander.sampling.kernels.integers import ONE, either, unsigned
 
 
 @kernel
@@ -29,15 +30,16 @@ def gather(graph: Graph, district: np.ndarray, work: Work, start: int, other: in
 
 @kernel
 def tally(graph: Graph, plan: Plan) -> None:
-    """Work out the districts' masses and the number of cut edges from `plan.district`."""
+    """Work out the rest of a plan from `plan.district`."""
     for district in range(len(plan.mass)):
         plan.mass[district] = 0
     for unit in range(len(plan.district)):
+        plan.trial[unit] = plan.district[unit]
         plan.mass[plan.district[unit]] += graph.mass[unit]
-    darts = 0
-    for dart in graph.darts:
-        darts += is_cut(plan, dart)
-    plan.cuts[0] = darts // 2
+    cuts = 0
+    for edge in graph.edges:
+        cuts += is_cut(plan, edge)
+    plan.cuts[0] = cuts
 
 
 @inlined
@@ -49,28 +51,17 @@ def is_cut(plan: Plan, dart: int) -> bool:
 def pick_cut(graph: Graph, plan: Plan, rng: np.ndarray) -> int:
     """One of the 2c darts of the c cut edges. Redrawing is cheaper than keeping them listed."""
     while True:
-        dart = graph.darts[pick(rng, len(graph.darts))]
-        if is_cut(plan, dart):
-            return dart
+        index = unsigned(pick(rng, 2 * len(graph.edges)))
+        edge = graph.edges[index >> ONE]
+        if is_cut(plan, edge):
+            return either((index & ONE) == ONE, edge, reverse(edge))
 
 
 @inlined
-def balanced_range(plan: Plan, a: int, b: int) -> tuple[int, int]:
-    """The masses that one part of two districts may have, for both parts to be within tolerance."""
-    total = plan.mass[a] + plan.mass[b]
-    return max(plan.low, total - plan.high), min(plan.high, total - plan.low)
-
-
-@inlined
-def hand_over(graph: Graph, plan: Plan, moved: np.ndarray, a: int, b: int, cuts: int) -> None:
-    """Move each of the units from district `a` to `b`, or from `b` to `a`."""
-    gain = 0
-    for unit in moved:
-        gain += graph.mass[unit] * (2 * (plan.district[unit] == b) - 1)
-        plan.district[unit] ^= a ^ b
-    plan.mass[a] += gain
-    plan.mass[b] -= gain
-    plan.cuts[0] = cuts
+def balanced_range(plan: Plan, total: int, districts: int) -> tuple[int, int]:
+    """The masses that one of so many districts may have, if they are to share `total`."""
+    rest = districts - 1
+    return max(plan.low, total - rest * plan.high), min(plan.high, total - rest * plan.low)
 
 
 @entry

@@ -1,6 +1,6 @@
 """Each district's rim: the darts that leave it. Tree moves keep them listed."""
 
-from typing import NamedTuple
+import numpy as np
 
 from chainmander.jit import inlined, kernel
 from chainmander.sampling.kernels.arrays import (
@@ -15,40 +15,34 @@ from chainmander.sampling.kernels.arrays import (
     tail,
 )
 from chainmander.sampling.kernels.integers import ONE, narrow, signed, unsigned
-from chainmander.sampling.kernels.plans import hand_over, is_cut
-
-IN_TRANSIT = 1 << 15  # a bit that no district's number has
+from chainmander.sampling.kernels.plans import is_cut
 
 
-class Move(NamedTuple):
-    """A proposal to swap `work.moved` between two districts, and what it would lead to."""
-
-    a: int
-    b: int
-    moved: int  # the lengths of `work.moved`, `work.rim_a` and `work.rim_b`
-    rim_a: int
-    rim_b: int
-    cuts: int
+@inlined
+def _add_to_rim(plan: Plan, rims: Rims, dart: int) -> None:
+    district = plan.district[tail(dart)]
+    rims.darts[rims.stop[district]] = dart
+    rims.stop[district] += 1
 
 
 @kernel
 def list_rims(graph: Graph, plan: Plan, rims: Rims, work: Work) -> None:
     """List every rim from nothing, leaving each room to grow by twice the mean length."""
     count = unsigned(0)
-    for dart in graph.darts:
-        work.candidates[count] = dart
-        count += unsigned(is_cut(plan, dart))
+    for edge in graph.edges:
+        work.candidates[count] = edge
+        count += unsigned(is_cut(plan, edge))
     rims.stop[:] = 0
-    for dart in work.candidates[:count]:
-        rims.stop[plan.district[tail(dart)]] += 1
+    for edge in work.candidates[:count]:
+        rims.stop[plan.district[tail(edge)]] += 1
+        rims.stop[plan.district[head(edge)]] += 1
     for district in range(len(rims.stop)):
         room = rims.stop[district] + 4 * plan.cuts[0] // len(rims.stop)
         rims.start[district + 1] = rims.start[district] + room
         rims.stop[district] = rims.start[district]
-    for dart in work.candidates[:count]:
-        district = plan.district[tail(dart)]
-        rims.darts[rims.stop[district]] = dart
-        rims.stop[district] += 1
+    for edge in work.candidates[:count]:
+        _add_to_rim(plan, rims, edge)
+        _add_to_rim(plan, rims, reverse(edge))
 
 
 @inlined
@@ -58,9 +52,9 @@ def rim_length(rims: Rims, district: int) -> int:
 
 @inlined
 def _take_across(
-    graph: Graph, plan: Plan, forest: Forest, work: Work, moved: int, swap: int, subtrees: bool
+    graph: Graph, plan: Plan, forest: Forest, work: Work, moved: int, subtrees: bool
 ) -> tuple[int, int]:
-    """Relabel `work.moved`, adding their subtrees if asked, and list the darts this may cut.
+    """List the darts of `work.moved`, to which their subtrees are added if asked.
 
     Returns the new length of `work.moved`, and that of `work.candidates`.
     """
@@ -68,40 +62,37 @@ def _take_across(
     while done < count:
         unit = work.moved[done]
         done += ONE
-        own = plan.district[unit]
-        plan.district[unit] = own ^ swap | IN_TRANSIT
+        plan.trial[unit] = plan.trial[forest.parent[unit] if subtrees else unit]
         dart, stop = graph.first[unit], graph.first[unit + 1]
         while dart != stop:  # not a range, which LLVM would unroll at a loss on so few darts
             near, dart = graph.head[dart], narrow(dart + 1)
             work.moved[count], work.candidates[candidates] = near, dart_from(unit, near)
-            child = subtrees & (forest.parent[near] == unit)
-            count += unsigned(child)
-            candidates += unsigned((plan.district[near] == own) & ~child)
-    for unit in work.moved[:count]:
-        plan.district[unit] ^= IN_TRANSIT
+            count += unsigned(subtrees & (forest.parent[near] == unit))
+            candidates += ONE
     return signed(count), signed(candidates)
 
 
 @inlined
-def _next_rims(
-    plan: Plan, rims: Rims, work: Work, a: int, b: int, candidates: int
-) -> tuple[int, int]:
-    """Fill `work.rim_a` and `work.rim_b` from the old rims and the candidates."""
-    in_a = in_b = fresh = unsigned(0)
-    for district in (a, b):
-        for dart in rims.darts[rims.start[district] : rims.stop[district]]:
-            work.rim_a[in_a] = work.rim_b[in_b] = dart
-            own, other = plan.district[tail(dart)], plan.district[head(dart)]
-            in_a += unsigned(own != other) & unsigned(own == a)
-            in_b += unsigned(own != other) & unsigned(own == b)
-    for dart in work.candidates[:candidates]:
-        work.candidates[fresh] = dart
-        fresh += unsigned(is_cut(plan, dart))
-    for index, dart in enumerate(work.candidates[:fresh]):
-        from_a = dart if plan.district[tail(dart)] == a else reverse(dart)
-        work.rim_a[signed(in_a) + index] = from_a
-        work.rim_b[signed(in_b) + index] = reverse(from_a)
-    return signed(in_a + fresh), signed(in_b + fresh)
+def _newly_leaving(plan: Plan, darts: np.ndarray, count: int) -> int:
+    """Keep the moved units' darts that would be cut, and add those newly cut that lead to them."""
+    kept = unsigned(0)
+    for dart in darts[:count]:
+        darts[kept] = dart
+        kept += unsigned(plan.trial[tail(dart)] != plan.trial[head(dart)])
+    for dart in darts[:kept]:
+        darts[kept], own = reverse(dart), plan.district[tail(dart)]
+        kept += unsigned(plan.district[head(dart)] == own) & unsigned(plan.trial[head(dart)] == own)
+    return signed(kept)
+
+
+@inlined
+def _keep_leaving(plan: Plan, darts: np.ndarray, district: int, rim: np.ndarray) -> int:
+    """Copy to `rim` the darts that would leave a district, and count them."""
+    count = unsigned(0)
+    for dart in darts:
+        rim[count], own, other = dart, plan.trial[tail(dart)], plan.trial[head(dart)]
+        count += unsigned(own == district) & unsigned(other != district)
+    return signed(count)
 
 
 @inlined
@@ -111,29 +102,32 @@ def propose(
     forest: Forest,
     rims: Rims,
     work: Work,
-    pair: tuple[int, int],
+    ring: np.ndarray,
     moved: int,
     subtrees: bool,
-) -> Move:
-    """What would follow if `work.moved[:moved]` changed sides, with their subtrees if asked."""
-    a, b = pair
-    moved, candidates = _take_across(graph, plan, forest, work, moved, a ^ b, subtrees)
-    rim_a, rim_b = _next_rims(plan, rims, work, a, b, candidates)
-    for unit in work.moved[:moved]:
-        plan.district[unit] ^= a ^ b
-    gained = rim_a + rim_b - rim_length(rims, a) - rim_length(rims, b)
-    return Move(a, b, moved, rim_a, rim_b, plan.cuts[0] + gained // 2)
+) -> tuple[int, int]:
+    """Work out the ring's rims in `plan.trial`, where `work.moved` take their subtrees if asked.
+
+    Returns the number of units moved, and of cut edges.
+    """
+    moved, candidates = _take_across(graph, plan, forest, work, moved, subtrees)
+    fresh, gained = work.candidates[: _newly_leaving(plan, work.candidates, candidates)], 0
+    for place, district in enumerate(ring):
+        old, new = rims.darts[rims.start[district] : rims.stop[district]], work.rims[place]
+        count = _keep_leaving(plan, old, district, new)
+        work.rim_lengths[place] = count + _keep_leaving(plan, fresh, district, new[count:])
+        gained += work.rim_lengths[place] - len(old)
+    return moved, plan.cuts[0] + gained // 2
 
 
 @inlined
-def make(graph: Graph, plan: Plan, rims: Rims, work: Work, move: Move) -> None:
-    """Carry out a proposal."""
-    hand_over(graph, plan, work.moved[: move.moved], move.a, move.b, move.cuts)
-    for district, darts in ((move.a, work.rim_a[: move.rim_a]), (move.b, work.rim_b[: move.rim_b])):
-        rims.stop[district] = rims.start[district] + len(darts)
+def adopt_rims(graph: Graph, plan: Plan, rims: Rims, work: Work, ring: np.ndarray) -> None:
+    """Keep the rims of a proposal that was accepted."""
+    for place, district in enumerate(ring):
+        rims.stop[district] = rims.start[district] + work.rim_lengths[place]
         if rims.stop[district] > rims.start[district + 1]:
             list_rims(graph, plan, rims, work)
             return
         rim = rims.darts[rims.start[district] :]
-        for index in range(len(darts)):
-            rim[index] = darts[index]
+        for index in range(work.rim_lengths[place]):
+            rim[index] = work.rims[place, index]

@@ -1,7 +1,7 @@
 """The score M(R), kept up to date move by move, and the Metropolis test.
 
 Terms are compiled apart from the moves and called through their addresses, so the moves are
-compiled once whatever the score. A term is three functions: see `sampling.terms.base.Tally`.
+compiled once whatever the score. A term is three functions: see `sampling.terms._base.Tally`.
 """
 
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ class Score(NamedTuple):
     previous_member: np.ndarray
     by_district: np.ndarray  # (term, district)
     values: np.ndarray
-    saved: np.ndarray  # (term, 3): two districts' values and the total, before a trial move
+    saved: np.ndarray  # (term, place in the ring): values before a trial move; the total is last
 
 
 def _typed_call(_: Any, address: Any, arguments: Any) -> Any:
@@ -97,7 +97,8 @@ def _place(score: Score, unit: int, source: int, destination: int) -> None:
 
 
 @inlined
-def _swap_sides(score: Score, moved: np.ndarray, a: int, b: int) -> None:
+def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
+    """Bring the scene into line with `district`, which differs from it in the units `moved`."""
     scene = score.scene
     for unit in moved:
         source = scene.district[unit]
@@ -107,7 +108,7 @@ def _swap_sides(score: Score, moved: np.ndarray, a: int, b: int) -> None:
             scene.first_member[source] = after
         else:
             scene.next_member[before] = after
-        _place(score, unit, source, source ^ a ^ b)
+        _place(score, unit, source, district[unit])
 
 
 @inlined
@@ -124,37 +125,48 @@ def _total(score: Score, term: int, cuts: int) -> float:
 
 
 @inlined
-def _rescore(score: Score, term: int, a: int, b: int, cuts: int) -> float:
+def _rescore(score: Score, term: int, ring: np.ndarray, cuts: int) -> float:
     """Bring a term up to date. Returns its change in M, infinite beyond a hard limit."""
     saved = score.saved[term]
-    saved[0], saved[1] = score.by_district[term, a], score.by_district[term, b]
-    saved[2] = score.values[term]
-    for district in (signed(a), signed(b)):
-        _rescore_district(score, term, district)
+    saved[-1] = score.values[term]
+    for place, district in enumerate(ring):
+        saved[place] = score.by_district[term, district]
+        _rescore_district(score, term, signed(district))
     value = score.values[term] = _total(score, term, cuts)
     if not score.ranges[term, 0] <= value <= score.ranges[term, 1]:
         return np.inf
-    return score.weights[term] * (value - saved[2])
+    return score.weights[term] * (value - saved[-1])
+
+
+@inlined
+def _restore(score: Score, terms: int, ring: np.ndarray) -> None:
+    for term in range(terms):
+        score.values[term] = score.saved[term, -1]
+        for place, district in enumerate(ring):
+            score.by_district[term, district] = score.saved[term, place]
 
 
 @kernel
 def _passes(
-    score: Score, moved: np.ndarray, a: int, b: int, cuts: int, hastings: float, rng: np.ndarray
+    score: Score,
+    plan: Plan,
+    moved: np.ndarray,
+    ring: np.ndarray,
+    cuts: int,
+    hastings: float,
+    rng: np.ndarray,
 ) -> bool:
     """Delayed acceptance: the early terms with the Hastings factor, then the costly ones."""
-    _swap_sides(score, moved, a, b)
+    _follow(score, moved, plan.trial)
     done = 0
     for end in (score.early, len(score.weights)):
         change = 0.0
         while done < end:
-            change += _rescore(score, done, a, b, cuts)
+            change += _rescore(score, done, ring, cuts)
             done += 1
         if not uniform(rng) < hastings * np.exp(-change):
-            for term in range(done):
-                saved = score.saved[term]
-                score.by_district[term, a], score.by_district[term, b] = saved[0], saved[1]
-                score.values[term] = saved[2]
-            _swap_sides(score, moved, a, b)
+            _restore(score, done, ring)
+            _follow(score, moved, plan.district)
             return False
         if done == len(score.weights):
             break
@@ -163,13 +175,25 @@ def _passes(
 
 
 @inlined
-def accepts(
-    score: Score, moved: np.ndarray, a: int, b: int, cuts: int, hastings: float, rng: np.ndarray
+def decide(
+    score: Score,
+    plan: Plan,
+    moved: np.ndarray,
+    ring: np.ndarray,
+    cuts: int,
+    hastings: float,
+    rng: np.ndarray,
 ) -> bool:
-    """Decide on swapping the units `moved` between two districts, which leaves `cuts` cut edges."""
+    """Accept or drop `plan.trial`, which has `cuts` cut edges. The caller sees to the masses."""
     if len(score.weights) == 0:
-        return uniform(rng) < hastings
-    return _passes(score, moved, signed(a), signed(b), cuts, hastings, rng)
+        accepted = uniform(rng) < hastings
+    else:
+        accepted = _passes(score, plan, moved, ring, cuts, hastings, rng)
+    kept, lost = (plan.trial, plan.district) if accepted else (plan.district, plan.trial)
+    for unit in moved:
+        lost[unit] = kept[unit]
+    plan.cuts[0] = cuts if accepted else plan.cuts[0]
+    return accepted
 
 
 @entry
