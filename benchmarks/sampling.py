@@ -33,7 +33,8 @@ from chainmander.markov.mixing import ess
 # Districts, tolerance, and frcw 0.1.2's effective samples for each step of GerryChain's ReCom
 # when both were timed on one core. frcw is not run here: its baseline is scaled.
 GRAPHS = {"north-carolina": (13, 0.01, 0.96), "wisconsin": (99, 0.05, 0.083)}
-STEPS = {"north-carolina": 300, "wisconsin": 2000}  # a plan: about half an effective sample
+STEPS = {"north-carolina": 100, "wisconsin": 800}  # a plan: about 0.6 effective samples
+SIZES = [(2_500, 13), (25_000, 13), (250_000, 13), (25_000, 130), (250_000, 1300)]
 TURNS = 20  # rivals take turns, so that they share the machine's slow moments
 
 
@@ -185,37 +186,40 @@ def starts(options: argparse.Namespace) -> None:
         print(f"{name}: median {np.median(seconds[1:]):.3f} s, slowest {max(seconds[1:]):.3f} s")
 
 
-def synthetic(units: int, districts: int) -> str:
-    """Time steps on a triangular lattice of uneven units, in a process of its own."""
+def lattice(units: int, districts: int) -> chainmander.Target:
+    """A triangular lattice of uneven units, at 1%."""
     side = round(units**0.5)
     graph = nx.grid_2d_graph(side, side)
     graph.add_edges_from(((x, y), (x + 1, y + 1)) for x in range(side - 1) for y in range(side - 1))
     people = np.random.default_rng(1).lognormal(7, 0.6, len(graph)).round()
     nx.set_node_attributes(graph, dict(zip(graph, people.tolist(), strict=True)), "pop")
-    target, steps = chainmander.Target(graph, "pop", districts, 0.01), units // 2
-    start = target.random_plan(1)
-    chains = (
-        Timed(chainmander.cycle_walk(target, steps), start),
-        Timed(chainmander.flip(target, 20 * steps), start),
-    )
-    for chain in chains:
-        chain.run(3)
-    walk, flip = 1e6 / (chains[0].rate * steps), 1e6 / (chains[1].rate * 20 * steps)
+    return chainmander.Target(graph, "pop", districts, 0.01)
+
+
+def step_costs(units: int, districts: int) -> str:
+    """Time steps and accepted moves, with each call's set-up, in a process of its own."""
+    target = lattice(units, districts)
+    start = chainmander.cycle_walk(target, 300 * districts)(target.random_plan(1), rng=1)
+    samplers = {
+        "cycle walk": chainmander.cycle_walk(target, 100 * districts),
+        "flip": chainmander.flip(target.changed(score={"cut_edges": 0.7}), 10 * units),
+    }
+    costs = []
+    for name, sampler in samplers.items():
+        chain = Timed(sampler, start)
+        before = sampler.moves
+        chain.run(5)
+        step, move = 1 / (chain.rate * sampler.steps), chain.seconds / (sampler.moves - before)
+        costs.append(f"{name} {1e6 * step:.2f} us a step, {1e6 * move:.2f} a move made")
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"cycle walk {walk:.1f} us a step, flip {flip:.2f} us; {memory:.0f} MB"
+    return f"{'; '.join(costs)}; {memory:.0f} MB"
 
 
 def growth(options: argparse.Namespace) -> None:
     """Ten times the units in the same districts, and ten times the districts of the same size."""
-    for units, districts in (
-        (2_500, 13),
-        (25_000, 13),
-        (250_000, 13),
-        (25_000, 130),
-        (250_000, 1300),
-    ):
+    for units, districts in SIZES:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            result = process.submit(synthetic, units, districts).result()
+            result = process.submit(step_costs, units, districts).result()
         print(f"{units:,} units, {districts:,} districts: {result}")
 
 

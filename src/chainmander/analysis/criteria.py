@@ -90,7 +90,6 @@ def _measure(yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
 
 
 def _measure_given(target: Target, yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
-    one_of_each = np.unique(target.units.pieces(assignment), return_index=True)[1]
     scores = {f"score_{name}": value for name, value in target.measure(assignment).items()}
-    broken = {"districts_in_pieces": int((np.bincount(assignment[one_of_each]) > 1).sum())}
+    broken = {"districts_in_pieces": target.units.broken(assignment)}
     return _measure(yardstick, assignment) | scores | broken

@@ -16,18 +16,20 @@ class Engine:
     build: Callable[..., Any]  # (target, steps, burst) -> proposal
     exact: bool
     tree_weight: int | None  # its own
-    steps_per_unit: float  # a call of this many steps for each unit outweighs its set-up
+    shortest_call: Callable[[Law], int]  # the steps that outweigh a call's set-up
     longest_call: int  # so that a checkpoint is never far away
 
-    def shortest_call(self, law: Law) -> int:
-        return max(1, round(self.steps_per_unit * max(len(law.units), 1000)))
+
+def _shortest_walk(law: Law) -> int:
+    """A district's tree takes as long to draw as a few steps, and longer with heavy edges."""
+    return round(8 * max(law.districts, 5) * max(1, law.contrast / 15))
 
 
 ENGINES = {
-    "cycle_walk": Engine(cycle_walk, True, 1, 0.04, 30_000),
-    "merge_split": Engine(merge_split, True, 1, 0.004, 2_000),
-    "flip": Engine(flip, True, 0, 2, 5_000_000),
-    "recom": Engine(recom, False, 1, 0.004, 2_000),
+    "cycle_walk": Engine(cycle_walk, True, 1, _shortest_walk, 30_000),
+    "merge_split": Engine(merge_split, True, 1, lambda law: max(law.districts // 2, 4), 2_000),
+    "flip": Engine(flip, True, 0, lambda law: 2 * max(len(law.units), 1000), 5_000_000),
+    "recom": Engine(recom, False, 1, lambda law: max(law.districts // 2, 4), 2_000),
 }
 
 
@@ -37,4 +39,4 @@ def engine(name: str, arguments: Mapping[str, Any] | None = None) -> Engine:
     def build(law: Law, steps: int, burst: int = 1) -> Foreign:
         return Foreign(law, steps, name, arguments or {})
 
-    return ENGINES.get(name) or Engine(build, False, None, 0.001, 100)
+    return ENGINES.get(name) or Engine(build, False, None, lambda law: 1 + law.districts // 8, 100)

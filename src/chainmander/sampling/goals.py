@@ -62,7 +62,7 @@ def _first_weights(target: Target, names: list[str], scouts: Scouts) -> np.ndarr
     if rho in (None, 1):
         return np.zeros(len(names))
     bare = target.changed(score={}, tree_weight=1)
-    walk, plan, seen = cycle_walk(bare, len(bare.units) // 5 + 50), bare.random_plan(scouts.rng), []
+    walk, plan, seen = cycle_walk(bare, 16 * bare.districts), bare.random_plan(scouts.rng), []
     for _ in range(200):
         plan = bare.partition(walk(plan, rng=scouts.rng))
         seen.append(target.measure(plan))

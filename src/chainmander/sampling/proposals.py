@@ -71,6 +71,11 @@ class Sampler:
         units, rims = len(law.units), new_rims(law.arrays, law.districts)
         self._trees = () if mix is None else (mix, new_forest(units), new_forest(units), rims)
 
+    @property
+    def moves(self) -> int:
+        """How many moves between districts the compiled steps have accepted, over all calls."""
+        return int(self._plan.moves[0])
+
     def __call__(
         self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
     ) -> ArrayPartition:

@@ -39,7 +39,7 @@ class Space:
         self.districts, self.tolerance = int(districts), tolerance
         self.region_weights = dict(region_weights or {})
         self.plans = dict(plans or {})
-        if min(self.region_weights.values(), default=1) <= 0 or self._contrast > MOST_CONTRAST:
+        if min(self.region_weights.values(), default=1) <= 0 or self.contrast > MOST_CONTRAST:
             raise InputError(
                 f"region_weights must be positive, and multiply to at most {MOST_CONTRAST:,}, or "
                 "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
@@ -59,12 +59,13 @@ class Space:
         self.arrays = self._arrays()
 
     @property
-    def _contrast(self) -> float:
+    def contrast(self) -> float:
+        """The heaviest edge weight that there can be, over the lightest."""
         return math.prod(max(weight, 1 / weight) for weight in self.region_weights.values())
 
     def spare_weight(self, regions: int) -> float:
         """The most weight that it is practical to give each of so many more regions."""
-        return max(1, MOST_CONTRAST / 10 / self._contrast) ** (1 / max(regions, 1))
+        return max(1, MOST_CONTRAST / 10 / self.contrast) ** (1 / max(regions, 1))
 
     def _arrays(self) -> Graph:
         units = self.units
@@ -74,8 +75,8 @@ class Space:
             labels = units.labels(name)
             region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
             self.dart_weights[region[units.tail, kind] == region[units.head, kind]] *= weight
-        running = np.concatenate([[0], np.cumsum(self.dart_weights)])
-        before, through = running[units.first[units.tail]], running[units.first[units.tail + 1]]
+        heaviest = np.zeros(len(units))
+        np.maximum.at(heaviest, units.tail, self.dart_weights)
         return Graph(
             first=units.first.astype(np.uint32),
             head=units.head.astype(np.uint32),
@@ -83,7 +84,7 @@ class Space:
             mass=self.heads << COUNT_BITS | 1,
             region=region,
             region_resistance=1 / np.array(list(self.region_weights.values()), float),
-            weight_share=(running[1:] - before) / (through - before),
+            relative_weight=self.dart_weights / heaviest[units.tail],
         )
 
     def new_plan(self, districts: int | None = None) -> Plan:
@@ -93,6 +94,7 @@ class Space:
             trial=np.zeros(len(self.units), np.uint16),
             mass=np.zeros(districts or self.districts, np.int64),
             cuts=np.zeros(1, np.int64),
+            moves=np.zeros(1, np.int64),
             low=self.least << COUNT_BITS,
             high=self.most << COUNT_BITS | COUNT_MASK,
         )
@@ -122,8 +124,7 @@ class Space:
         if len(labels) != self.districts:
             return [f"It has {len(labels)} districts, not {self.districts}."]
         faults = []
-        one_of_each = np.unique(self.units.pieces(codes), return_index=True)[1]
-        if broken := int((np.bincount(codes[one_of_each]) > 1).sum()):
+        if broken := self.units.broken(codes):
             faults.append(f"{broken} of its {self.districts} districts are not contiguous.")
         heads = np.bincount(codes, self.heads)
         if heads.min() < self.least or heads.max() > self.most:

@@ -105,6 +105,11 @@ class Units:
         joined = sparse.coo_array((np.ones(len(u)), (u, v)), shape=(len(self), len(self)))
         return connected_components(joined, directed=False)[1]
 
+    def broken(self, district: np.ndarray) -> int:
+        """How many districts are not contiguous."""
+        one_of_each = np.unique(self.pieces(district), return_index=True)[1]
+        return int((np.bincount(district[one_of_each]) > 1).sum())
+
     def vector(self, assignment: Any) -> np.ndarray:
         """A plan's labels in node order, from a Partition, a mapping by ID, or a sequence."""
         if isinstance(assignment, gerrychain.Partition):

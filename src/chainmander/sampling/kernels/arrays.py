@@ -26,7 +26,7 @@ class Graph(NamedTuple):
     mass: np.ndarray
     region: np.ndarray  # (unit, weighted kind of region)
     region_resistance: np.ndarray  # 1 / weight of an edge inside a region of each kind
-    weight_share: np.ndarray  # running share of a unit's edge weight, along its darts
+    relative_weight: np.ndarray  # of each dart, to its unit's heaviest
 
 
 class Plan(NamedTuple):
@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     trial: np.ndarray  # the same, but for the units of a move that is being tried
     mass: np.ndarray
     cuts: np.ndarray  # one number: the count of cut edges
+    moves: np.ndarray  # one number: the count of moves accepted
     low: int
     high: int
 

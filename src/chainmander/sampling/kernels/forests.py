@@ -39,17 +39,14 @@ def reroot(forest: Forest, root: int, total: int) -> None:
 
 @inlined
 def _random_step(graph: Graph, plan: Plan, unit: int, merged: int, rng: np.ndarray) -> int:
-    """A neighbour drawn by weight; the unit itself if that neighbour is out of its region."""
-    dart = graph.first[unit]
-    if is_weighted(graph):
-        share = uniform(rng)
-        while graph.weight_share[dart] <= share:
-            dart = narrow(dart + 1)
-    else:
-        dart = narrow(dart + pick(rng, graph.first[unit + 1] - dart))
+    """A neighbour in the unit's region, drawn by weight, or else the unit itself."""
+    dart = narrow(graph.first[unit] + pick(rng, graph.first[unit + 1] - graph.first[unit]))
     near = graph.head[dart]
     difference = plan.district[near] ^ plan.district[unit]
-    return near if (difference == 0) | (difference == merged) else unit
+    goes = (difference == 0) | (difference == merged)
+    if is_weighted(graph):
+        goes &= uniform(rng) < graph.relative_weight[dart]
+    return either(goes, near, unit)
 
 
 @kernel

@@ -193,6 +193,7 @@ def decide(
     for unit in moved:
         lost[unit] = kept[unit]
     plan.cuts[0] = cuts if accepted else plan.cuts[0]
+    plan.moves[0] += accepted
     return accepted
 
 

@@ -1,4 +1,7 @@
-"""Score terms. Each public module here is one, under the module's name, and defines `TERM`."""
+"""Score terms. Each public module here is one, under the module's name, and defines `TERM`.
+
+Snakemake imports them to check a config, so they import `Space` (slow to load) for types alone.
+"""
 
 from collections.abc import Mapping
 from importlib import import_module
