@@ -3,7 +3,7 @@
 python benchmarks/pipeline.py default FOLDER            the default config, with nothing compiled
 python benchmarks/pipeline.py study FOLDER NAME...      `neutral` ensembles of config/article.yaml
 python benchmarks/pipeline.py california FOLDER         25,607 block groups in 52 districts
-python benchmarks/pipeline.py synthetic FOLDER          250,000 units, with no pilot
+python benchmarks/pipeline.py synthetic FOLDER          250,000 units in 36 districts
 python benchmarks/pipeline.py million FOLDER            a million North Carolina plans
 python benchmarks/pipeline.py grids FOLDER              growth with units and districts
 
@@ -138,14 +138,8 @@ def main() -> None:
     elif options.case == "california":
         run_studies(folder, {"california": CALIFORNIA}, cores)
     elif options.case == "synthetic":
-        ensemble = {
-            "tolerance": 0.01,
-            "plans": 100,
-            "steps": 5000,
-            "burn_in": 0,
-            "exploratory": True,
-        }
-        study = grid(folder, 500, 36) | {"ensembles": {"neutral": ensemble}}
+        study = grid(folder, 500, 36)
+        study["ensembles"] = {"neutral": {"tolerance": 0.01, "plans": 4000}}
         run_studies(folder, {"synthetic": study}, cores)
     elif options.case == "million":
         ensemble = {"tolerance": 0.01, "plans": 10**6, "steps": 20, "burn_in": 100_000}

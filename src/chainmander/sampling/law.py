@@ -15,6 +15,7 @@ from chainmander.sampling.space import Space
 from chainmander.sampling.terms import make_term
 from chainmander.sampling.terms._base import PlanValue, Term
 from chainmander.sampling.terms.python import Python
+from chainmander.sampling.units import Units
 
 
 class Law(Space):
@@ -31,7 +32,8 @@ class Law(Space):
         region_weights: Mapping[str, float] | None = None,
         plans: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(graph, population, districts, tolerance, region_weights, plans)
+        units = graph if isinstance(graph, Units) else Units(graph)
+        super().__init__(units, population, districts, tolerance, region_weights, plans)
         if tree_weight is not None and not 0 <= tree_weight <= 1:
             raise InputError(f"tree_weight is {tree_weight}, but must be from 0 to 1.")
         if not isinstance(score or {}, Mapping):

@@ -1,7 +1,9 @@
 """The pilot's short chains."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 import gerrychain
 import numpy as np
@@ -22,7 +24,6 @@ class Scouts:
     def __init__(self, target: Target, engine: Engine, rng: random.Random) -> None:
         self.engine, self.rng = engine, rng
         self.plans = [target.random_plan(rng).assignment_vector for _ in range(CHAINS)]
-        self.steps = 0  # taken by each so far
         self.burst = 1
 
     def fit_burst(self, target: Target) -> None:
@@ -33,18 +34,24 @@ class Scouts:
         self.burst = 1
         while self.burst < self.engine.shortest_call(target):
             sampler = self.engine.build(target, 200 * self.burst, 2 * self.burst)
-            self.plans = [self._run(target, sampler, plan, 1)[0].codes for plan in self.plans]
+            for chain in range(CHAINS):
+                next(self._run(target, sampler, chain, 1))
             tested = getattr(sampler, "bursts", 0)
             if not tested or sampler.accepted_bursts < 1.5 * LEAST_ACCEPTANCE * tested:
                 return
             self.burst *= 2
 
-    def _run(self, target: Target, sampler: Callable, plan: np.ndarray, calls: int) -> list:
-        start = target.partition(plan)
-        chain = gerrychain.MarkovChain(
+    def _run(
+        self, target: Target, sampler: Callable, chain: int, calls: int
+    ) -> Iterator[ArrayPartition]:
+        """Carry one chain on, and yield its plan after each call."""
+        start = target.partition(self.plans[chain])
+        plans: Iterable[Any] = gerrychain.MarkovChain(
             sampler, initial_partition=start, total_steps=calls + 1, rng=self.rng
         )
-        return list(chain)[1:]
+        for plan in islice(plans, 1, None):
+            self.plans[chain] = plan.codes
+            yield plan
 
     def look(
         self,
@@ -56,8 +63,5 @@ class Scouts:
         """Watch each chain `looks` times, `steps` apart: (statistic, chain, look)."""
         sampler, seen = self.engine.build(target, steps, self.burst), []
         for chain in tqdm(range(CHAINS), f"pilot, {steps * looks:,} steps", delay=20, leave=False):
-            plans = self._run(target, sampler, self.plans[chain], looks)
-            seen.append([watch(plan) for plan in plans])
-            self.plans[chain] = plans[-1].codes
-        self.steps += steps * looks
+            seen.append([watch(plan) for plan in self._run(target, sampler, chain, looks)])
         return np.array(seen).transpose(2, 0, 1)

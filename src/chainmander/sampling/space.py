@@ -21,15 +21,14 @@ class Space:
 
     def __init__(
         self,
-        graph: Any,
+        units: Units,
         population: str,
         districts: int,
         tolerance: float,
         region_weights: Mapping[str, float] | None = None,
         plans: Mapping[str, Any] | None = None,
     ) -> None:
-        self.units = graph if isinstance(graph, Units) else Units(graph)
-        self.edges = self.units.edges
+        self.units, self.edges = units, units.edges
         most = min(len(self.units), MOST_DISTRICTS)
         if districts != int(districts) or not 1 <= districts <= most:
             raise InputError(f"districts is {districts}; this graph allows 1 to {most:,}.")

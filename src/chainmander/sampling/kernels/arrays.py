@@ -41,6 +41,14 @@ class Plan(NamedTuple):
     high: int
 
 
+class Move(NamedTuple):
+    """How a plan's trial differs from it."""
+
+    units: np.ndarray  # those that would change district
+    ring: np.ndarray  # the districts that would change
+    cuts: int  # the number of cut edges that there would be
+
+
 class Forest(NamedTuple):
     """Rooted trees. A root is its own parent; `below` is the mass of a unit's subtree."""
 

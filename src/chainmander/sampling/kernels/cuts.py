@@ -29,7 +29,7 @@ class Cycle(NamedTuple):
 
 @inlined
 def _count_below(values: np.ndarray, bound: float) -> int:
-    """How many of the rising values, less the last, are under `bound`. It never branches."""
+    """How many of the rising values, less the last, are under `bound`."""
     base, size = unsigned(0), unsigned(len(values))
     while size > ONE:
         half = size >> ONE
@@ -51,22 +51,25 @@ def _window(plan: Plan, cycle: Cycle, anchor: int, arc: int, before: Gaps) -> Ga
 
 @inlined
 def _list_anchors(plan: Plan, cycle: Cycle, work: Work) -> int:
-    """List the gaps that may be anchors, each with the summed resistance of its cuts."""
-    mass, resistance, districts = cycle
-    low, high = balanced_range(plan, mass[-1] - mass[0], districts)
-    starts, nearest = _count_below(mass, mass[0] + high), _count_below(mass, mass[0] + low)
-    ends, count = mass[nearest : _count_below(mass, mass[0] + 2 * high) + ONE], unsigned(0)
-    for gap in range(starts):
+    """List the gaps that start a balanced arc near the origin, and count them."""
+    mass, count = cycle.mass, unsigned(0)
+    low, high = balanced_range(plan, mass[-1] - mass[0], cycle.districts)
+    ends = mass[_count_below(mass, mass[0] + low) : _count_below(mass, mass[0] + 2 * high) + ONE]
+    for gap in range(_count_below(mass, mass[0] + high)):
         work.anchors[count] = gap
         count += unsigned(ends[_count_below(ends, mass[gap] + low)] <= mass[gap] + high)
-    for index in range(count):
-        anchor = unsigned(work.anchors[index])
-        gaps, weight = (anchor, anchor + ONE), resistance[anchor + ONE] - resistance[anchor]
-        for arc in range(1, districts):
-            gaps = _window(plan, cycle, anchor, arc, gaps)
-            weight *= resistance[gaps[1]] - resistance[gaps[0]]
-        work.weights[index] = weight
     return signed(count)
+
+
+@inlined
+def _weight_of_cuts(plan: Plan, cycle: Cycle, anchor: int) -> float:
+    """The product of a cut's resistances, summed over those that `_complete` may draw."""
+    gaps, resistance = (anchor, anchor + ONE), cycle.resistance
+    weight = resistance[gaps[1]] - resistance[gaps[0]]
+    for arc in range(1, cycle.districts):
+        gaps = _window(plan, cycle, anchor, arc, gaps)
+        weight *= resistance[gaps[1]] - resistance[gaps[0]]
+    return weight
 
 
 @inlined
@@ -104,6 +107,8 @@ def choose_cut(
 ) -> bool:
     """Draw `work.new_cut`, and say whether it is new, balanced and passes its weights' test."""
     count = _list_anchors(plan, cycle, work)
+    for index in range(count):
+        work.weights[index] = _weight_of_cuts(plan, cycle, unsigned(work.anchors[index]))
     forward = _weigh_anchors(cycle, work, count, present, short)
     anchor = signed(work.anchors[_count_below(work.running[:count], (1 - uniform(rng)) * forward)])
     if anchor == present:

@@ -1,8 +1,8 @@
 """The cycle walk's move between districts (DeFord, Herschlag and Mattingly, arXiv 2509.08629).
 
 A ring is two or three districts, with a door from each into the next. The doors close one cycle
-through the districts' trees, and `work.path` lists its units. The paper has rings of two. Rings
-of three also move the points where districts meet, and the two kinds together mix twice as fast.
+through the districts' trees, and `work.path` lists its units. The paper has rings of two. With
+rings of three as well, a chain forgets its past in half as many moves.
 """
 
 import numpy as np
@@ -141,11 +141,11 @@ def outer_move(
     if not _find_cut(graph, plan, work, size, length, short, rng):
         return
     moved = _lift_cycle(plan, forest, work, size, length)
-    moved, cuts = propose(graph, plan, forest, rims, work, ring, moved, True)
+    move = propose(graph, plan, forest, rims, work, ring, moved, True)
     hastings = 1.0
     for place, district in enumerate(ring):
         hastings *= rim_length(rims, district) / work.rim_lengths[place]
-    accepted = decide(score, plan, work.moved[:moved], ring, cuts, hastings, rng)
+    accepted = decide(score, plan, move, hastings, rng)
     _lay_arcs(plan, forest, work, (work.new_cut if accepted else work.old_cut)[:size], length)
     if accepted:
         adopt_rims(graph, plan, rims, work, ring)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chainmander.jit import entry, inlined
-from chainmander.sampling.kernels.arrays import Graph, Plan, Work, head, tail
+from chainmander.sampling.kernels.arrays import Graph, Move, Plan, Work, head, tail
 from chainmander.sampling.kernels.chance import uniform
 from chainmander.sampling.kernels.integers import ONE, narrow, signed, unsigned
 from chainmander.sampling.kernels.plans import pick_cut
@@ -70,7 +70,7 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
     plan.trial[unit], work.ring[0], work.ring[1] = new, old, new
     if not _searches_meet(graph, plan, work, m_old, base):
         plan.trial[unit] = old
-    elif decide(score, plan, work.moved[:1], work.ring[:2], cuts, hastings, rng):
+    elif decide(score, plan, Move(work.moved[:1], work.ring[:2], cuts), hastings, rng):
         plan.mass[old] -= mass
         plan.mass[new] += mass
     return base + m_old

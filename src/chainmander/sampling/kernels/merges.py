@@ -103,8 +103,8 @@ def merge_split_move(
     mark_subtree(tree, work, size, top)
     ring, moved = work.ring[:2], _list_moved(plan, work, size, a, b)
     ring[0], ring[1] = a, b
-    _, cuts = propose(graph, plan, forest, rims, work, ring, moved, False)
-    hastings = (plan.cuts[0] / cuts) * (forward / backward) if exact else 1.0
-    if decide(score, plan, work.moved[:moved], ring, cuts, hastings, rng):
+    move = propose(graph, plan, forest, rims, work, ring, moved, False)
+    hastings = (plan.cuts[0] / move.cuts) * (forward / backward) if exact else 1.0
+    if decide(score, plan, move, hastings, rng):
         _adopt_tree(plan, forest, tree, members, top)
         adopt_rims(graph, plan, rims, work, ring)

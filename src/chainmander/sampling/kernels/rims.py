@@ -6,6 +6,7 @@ from chainmander.jit import inlined, kernel
 from chainmander.sampling.kernels.arrays import (
     Forest,
     Graph,
+    Move,
     Plan,
     Rims,
     Work,
@@ -105,11 +106,8 @@ def propose(
     ring: np.ndarray,
     moved: int,
     subtrees: bool,
-) -> tuple[int, int]:
-    """Work out the ring's rims in `plan.trial`, where `work.moved` take their subtrees if asked.
-
-    Returns the number of units moved, and of cut edges.
-    """
+) -> Move:
+    """Work out the ring's rims in `plan.trial`, where `work.moved` take their subtrees if asked."""
     moved, candidates = _take_across(graph, plan, forest, work, moved, subtrees)
     fresh, gained = work.candidates[: _newly_leaving(plan, work.candidates, candidates)], 0
     for place, district in enumerate(ring):
@@ -117,7 +115,7 @@ def propose(
         count = _keep_leaving(plan, old, district, new)
         work.rim_lengths[place] = count + _keep_leaving(plan, fresh, district, new[count:])
         gained += work.rim_lengths[place] - len(old)
-    return moved, plan.cuts[0] + gained // 2
+    return Move(work.moved[:moved], ring, plan.cuts[0] + gained // 2)
 
 
 @inlined

@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from chainmander.jit import entry, inlined, kernel
-from chainmander.sampling.kernels.arrays import Graph, Plan
+from chainmander.sampling.kernels.arrays import Graph, Move, Plan
 from chainmander.sampling.kernels.chance import uniform
 from chainmander.sampling.kernels.integers import signed
 from chainmander.sampling.kernels.plans import tally
@@ -125,14 +125,14 @@ def _total(score: Score, term: int, cuts: int) -> float:
 
 
 @inlined
-def _rescore(score: Score, term: int, ring: np.ndarray, cuts: int) -> float:
+def _rescore(score: Score, term: int, move: Move) -> float:
     """Bring a term up to date. Returns its change in M, infinite beyond a hard limit."""
     saved = score.saved[term]
     saved[-1] = score.values[term]
-    for place, district in enumerate(ring):
+    for place, district in enumerate(move.ring):
         saved[place] = score.by_district[term, district]
         _rescore_district(score, term, signed(district))
-    value = score.values[term] = _total(score, term, cuts)
+    value = score.values[term] = _total(score, term, move.cuts)
     if not score.ranges[term, 0] <= value <= score.ranges[term, 1]:
         return np.inf
     return score.weights[term] * (value - saved[-1])
@@ -147,26 +147,18 @@ def _restore(score: Score, terms: int, ring: np.ndarray) -> None:
 
 
 @kernel
-def _passes(
-    score: Score,
-    plan: Plan,
-    moved: np.ndarray,
-    ring: np.ndarray,
-    cuts: int,
-    hastings: float,
-    rng: np.ndarray,
-) -> bool:
+def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
     """Delayed acceptance: the early terms with the Hastings factor, then the costly ones."""
-    _follow(score, moved, plan.trial)
+    _follow(score, move.units, plan.trial)
     done = 0
     for end in (score.early, len(score.weights)):
         change = 0.0
         while done < end:
-            change += _rescore(score, done, ring, cuts)
+            change += _rescore(score, done, move)
             done += 1
         if not uniform(rng) < hastings * np.exp(-change):
-            _restore(score, done, ring)
-            _follow(score, moved, plan.district)
+            _restore(score, done, move.ring)
+            _follow(score, move.units, plan.district)
             return False
         if done == len(score.weights):
             break
@@ -175,24 +167,16 @@ def _passes(
 
 
 @inlined
-def decide(
-    score: Score,
-    plan: Plan,
-    moved: np.ndarray,
-    ring: np.ndarray,
-    cuts: int,
-    hastings: float,
-    rng: np.ndarray,
-) -> bool:
-    """Accept or drop `plan.trial`, which has `cuts` cut edges. The caller sees to the masses."""
+def decide(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
+    """Accept or drop `plan.trial`. The caller sees to the masses."""
     if len(score.weights) == 0:
         accepted = uniform(rng) < hastings
     else:
-        accepted = _passes(score, plan, moved, ring, cuts, hastings, rng)
+        accepted = _passes(score, plan, move, hastings, rng)
     kept, lost = (plan.trial, plan.district) if accepted else (plan.district, plan.trial)
-    for unit in moved:
+    for unit in move.units:
         lost[unit] = kept[unit]
-    plan.cuts[0] = cuts if accepted else plan.cuts[0]
+    plan.cuts[0] = move.cuts if accepted else plan.cuts[0]
     plan.moves[0] += accepted
     return accepted
 
