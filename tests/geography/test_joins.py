@@ -127,7 +127,7 @@ def test_long_table__tells_a_party_with_no_row_from_a_race_with_none():
 
 @pytest.mark.parametrize(
     "spelling",
-    [*(["President", party] for party in ("R", "Rep.", "Republican", "")), ["Pres.", "REP"]],
+    [*(["President", party] for party in ("R", "Rep.", "Republican", "", "GOP")), ["Pres.", "REP"]],
 )
 def test_long_table__loses_no_votes_to_another_spelling(spelling):
     table = long_table().query("office == 'President'")
@@ -138,6 +138,20 @@ def test_long_table__loses_no_votes_to_another_spelling(spelling):
     long = {"columns": ["office", "party"], "values": "n"}
     both = joined(table, (["President REP", other], "President DEM"), long=long, missing="zero")
     assert both.votes().to_numpy().tolist() == EXPECTED
+
+
+def test_long_table__takes_a_minor_party_in_anothers_place_for_what_it_is():
+    table = long_table().query("office == 'President'")
+    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), ["party", "n"]] = "GREEN", 1
+    assert long_join(table).votes().to_numpy().tolist() == [[0, EXPECTED[0][1]], *EXPECTED[1:]]
+
+
+def test_long_table__accepts_listed_parties_that_never_meet():
+    table = long_table().query("office == 'President'")
+    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), "party"] = "IND"
+    long = {"columns": ["office", "party"], "values": "n"}
+    study = joined(table, ("President REP", ["President DEM", "President IND"]), long=long)
+    assert study.votes().loc["000"].tolist() == [0, sum(EXPECTED[0])]
 
 
 def test_long_table__takes_parties_that_stand_side_by_side_for_two():

@@ -1,6 +1,6 @@
 """Every column that a study can name: in the units file, a table, or an overlay."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -51,12 +51,18 @@ class Catalog:
         self._unit_table = unit_table
         self._used: list[Supplier] = []
 
-    def counts(self, columns: list[str], setting: str, dropped_too: bool = False) -> np.ndarray:
-        """The sum of columns of counts. `setting` is the place in the config that names them."""
+    def counts(
+        self,
+        columns: list[str],
+        setting: str,
+        dropped_too: bool = False,
+        beside: Sequence[str] = (),
+    ) -> np.ndarray:
+        """The sum of columns of counts. `setting` names them in the config, and those `beside`."""
 
         def read(supplier: Supplier, column: str) -> np.ndarray:
             others = [supplier.prefix + other for other in supplier.sheet.respellings(column)]
-            if unnamed := [other for other in others if not spelled(other, columns)]:
+            if unnamed := [other for other in others if not spelled(other, [*columns, *beside])]:
                 raise InputError(
                     f"In {supplier.sheet.name}, units with no row for {column!r} have "
                     f"{some(map(repr, unnamed))} in its place, and those counts would be lost. "

@@ -14,7 +14,7 @@ import pandas as pd
 from chainmander.config.files import Source, local_path
 from chainmander.config.tables import Id, Reading, Table, as_list
 from chainmander.errors import InputError, some, suggestion
-from chainmander.files.columns import as_text, get_column
+from chainmander.files.columns import as_numbers, as_text, get_column
 from chainmander.files.tables import read_table
 from chainmander.geography.counts import read_counts
 from chainmander.geography.ids import build_ids, plain
@@ -112,8 +112,15 @@ def _long_sheet(table: pd.DataFrame, ids: pd.Series, settings: Table) -> Sheet:
         cells[sums.index] = sums
         return cells
 
+    def is_major(title: str) -> bool:
+        """Whether a title has a tenth of its race's votes, in the units that have it."""
+        own = titles == title
+        race = row.isin(row[own]) & races.isin(races[own])
+        counts, _ = as_numbers(votes[race], settings.decimal, f"{title!r} in {name}")
+        return bool(10 * counts[own[race]].sum() > counts.sum())
+
     def respellings(title: str) -> list[str]:
-        """Titles much like this one that units have in its place, and no unit has beside it."""
+        """Titles that units have in this one's place and never beside it, if alike or major."""
         chosen = folded == title.casefold()
         with_it, in_race = row.isin(row[chosen]), row.isin(row[races.isin(races[chosen])])
         instead = titles[in_race & ~folded.isin(folded[with_it])].drop_duplicates()
@@ -122,6 +129,7 @@ def _long_sheet(table: pd.DataFrame, ids: pd.Series, settings: Table) -> Sheet:
             other
             for at, other in instead.items()
             if all(_alike(part[at], part[own]) for part in parts)
+            or (races[at] == races[own] and is_major(other))
         )
 
     names = titles.groupby(folded).min().tolist()

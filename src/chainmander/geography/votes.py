@@ -71,8 +71,9 @@ def build_votes(study: Geography, folder: str | Path) -> None:
 
 
 def _as_cast(name: str, parties: dict[str, list[str]], catalog: Catalog) -> pd.DataFrame:
+    setting, named = f"elections.{name}", [column for own in parties.values() for column in own]
     votes = pd.DataFrame(
-        {party: catalog.counts(columns, f"elections.{name}") for party, columns in parties.items()}
+        {party: catalog.counts(own, setting, beside=named) for party, own in parties.items()}
     )
     if not votes.any(axis=None):
         raise InputError(f"The election {name!r} has no votes in any unit.")
