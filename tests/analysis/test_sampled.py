@@ -156,11 +156,13 @@ def test_export__writes_the_stored_plan(iowa, tmp_path):
     assert shapes["population"].sum() == 3_046_355
 
 
-def test_export__refuses_units_that_changed_after_sampling(iowa, tmp_path):
+@pytest.mark.parametrize("rows", [range(1, 99), [*range(1, 99), 0]], ids=["fewer", "as many"])
+def test_export__refuses_units_that_changed_after_sampling(iowa, tmp_path, rows):
     shutil.copytree(iowa, tmp_path / "e")
-    pd.read_parquet(iowa.parent / "units.parquet")[1:].to_parquet(tmp_path / "units.parquet")
+    units = pd.read_parquet(iowa.parent / "units.parquet").iloc[rows]
+    units.to_parquet(tmp_path / "units.parquet", index=False)
     result = export(tmp_path / "e", tmp_path / "plan.csv")
-    assert result.exit_code == 1 and "drawn on 99 units, and the study now has 98" in result.output
+    assert result.exit_code == 1 and "drawn on other units" in result.output
     assert not (tmp_path / "plan.csv").exists()
 
 

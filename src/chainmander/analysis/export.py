@@ -19,14 +19,23 @@ def export_plan(ensemble: Path, chain: int, draw: int, out: Path) -> None:
     writers = {".csv": _write_assignment, ".geojson": _write_outlines, ".json": _write_outlines}
     if out.suffix.lower() not in writers:
         raise InputError(f"Cannot tell a format from the name {out}. End it in .csv or .geojson.")
-    districts = pd.Series(_open(ensemble).plan(chain, draw).astype(int) + 1, name="district")
-    units = ensemble.absolute().parent / "units.parquet"
-    if (count := pq.read_metadata(units).num_rows) != len(districts):
+    dataset, units = _open(ensemble), ensemble.absolute().parent / "units.parquet"
+    districts = pd.Series(dataset.plan(chain, draw).astype(int) + 1, name="district")
+    if not _fits(districts, units, dataset.info["tolerance"]):
         raise InputError(
-            f"{ensemble} was drawn on {len(districts):,} units, and the study now has {count:,}. "
+            f"{ensemble} was drawn on other units than the study now has. "
             "Run the pipeline again to bring it up to date."
         )
     writers[out.suffix.lower()](units, districts, out)
+
+
+def _fits(districts: pd.Series, units: Path, tolerance: float) -> bool:
+    """A plan is stored without IDs. Laid on other units, it loses its balance."""
+    people = pd.read_parquet(units, columns=["population"])["population"]
+    if len(people) != len(districts):
+        return False
+    sums = people.groupby(districts).sum()
+    return bool((sums / sums.mean() - 1).abs().max() <= tolerance + 1e-6)
 
 
 def _open(ensemble: Path) -> Dataset:
