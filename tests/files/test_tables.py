@@ -210,3 +210,11 @@ def test_as_numbers__tells_blank_from_unreadable():
     numbers, unreadable = as_numbers(cells, None, "n")
     assert unreadable.tolist() == [False, False, True, False, False, True, True]
     assert numbers[3] == 1234
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t"])
+def test_read_table__keeps_the_spaces_in_names(tmp_path, separator):
+    names = [f"Voting District #{number}" for number in range(6)]
+    rows = [f"{name}{separator}1\n" for name in names]
+    text = f"Plan as enacted in 2021\nid{separator}House district\n{''.join(rows)}"
+    assert read(tmp_path / "t.csv", text) == {"id": names, "House district": ["1"] * 6}

@@ -26,8 +26,9 @@ def text_cells(path: Path, name: str) -> pd.DataFrame:
     lines = io.StringIO(to_text(path.read_bytes(), name), newline=None)
     sample = "".join(islice(filter(str.strip, lines), TITLE_ROWS))
     lines.seek(0)
-    dialect = Detector().detect(sample, delimiters=list(",;\t| "))
-    delimiter = (dialect and dialect.delimiter) or ","  # a single column has none
+    marks = [mark for mark in ",;\t|" if mark in sample] or [" "]  # names often hold spaces
+    dialect = Detector().detect(sample, delimiters=marks)
+    delimiter = (dialect and dialect.delimiter) or marks[0]
     return _tidy(list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)), name)
 
 
@@ -51,7 +52,9 @@ def sheet_cells(path: Path, name: str, layer: str | None, expect: Sequence[str])
 
 def _tidy(rows: list[list], name: str) -> pd.DataFrame:
     """Trimmed text, without empty rows and columns. The index is the row's number in the file."""
-    cells = pd.DataFrame(rows, dtype=object).apply(as_text)
+    width = max(map(len, rows), default=0)
+    padded = [row if len(row) == width else row + [""] * (width - len(row)) for row in rows]
+    cells = pd.DataFrame(padded, dtype=object).apply(as_text)
     cells.index += 1
     filled = cells != ""
     if not filled.any(axis=None):
