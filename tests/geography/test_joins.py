@@ -140,9 +140,10 @@ def test_long_table__loses_no_votes_to_another_spelling(spelling):
     assert both.votes().to_numpy().tolist() == EXPECTED
 
 
-def test_long_table__takes_a_minor_party_in_anothers_place_for_what_it_is():
+@pytest.mark.parametrize("minor", ["GREEN", ""])
+def test_long_table__takes_a_minor_party_in_anothers_place_for_what_it_is(minor):
     table = long_table().query("office == 'President'")
-    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), ["party", "n"]] = "GREEN", 1
+    table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), ["party", "n"]] = minor, 1
     assert long_join(table).votes().to_numpy().tolist() == [[0, EXPECTED[0][1]], *EXPECTED[1:]]
 
 

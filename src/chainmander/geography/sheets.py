@@ -141,7 +141,9 @@ def _alike(*names: str) -> bool:
     short, long = sorted(
         (re.sub(r"\W", "", normalize("NFKC", n).casefold()) for n in names), key=len
     )
-    return long.startswith(short) or SequenceMatcher(None, short, long).ratio() > 0.85
+    return (
+        bool(short and long.startswith(short)) or SequenceMatcher(None, short, long).ratio() > 0.85
+    )
 
 
 def _refuse_double_counts(table: pd.DataFrame, ids: pd.Series, row: pd.Series, what: str) -> None:
