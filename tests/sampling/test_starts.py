@@ -94,3 +94,9 @@ def test_an_impossible_request__says_why(monkeypatch, graph, districts, toleranc
     monkeypatch.setattr(starts, "PATIENCE", 100_000)
     with pytest.raises(InputError, match=message):
         Target(graph, "pop", districts, tolerance).random_plan(1)
+
+
+def test_target__refuses_an_island_before_any_plan_is_given():
+    graph = with_people(nx.Graph(["ab", "bc", "cd", "ef"]), [1] * 6)
+    with pytest.raises(InputError, match=r"2 pieces.*: e, f"):
+        Target(graph, "pop", 3, 0)

@@ -21,7 +21,7 @@ class Engine:
 
 
 def _shortest_walk(law: Law) -> int:
-    """A district's tree takes as long to draw as a few steps, and longer with heavy edges."""
+    """Twice the time to draw the trees: about 4 steps a district for each 15 of edge weight."""
     return round(8 * max(law.districts, 5) * max(1, law.contrast / 15))
 
 

@@ -21,6 +21,9 @@ LOOKS = 80
 ROUNDS = 60
 LONGEST = 256  # times the shortest call, between looks
 ENOUGH = 100  # effective samples, which fix a mean to a tenth of a standard deviation
+ROUGH = 12  # effective samples that show which way a weight must go
+STUCK = 10  # effective samples: with fewer at the longest calls, the chains hardly move
+HOPELESS = 20  # a weight at which a term that has never varied is given up
 FIRST_EXCESS = 1.2  # it is safer to start too compact
 MARGIN = 0.3  # aim this many standard deviations on the good side of a goal
 NEAR, CLOSE = 0.5, 0.2  # from that aim: time to measure well, and to take a last step unchecked
@@ -106,9 +109,9 @@ def fit_weights(target: Target, scouts: Scouts) -> Target:
             last = dict(zip(names, np.maximum(weights + step, 0), strict=True))
             return _weighted(target, last, scouts.engine)
         stuck = (excess > 0) & (spread == 0)  # no better value has been seen, so no slope either
-        if (weights[stuck] > 20).any() or (steps >= longest and size < 10):
+        if (weights[stuck] > HOPELESS).any() or (steps >= longest and size < STUCK):
             break
-        if size < (ENOUGH if near else 12):
+        if size < (ENOUGH if near else ROUGH):
             steps = min(2 * steps, longest)
         weights = np.maximum(weights + step + stuck, 0)
     reached = [

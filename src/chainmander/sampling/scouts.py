@@ -15,7 +15,7 @@ from chainmander.sampling.target import Target
 from chainmander.sampling.terms.python import Python
 
 CHAINS = 4
-LEAST_ACCEPTANCE = 0.2
+LEAST_ACCEPTANCE = 0.3  # of bursts in a short trial, to be sure of a fifth in the ensemble
 
 
 class Scouts:
@@ -37,7 +37,7 @@ class Scouts:
             for chain in range(CHAINS):
                 next(self._run(target, sampler, chain, 1))
             tested = getattr(sampler, "bursts", 0)
-            if not tested or sampler.accepted_bursts < 1.5 * LEAST_ACCEPTANCE * tested:
+            if not tested or sampler.accepted_bursts < LEAST_ACCEPTANCE * tested:
                 return
             self.burst *= 2
 

@@ -30,13 +30,6 @@ def _refusal(space: Space, cause: str) -> InputError:
 
 
 def _check_possible(space: Space) -> None:
-    pieces = space.units.pieces(np.zeros(len(space.units)))
-    if pieces.max() > 0:
-        apart = space.units.named(pieces != np.bincount(pieces).argmax())
-        raise InputError(
-            f"The graph is in {pieces.max() + 1} pieces. Add edges that join these units "
-            f"to the rest: {apart}."
-        )
     divisible = space.least * space.districts <= space.heads.sum() <= space.most * space.districts
     if space.heads.max() > space.most or not divisible:
         raise _refusal(space, "No valid plan exists.")

@@ -42,6 +42,16 @@ class Units:
         self.tail, self.head = darts[order, 0], darts[order, 1]
         self.first = np.searchsorted(self.tail, np.arange(len(self) + 1))
         self._edge_of = order % max(len(self.edges), 1)
+        self._require_connected()
+
+    def _require_connected(self) -> None:
+        """The kernels rely on every unit and district having a neighbour."""
+        pieces = self.pieces(np.zeros(len(self)))
+        if pieces.max() > 0:
+            raise InputError(
+                f"The graph is in {pieces.max() + 1} pieces. Add edges that join these units "
+                f"to the rest: {self.named(pieces != np.bincount(pieces).argmax())}."
+            )
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -65,7 +65,7 @@ class Rims(NamedTuple):
 
 
 class Work(NamedTuple):
-    """Scratch space, sized from the graph."""
+    """Scratch space, sized from the graph. The drawing of trees borrows some under other names."""
 
     members: np.ndarray  # units of a region
     order: np.ndarray  # the same units, parents before children
@@ -79,14 +79,14 @@ class Work(NamedTuple):
     new_cut: np.ndarray
     prefix: np.ndarray  # running mass along the cycle, for two turns; it starts at zero
     resistance: np.ndarray  # running resistance along the cycle
-    anchors: np.ndarray
-    weights: np.ndarray
-    running: np.ndarray
+    anchors: np.ndarray  # gaps at which a cut may begin
+    weights: np.ndarray  # of each anchor's cuts
+    running: np.ndarray  # running weight of the anchors, as seen from one of them
     candidates: np.ndarray  # darts that a move may cut
     rims: np.ndarray  # (place in the ring, dart): the rims that a move would leave
     rim_lengths: np.ndarray
-    visit: np.ndarray
-    pending: np.ndarray
+    visit: np.ndarray  # which of a flip's searches has reached each unit
+    pending: np.ndarray  # how many units each search has yet to look round
 
 
 @inlined

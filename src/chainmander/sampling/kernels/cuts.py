@@ -105,7 +105,11 @@ def _complete(plan: Plan, cycle: Cycle, work: Work, anchor: int, rng: np.ndarray
 def choose_cut(
     plan: Plan, cycle: Cycle, work: Work, present: int, short: bool, rng: np.ndarray
 ) -> bool:
-    """Draw `work.new_cut`, and say whether it is new, balanced and passes its weights' test."""
+    """Draw `work.new_cut`, and say whether it is new, balanced and passes its weights' test.
+
+    The reverse move sees the same cycle. So the test is right as long as `work.weights` depend on
+    the cycle and its origin alone, and two anchors weigh each other alike.
+    """
     count = _list_anchors(plan, cycle, work)
     for index in range(count):
         work.weights[index] = _weight_of_cuts(plan, cycle, unsigned(work.anchors[index]))

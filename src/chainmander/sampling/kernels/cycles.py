@@ -114,7 +114,7 @@ def _find_cut(
 ) -> bool:
     """Whether there is a `work.new_cut` to try."""
     origin, present = signed(pick(rng, length)), length
-    for gap in work.old_cut[:size]:
+    for gap in work.old_cut[:size]:  # the first is gap 0, which comes round again at `length`
         present = min(present, gap if gap >= origin else length)
     cycle = _read_from(graph, work, size, length, origin)
     if not choose_cut(plan, cycle, work, present - origin, short, rng):

@@ -103,7 +103,7 @@ def draw_forest(graph: Graph, plan: Plan, forest: Forest, work: Work, rng: np.nd
 
 
 @inlined
-def _trace_cycle(forest: Forest, work: Work, u: int, v: int) -> int:
+def _list_path(forest: Forest, work: Work, u: int, v: int) -> int:
     """List the lower ends of the tree edges between u and v; `work.side` is true on u's side.
 
     An ancestor is heavier than its descendants, so climbing from the lighter end never passes
@@ -145,7 +145,7 @@ def inner_move(
     u, v = tail(dart), head(dart)
     if (plan.district[u] != plan.district[v]) | (parent[u] == v) | (parent[v] == u):
         return
-    length = _trace_cycle(forest, work, u, v)
+    length = _list_path(forest, work, u, v)
     dropped = _edge_to_drop(graph, forest, work, length, resistance(graph, u, v), rng)
     if dropped < 0:
         return

@@ -58,6 +58,8 @@ class Tally:
 
     `shift` hears of each unit that changes district, and keeps the table up to date. `district`
     gives one district's value. `total` turns those and the number of cut edges into the plan's.
+
+    They cannot allocate, so write loops: `a * b` on arrays, and even `a.max()`, do not compile.
     """
 
     shift: Callable[[TermData, Scene, int, int, int], float] | None = None
