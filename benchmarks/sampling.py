@@ -1,6 +1,6 @@
 """Time the samplers through gerrychain.MarkovChain, beside GerryChain's own in the same run.
 
-python benchmarks/sampling.py REFERENCE [--study FOLDER] [--only PART ...]
+python benchmarks/sampling.py REFERENCE FOLDER [--only PART ...]
 
 REFERENCE holds north-carolina.json and wisconsin.json, whose nodes have pop, dem, rep and a valid
 plan, start. FOLDER is results/studies/north-carolina-2010 of a run of config/article.yaml.
@@ -23,6 +23,7 @@ from typing import Any
 import gerrychain
 import networkx as nx
 import numpy as np
+import pandas as pd
 import yaml
 from gerrychain.constraints import single_flip_contiguous, within_percent_of_ideal_population
 from gerrychain.proposals import ReCom, propose_random_flip
@@ -35,6 +36,13 @@ from chainmander.markov.mixing import ess
 GRAPHS = {"north-carolina": (13, 0.01, 0.96), "wisconsin": (99, 0.05, 0.083)}
 STEPS = {"north-carolina": 100, "wisconsin": 800}  # a plan: about 0.6 effective samples
 SIZES = [(2_500, 13), (25_000, 13), (250_000, 13), (25_000, 130), (250_000, 1300)]
+SCORED: dict[str, dict[str, Any]] = {
+    "18 counties split": {"score": {"splits": {"region": "county", "goal": 18}}},
+    "10 counties split": {"score": {"splits": {"region": "county", "goal": 10}}},
+    "Polsby-Popper 0.25": {"score": {"polsby_popper": {"goal": 0.25}}},
+    "Polsby-Popper 0.30": {"score": {"polsby_popper": {"goal": 0.3}}},
+    "the article's target": {"score": {"cut_edges": 0.7}, "tree_weight": 0},
+}
 TURNS = 20  # rivals take turns, so that they share the machine's slow moments
 
 
@@ -63,6 +71,11 @@ class Timed:
     def rate(self) -> float:
         return self.calls / self.seconds
 
+    def effective_rates(self, rep: np.ndarray, dem: np.ndarray) -> np.ndarray:
+        """Bulk effective samples for each second, of each ranked vote share."""
+        shares = [np.bincount(plan, rep) / np.bincount(plan, rep + dem) for plan in self.kept]
+        return ess(np.sort(shares, axis=1).T[:, None, :]) / self.seconds
+
 
 def race(seconds: float, *chains: Timed) -> None:
     for _ in range(TURNS):
@@ -89,15 +102,33 @@ def effective_samples(options: argparse.Namespace) -> None:
         theirs = Timed(ReCom.cut_edges_mst("pop", ideal, tolerance), start)
         race(options.seconds, ours, theirs)
 
-        rep, dem = target.units.numbers("rep"), target.units.numbers("dem")
-        shares = [np.bincount(plan, rep) / np.bincount(plan, rep + dem) for plan in ours.kept]
-        rates = ess(np.sort(shares, axis=1).T[:, None, :]) / ours.seconds
+        rates = ours.effective_rates(target.units.numbers("rep"), target.units.numbers("dem"))
         middle, baseline = rates[districts // 2], frcw_per_step * theirs.rate
         print(
             f"{name}: middle rank {middle:.0f} ESS/s, worst {rates.min():.0f} "
             f"({steps} steps a plan); "
             f"ReCom {theirs.rate:.1f} steps/s, so frcw {baseline:.1f} ESS/s; "
             f"{middle / baseline:.1f} times, worst rank {rates.min() / baseline:.1f} times"
+        )
+
+
+def scored(options: argparse.Namespace) -> None:
+    """North Carolina under other targets: the time to meet a goal, and effective samples."""
+    graph = gerrychain.Graph.from_json(str(options.study / "graph.json"))
+    votes = pd.read_parquet(options.study / "votes.parquet").query("election == 'PRES16'")
+    rep, dem = votes["votes"].to_numpy().reshape(2, -1)
+    for label, settings in SCORED.items():
+        began = time.process_time()
+        stated = chainmander.Target(graph, "population", 13, 0.01, **settings)
+        target = chainmander.meet_goals(stated, rng=1)
+        fitting = time.process_time() - began
+        warm = chainmander.cycle_walk(target, 50_000)(target.random_plan(1), rng=1)
+        chain = Timed(chainmander.cycle_walk(target, 1000), warm, keep=True)
+        chain.run(options.seconds / 2)
+        rates, means = chain.effective_rates(rep, dem), map(target.measure, chain.kept)
+        print(
+            f"{label}: {fitting:.0f} s to fit; middle rank {rates[6]:.0f} ESS/s, worst "
+            f"{rates.min():.0f}; means {pd.DataFrame(means).mean().round(3).to_dict()}"
         )
 
 
@@ -114,7 +145,7 @@ def flips(options: argparse.Namespace) -> None:
         usual = Timed(propose_random_flip, start, constraints=[balanced, single_flip_contiguous])
         theirs = Timed(propose_random_flip, start, acceptance_fn=accept)
         targets = {"no score": target, "cut_edges 0.7": target.changed(score={"cut_edges": 0.7})}
-        if options.study and name == "north-carolina":
+        if name == "north-carolina":
             graph = gerrychain.Graph.from_json(str(options.study / "graph.json"))
             county = {"region": "county", "weight": 0.5}
             score = {"population": 30, "isoperimetric": 0.5, "splits": county}
@@ -224,13 +255,13 @@ def growth(options: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (effective_samples, flips, chain_jobs, starts, growth)
+    part.__name__: part for part in (effective_samples, scored, flips, chain_jobs, starts, growth)
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", type=Path)
-    parser.add_argument("--study", type=Path)
+    parser.add_argument("study", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--seconds", type=float, default=40, help="CPU time for each rival")
     arguments = parser.parse_args()
