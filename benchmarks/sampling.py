@@ -56,6 +56,7 @@ class Timed:
         self._plans: Iterator[Any] = islice(chain, 2, None)
         next(self._plans)  # compilation is not timed
         self.calls, self.seconds, self.keep = 0, 0.0, keep
+        self._proposal, self._moves_before = proposal, getattr(proposal, "moves", 0)
         self.kept: list[np.ndarray] = []
 
     def run(self, seconds: float) -> None:
@@ -70,6 +71,13 @@ class Timed:
     @property
     def rate(self) -> float:
         return self.calls / self.seconds
+
+    def costs(self) -> str:
+        """The time of one of our samplers' steps and accepted moves, with each call's set-up."""
+        steps, moves = self.calls * self._proposal.steps, self._proposal.moves - self._moves_before
+        return (
+            f"{1e6 * self.seconds / steps:.2f} us a step, {1e6 * self.seconds / moves:.2f} a move"
+        )
 
     def effective_rates(self, rep: np.ndarray, dem: np.ndarray) -> np.ndarray:
         """Bulk effective samples for each second, of each ranked vote share."""
@@ -195,13 +203,18 @@ def chain_jobs(options: argparse.Namespace) -> None:
             },
             "ensembles": {"e": ensemble | {"plans": 2 * draws}},
         }
+        elapsed, used = {1: 0.0, 2: 0.0}, []
         with TemporaryDirectory() as folder:
-            alone, used = run_chains(Path(folder), study, seed=1, chains=1)
-            bare.run(options.seconds / 8)
-            together, _ = run_chains(Path(folder), study, seed=2, chains=2)
+            for seed, chains in enumerate(
+                (1, 2, 2, 1)
+            ):  # an order that cancels the machine's drift
+                seconds, cpu = run_chains(Path(folder), study, seed, chains)
+                elapsed[chains] += seconds
+                used += [cpu] * (chains == 1)
+                bare.run(options.seconds / 16)
         print(
-            f"{name}: a job of {draws:,} plans keeps {draws / used / bare.rate:.0%} of the rate; "
-            f"two on two cores are {2 * alone / together:.2f} times as fast as one"
+            f"{name}: a job of {draws:,} plans keeps {draws / np.mean(used) / bare.rate:.0%} of the "
+            f"rate; two on two cores are {2 * elapsed[1] / elapsed[2]:.2f} times as fast as one"
         )
 
 
@@ -227,31 +240,30 @@ def lattice(units: int, districts: int) -> chainmander.Target:
     return chainmander.Target(graph, "pop", districts, 0.01)
 
 
-def step_costs(units: int, districts: int) -> str:
-    """Time steps and accepted moves, with each call's set-up, in a process of its own."""
+def both_chains(units: int, districts: int) -> list[Timed]:
+    """A cycle walk, and flips under a score that keeps the districts compact."""
     target = lattice(units, districts)
     start = chainmander.cycle_walk(target, 300 * districts)(target.random_plan(1), rng=1)
-    samplers = {
-        "cycle walk": chainmander.cycle_walk(target, 100 * districts),
-        "flip": chainmander.flip(target.changed(score={"cut_edges": 0.7}), 10 * units),
-    }
-    costs = []
-    for name, sampler in samplers.items():
-        chain = Timed(sampler, start)
-        before = sampler.moves
-        chain.run(5)
-        step, move = 1 / (chain.rate * sampler.steps), chain.seconds / (sampler.moves - before)
-        costs.append(f"{name} {1e6 * step:.2f} us a step, {1e6 * move:.2f} a move made")
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"{'; '.join(costs)}; {memory:.0f} MB"
+    flip = chainmander.flip(target.changed(score={"cut_edges": 0.7}), 4 * units)
+    return [Timed(chainmander.cycle_walk(target, 100 * districts), start), Timed(flip, start)]
+
+
+def megabytes(units: int, districts: int) -> float:
+    both_chains(units, districts)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def growth(options: argparse.Namespace) -> None:
     """Ten times the units in the same districts, and ten times the districts of the same size."""
-    for units, districts in SIZES:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            result = process.submit(step_costs, units, districts).result()
-        print(f"{units:,} units, {districts:,} districts: {result}")
+    with ProcessPoolExecutor(1, get_context("forkserver"), max_tasks_per_child=1) as processes:
+        memory = [processes.submit(megabytes, *size).result() for size in SIZES]
+    chains = [both_chains(*size) for size in SIZES]
+    race(options.seconds / 8, *(chain for pair in chains for chain in pair))
+    for (units, districts), (walk, flip), used in zip(SIZES, chains, memory, strict=True):
+        print(
+            f"{units:,} units, {districts:,} districts: cycle walk {walk.costs()}; "
+            f"flip {flip.costs()}; {used:.0f} MB"
+        )
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.sampling.kernels.integers import narrow, unsigned
+from chainmander.sampling.kernels.machine import narrow, unsigned
 
 COUNT_BITS = 24
 COUNT_MASK = (1 << COUNT_BITS) - 1

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from chainmander.jit import inlined
-from chainmander.sampling.kernels.integers import narrow, signed, unsigned
+from chainmander.sampling.kernels.machine import narrow, signed, unsigned
 
 
 def _typed_product(_: Any, left: Any, right: Any) -> Any:

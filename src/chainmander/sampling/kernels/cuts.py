@@ -12,7 +12,7 @@ import numpy as np
 from chainmander.jit import inlined
 from chainmander.sampling.kernels.arrays import Plan, Work
 from chainmander.sampling.kernels.chance import uniform
-from chainmander.sampling.kernels.integers import ONE, either, signed, unsigned
+from chainmander.sampling.kernels.machine import ONE, either, signed, unsigned
 from chainmander.sampling.kernels.plans import balanced_range
 
 Gaps = tuple[int, int]  # from the first, up to the second

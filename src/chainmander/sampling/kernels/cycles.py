@@ -21,7 +21,7 @@ from chainmander.sampling.kernels.arrays import (
 from chainmander.sampling.kernels.chance import pick
 from chainmander.sampling.kernels.cuts import Cycle, choose_cut
 from chainmander.sampling.kernels.forests import is_weighted, reroot, resistance
-from chainmander.sampling.kernels.integers import ONE, signed, unsigned
+from chainmander.sampling.kernels.machine import ONE, signed, unsigned
 from chainmander.sampling.kernels.rims import adopt_rims, propose, rim_length
 from chainmander.sampling.kernels.scoring import Score, decide
 

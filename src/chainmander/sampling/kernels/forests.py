@@ -5,7 +5,7 @@ import numpy as np
 from chainmander.jit import inlined, kernel
 from chainmander.sampling.kernels.arrays import Forest, Graph, Plan, Work, head, tail
 from chainmander.sampling.kernels.chance import pick, uniform
-from chainmander.sampling.kernels.integers import either, narrow, signed
+from chainmander.sampling.kernels.machine import either, narrow, signed
 
 
 @inlined

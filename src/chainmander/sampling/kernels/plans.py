@@ -5,7 +5,7 @@ import numpy as np
 from chainmander.jit import entry, inlined, kernel
 from chainmander.sampling.kernels.arrays import COUNT_MASK, Graph, Plan, Work, head, reverse, tail
 from chainmander.sampling.kernels.chance import pick
-from chainmander.sampling.kernels.integers import ONE, either, unsigned
+from chainmander.sampling.kernels.machine import ONE, either, unsigned
 
 
 @kernel

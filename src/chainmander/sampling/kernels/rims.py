@@ -15,8 +15,10 @@ from chainmander.sampling.kernels.arrays import (
     reverse,
     tail,
 )
-from chainmander.sampling.kernels.integers import ONE, narrow, signed, unsigned
+from chainmander.sampling.kernels.machine import ONE, narrow, prefetch, signed, unsigned
 from chainmander.sampling.kernels.plans import is_cut
+
+AHEAD = unsigned(8)  # units fetched before their turn, since a large district outgrows the cache
 
 
 @inlined
@@ -61,8 +63,10 @@ def _take_across(
     """
     done, count, candidates = unsigned(0), unsigned(moved), unsigned(0)
     while done < count:
-        unit = work.moved[done]
+        unit, ahead = work.moved[done], work.moved[min(done + AHEAD, count - ONE)]
         done += ONE
+        prefetch(graph.head, graph.first[ahead])
+        prefetch(plan.trial, ahead)
         plan.trial[unit] = plan.trial[forest.parent[unit] if subtrees else unit]
         dart, stop = graph.first[unit], graph.first[unit + 1]
         while dart != stop:  # not a range, which LLVM would unroll at a loss on so few darts

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from chainmander.jit import entry, inlined, kernel
 from chainmander.sampling.kernels.arrays import Graph, Move, Plan
 from chainmander.sampling.kernels.chance import uniform
-from chainmander.sampling.kernels.integers import signed
+from chainmander.sampling.kernels.machine import signed
 from chainmander.sampling.kernels.plans import tally
 
 NO_UNIT = -1

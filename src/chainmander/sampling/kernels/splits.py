@@ -6,7 +6,7 @@ from chainmander.jit import entry, inlined
 from chainmander.sampling.kernels.arrays import COUNT_BITS, COUNT_MASK, Forest, Graph, Plan, Work
 from chainmander.sampling.kernels.chance import uniform
 from chainmander.sampling.kernels.forests import draw_trees
-from chainmander.sampling.kernels.integers import narrow, signed
+from chainmander.sampling.kernels.machine import narrow, signed
 from chainmander.sampling.kernels.merges import mark_subtree
 from chainmander.sampling.kernels.plans import gather
 

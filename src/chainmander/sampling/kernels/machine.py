@@ -1,4 +1,4 @@
-"""What keeps the machine code of a hot loop short: casts, and a choice with no branch.
+"""What keeps a hot loop's machine code fast: casts, a choice with no branch, and prefetching.
 
 Numba compiles a kernel again for each new mix of argument types, and tests every signed index
 for being negative. So arguments are made `signed`, and the indices of hot loops `unsigned`. To a
@@ -9,7 +9,9 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
 Cast = Callable[[Any], int]
@@ -32,3 +34,19 @@ def _typed_either(_: Any, test: Any, yes: Any, no: Any) -> Any:
 
 
 either: Any = intrinsic(_typed_either)
+
+
+def _typed_prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an item of a flat array to be brought into the processor's cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(start, [values[1]]), ir.IntType(8).as_pointer())
+        arguments = [address, *map(ir.IntType(32), (0, 3, 1))]  # to read, to keep, as data
+        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
+
+    return types.none(array, types.uint64), emit
+
+
+prefetch: Any = intrinsic(_typed_prefetch)
