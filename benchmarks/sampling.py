@@ -75,9 +75,8 @@ class Timed:
     def costs(self) -> str:
         """The time of one of our samplers' steps and accepted moves, with each call's set-up."""
         steps, moves = self.calls * self._proposal.steps, self._proposal.moves - self._moves_before
-        return (
-            f"{1e6 * self.seconds / steps:.2f} us a step, {1e6 * self.seconds / moves:.2f} a move"
-        )
+        spent = 1e6 * self.seconds
+        return f"{spent / steps:.2f} us a step, {spent / moves:.2f} a move"
 
     def effective_rates(self, rep: np.ndarray, dem: np.ndarray) -> np.ndarray:
         """Bulk effective samples for each second, of each ranked vote share."""
@@ -205,16 +204,15 @@ def chain_jobs(options: argparse.Namespace) -> None:
         }
         elapsed, used = {1: 0.0, 2: 0.0}, []
         with TemporaryDirectory() as folder:
-            for seed, chains in enumerate(
-                (1, 2, 2, 1)
-            ):  # an order that cancels the machine's drift
+            for seed, chains in enumerate((1, 2, 2, 1)):  # this cancels the machine's drift
                 seconds, cpu = run_chains(Path(folder), study, seed, chains)
                 elapsed[chains] += seconds
                 used += [cpu] * (chains == 1)
                 bare.run(options.seconds / 16)
+        kept = draws / np.mean(used) / bare.rate
         print(
-            f"{name}: a job of {draws:,} plans keeps {draws / np.mean(used) / bare.rate:.0%} of the "
-            f"rate; two on two cores are {2 * elapsed[1] / elapsed[2]:.2f} times as fast as one"
+            f"{name}: a job of {draws:,} plans keeps {kept:.0%} of the rate; "
+            f"two on two cores are {2 * elapsed[1] / elapsed[2]:.2f} times as fast as one"
         )
 
 
