@@ -9,7 +9,10 @@ from chainmander.report.results import EnsembleResults, StudyResults, Table
 from chainmander.report.wording import Cell, capital, quoted, series, setting
 
 _SAMPLERS = {
-    "cycle_walk": "the cycle walk of DeFord, Herschlag and Mattingly, with merge-split moves",
+    "cycle_walk": (
+        "the cycle walk of DeFord, Herschlag and Mattingly, with added moves of three districts at "
+        "once, and merge-split moves"
+    ),
     "merge_split": "merge-split, which joins two neighbouring districts and divides them anew",
     "flip": "the flip chain, which moves one unit across a boundary at a time",
     "recom": "ReCom, which joins two neighbouring districts and divides them anew",
