@@ -26,7 +26,7 @@ def test_data_check__accounts_for_bridges_repairs_joins_and_plans():
     built = Built(
         {"units.parquet": cells, "o.parquet": frame([box(0, 0, 4, 4)], X=[1234])},
         overlays=[{"file": "o.parquet"}],
-        elections={"E": {"X": "X", "D": "D"}},
+        elections={"E": {"X": "X", "D": "D", "check_turnout": False}},
         plans={"<b>x</b>": {"column": "HALF"}},
     )
     text = page(built)

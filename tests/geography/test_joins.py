@@ -89,6 +89,7 @@ def test_join__zeroes_and_ignores_only_on_request_and_records_it():
     assert built.check("votes")["joins"][0]["columns"]["REP"] == {
         "in": VOTES["REP"].sum(),
         "out": VOTES["REP"].sum() - 20,
+        "blank_rows": 0,
         "zero_filled": ["000"],
         "zero_filled_people": 100,
     }
@@ -114,8 +115,9 @@ def long_join(table, **settings):
 
 
 def test_long_table__adds_ways_of_voting():
-    table = pd.concat([long_table().assign(mode="early"), long_table().assign(mode="on the day")])
-    assert (long_join(table).votes() / 2).to_numpy().tolist() == EXPECTED
+    table = long_table().query("office == 'President'")
+    table = pd.concat([table.assign(mode="early", n=7), table.assign(mode="day", n=table["n"] - 7)])
+    assert long_join(table).votes().to_numpy().tolist() == EXPECTED
 
 
 def test_long_table__tells_a_party_with_no_row_from_a_race_with_none():
@@ -133,10 +135,10 @@ def test_long_table__loses_no_votes_to_another_spelling(spelling):
     table = long_table().query("office == 'President'")
     table.loc[(table["KEY"] == "000") & (table["party"] == "REP"), ["office", "party"]] = spelling
     other = " ".join(spelling).strip()
-    with pytest.raises(InputError, match=f"no row for 'President REP' have '{other}' in its place"):
+    with pytest.raises(InputError, match=f"'{other}' may be another spelling of 'President REP'"):
         long_join(table)
     long = {"columns": ["office", "party"], "values": "n"}
-    both = joined(table, (["President REP", other], "President DEM"), long=long, missing="zero")
+    both = joined(table, (["President REP", other], "President DEM"), long=long)
     assert both.votes().to_numpy().tolist() == EXPECTED
 
 
@@ -160,19 +162,21 @@ def test_long_table__takes_parties_that_stand_side_by_side_for_two():
     assert long_join(pd.concat([long_table(), reform])).votes().to_numpy().tolist() == EXPECTED
 
 
-@pytest.mark.parametrize(("cell", "message"), [("", "blank or no row: 000"), (-1, "negative")])
+@pytest.mark.parametrize(("cell", "message"), [("", "blank or withheld"), (-1, "negative")])
 def test_long_table__refuses_a_faulty_count_beside_a_good_one(cell, message):
-    late = pd.DataFrame({"KEY": ["000"], "office": "President", "party": "REP", "n": cell})
+    late = long_table().head(1).assign(n=cell)
     with pytest.raises(InputError, match=message):
         long_join(pd.concat([long_table(), late]))
 
 
-@pytest.mark.parametrize(
-    ("modes", "message"),
-    [(["early", "TOTAL"], "both a total and its parts"), ("aa", "same row twice")],
-)
-def test_long_table__refuses_to_count_twice(modes, message):
-    with pytest.raises(InputError, match=message):
+def test_long_table__counts_a_total_and_its_only_part_once():
+    table = pd.concat([long_table().assign(mode=mode) for mode in ("early", "TOTAL")])
+    assert long_join(table).votes().to_numpy().tolist() == EXPECTED
+
+
+@pytest.mark.parametrize("modes", ["aa", "ab"])
+def test_long_table__refuses_to_count_twice(modes):
+    with pytest.raises(InputError, match="seems to give 1,304 votes twice"):
         long_join(pd.concat([long_table().assign(mode=mode) for mode in modes]))
 
 

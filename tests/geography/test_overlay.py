@@ -19,7 +19,7 @@ def moved(precincts, units=PAIR, blocks=None, overlay=None, **settings):
     return Built(
         files,
         overlays=[{"file": "o.parquet", **(overlay or {})}],
-        elections={"E": {"X": "X", "Y": "Y", "as_cast": True}},
+        elections={"E": {"X": "X", "Y": "Y", "as_cast": True, "check_turnout": False}},
         **settings,
     )
 

@@ -42,6 +42,9 @@ def test_spread__knows_a_region_s_total_by_its_sum():
     with pytest.raises(InputError, match="'West County' is the total"):
         joined(table, spread={"HALF": "SIDE"})
     table.loc[16, "DEM"] += 1
+    with pytest.raises(InputError, match="'West County' is the total"):
+        joined(table, spread={"HALF": "SIDE"})
+    table.loc[16, ["REP", "DEM"]] = [60, 70]
     assert joined(table, spread={"HALF": "SIDE"}).votes()["R"].sum() == table["REP"].sum()
 
 

@@ -80,7 +80,7 @@ def test_average__pairs_parties_by_name():
     elections = {
         "E": {"average": ["A", "B"]},
         "A": {"Rep": "R", "Dem": "D"},
-        "B": {"Dem": ["HD", "D"], "Rep": "HR"},
+        "B": {"Dem": ["HD", "D"], "Rep": "HR", "check_turnout": False},
     }
     cells = house()
     votes = Built({"units.parquet": cells}, elections=elections).votes()

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 from chainmander.config.base import Settings
 from chainmander.config.census import Census
 from chainmander.config.files import Source
-from chainmander.config.tables import Blocks, Columns, Id, Overlay, Reading, Table, as_list
+from chainmander.config.tables import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
 from chainmander.errors import some, suggestion
 
 BUILT_IN_ATTRIBUTES = ("id", "population", "area", "boundary_node", "boundary_perim", "geometry")
@@ -31,8 +31,9 @@ class Units(Reading):
     """The column of IDs, or several as in a table's `id`. A graph's default is its node IDs."""
     population: Columns | None = None
     """The column of people, here or in any table or overlay; several are added."""
-    regions: dict[str, Id] = {}
-    """Columns of counties, towns and the like, by the name that score terms and reports use."""
+    regions: dict[str, Prefix | Id] = {}
+    """Columns of counties, towns and the like, by the name that score terms and reports use.
+    {column: GEOID, first: 5} takes the start of an ID."""
     groups: dict[str, Group] = {}
     """Minority groups, by name."""
     columns: list[str] = []
@@ -56,7 +57,8 @@ class Units(Reading):
     def attributes(self) -> dict[str, list[str]]:
         """The columns behind each of the graph's node attributes."""
         found = {"population": as_list(self.population), "area": as_list(self.area)}
-        found |= {name: as_list(columns) for name, columns in self.regions.items()}
+        for name, region in self.regions.items():
+            found[name] = [region.column] if isinstance(region, Prefix) else as_list(region)
         for name, group in self.groups.items():
             found |= {name: as_list(group.count), f"{name}_total": as_list(group.total)}
         return found | {column: [column] for column in self.columns}
@@ -117,8 +119,9 @@ class Imputation(Settings):
 
 
 class Election(Settings):
-    """Each party's name and its column of votes, or a list of columns to add. Signed statistics
-    are positive when they favour the party listed first."""
+    """Each party's name and its column of votes, or a list of columns to add. In a `long` table
+    these name party lines or candidates. Signed statistics are positive when they favour the party
+    listed first."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Columns]
@@ -127,6 +130,9 @@ class Election(Settings):
     """Estimate uncontested races. An election that has some is refused without this."""
     as_cast: bool = False
     """Use the votes as they are, even where a party has none."""
+    check_turnout: bool = True
+    """Refuse votes far beyond the people, or that look like percentages. Turn it off where each
+    voter has several votes, or where a place has grown greatly since the census."""
     average: list[str] = []
     """In place of parties: elections whose votes are averaged, unit by unit."""
 
@@ -198,7 +204,7 @@ class Inputs(Settings):
     def column_files(self) -> list[Source]:
         """Every file that finding and reading a column may need."""
         files = [self.unit_file()[0], self.census and self.census.count_file()]
-        files += [file for table in self.tables for file in (table.file, table.wisconsin_wards)]
+        files += [file for table in self.tables for file in table.files()]
         files += [overlay.file for overlay in self.overlays]
         return [file for file in files if file] + (self.block_files() if self.overlays else [])
 

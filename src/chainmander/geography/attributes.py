@@ -5,18 +5,17 @@ import pandas as pd
 
 from chainmander.config.tables import as_list
 from chainmander.errors import InputError
-from chainmander.files.columns import BLANKS
 from chainmander.geography.catalog import Catalog
 from chainmander.geography.counts import whole_numbers
-from chainmander.geography.ids import plain
+from chainmander.geography.regions import read_region
 
 
 def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
     """The units' regions, groups and carried columns, by their names in the graph."""
     settings = catalog.inputs.units
     found: dict[str, np.ndarray | pd.Series] = {}
-    for name, columns in settings.regions.items():
-        found[name] = _regions(catalog.labels(columns, f"units.regions.{name}"))
+    for name, region in settings.regions.items():
+        found[name] = read_region(catalog, region, f"units.regions.{name}")
     for name, group in settings.groups.items():
         count, total = (
             whole_numbers(catalog.counts(as_list(columns), f"units.groups.{name}"))
@@ -34,11 +33,6 @@ def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
         else:
             found[column] = _typed(catalog.labels(column, "units.columns"))
     return found
-
-
-def _regions(text: pd.Series) -> pd.Series:
-    """One spelling for each region, whatever its case or leading zeros. R's "NA" is no region."""
-    return text.groupby(plain(text)).transform("min").mask(text.str.lower().isin(BLANKS))
 
 
 def _typed(text: pd.Series) -> pd.Series:

@@ -1,6 +1,5 @@
 """Every column that a study can name: in the units file, a table, or an overlay."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,26 +8,26 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chainmander.config.geography import Inputs
-from chainmander.config.tables import Id, Overlay, Table, as_list
+from chainmander.config.geography import Election, Inputs
+from chainmander.config.tables import Overlay, Table, as_list
 from chainmander.errors import InputError, some, suggestion
 from chainmander.files.columns import as_text, spelled
 from chainmander.geography.blocks import Blocks, read_blocks
 from chainmander.geography.census import census_sheet
-from chainmander.geography.ids import build_ids, plain, require_unique, strung
+from chainmander.geography.crosswalks import crosswalk_for
+from chainmander.geography.ids import build_ids, plain, require_unique
 from chainmander.geography.links import Link, id_link
+from chainmander.geography.long_tables.table import long_sheet
 from chainmander.geography.overlay import overlay_link
 from chainmander.geography.sheets import (
     Sheet,
     file_name,
     read_rows,
     shapes_of,
-    table_sheet,
     wide_sheet,
 )
 from chainmander.geography.suppliers import Supplier
 from chainmander.geography.units import Units, read_units
-from chainmander.geography.wisconsin import ward_link
 
 
 def _agree(first: Any, other: Any) -> bool:
@@ -51,33 +50,21 @@ class Catalog:
         self._unit_table = unit_table
         self._used: list[Supplier] = []
 
-    def counts(
-        self,
-        columns: list[str],
-        setting: str,
-        dropped_too: bool = False,
-        beside: Sequence[str] = (),
-    ) -> np.ndarray:
-        """The sum of columns of counts. `setting` names them in the config, and those `beside`."""
-
-        def read(supplier: Supplier, column: str) -> np.ndarray:
-            others = [supplier.prefix + other for other in supplier.sheet.respellings(column)]
-            if unnamed := [other for other in others if not spelled(other, [*columns, *beside])]:
-                raise InputError(
-                    f"In {supplier.sheet.name}, units with no row for {column!r} have "
-                    f"{some(map(repr, unnamed))} in its place, and those counts would be lost. "
-                    f"Correct them, list every spelling in `{setting}`, or drop them with `where`."
-                )
-            return supplier.counts(column, self.population)
-
-        total = np.sum([self._agreed(column, setting, read) for column in columns], axis=0)
+    def counts(self, columns: list[str], setting: str, dropped_too: bool = False) -> np.ndarray:
+        """The sum of columns of counts. `setting` is where the config names them."""
+        total = self._sums({"": columns}, setting, shares_refused=False)[""]
         return total if dropped_too else total[: len(self.units.ids)]
 
-    def labels(self, columns: Id, setting: str) -> pd.Series:
-        """Columns as text, strung together. Units that have none get ""."""
-        parts = [self._agreed(column, setting, Supplier.labels) for column in as_list(columns)]
-        parts = [part[: len(self.units.ids)] for part in parts]
-        return strung(parts, columns).mask(np.any([part == "" for part in parts], axis=0), "")
+    def votes(self, election: Election, setting: str) -> pd.DataFrame:
+        """Each party's votes in each unit, as cast."""
+        sums = self._sums(election.parties, setting, election.check_turnout)
+        return pd.DataFrame(sums).head(len(self.units.ids))
+
+    def labels(self, column: str, setting: str) -> pd.Series:
+        """A column as text. Units that have none get ""."""
+        found = self._find(column, setting)
+        values = [supplier.labels(name) for supplier, name in found]
+        return self._agreed(values, found, column, setting)[: len(self.units.ids)]
 
     def is_moved(self, column: str, setting: str) -> bool:
         """Whether a column comes from an overlay."""
@@ -97,10 +84,29 @@ class Catalog:
         """The blocks, if the study has their polygons."""
         return read_blocks(self.inputs, self.units, shapes=True)
 
-    def _agreed(self, column: str, setting: str, read: Callable[[Supplier, str], Any]) -> Any:
+    def _sums(
+        self, groups: dict[str, list[str]], setting: str, shares_refused: bool
+    ) -> dict[str, np.ndarray]:
+        """The sum of each group's columns. A file is asked for all of its columns at once."""
+        found = {column: self._find(column, setting) for own in groups.values() for column in own}
+        wanted: dict[Supplier, dict[str, list[str]]] = {}
+        for group, columns in groups.items():
+            for supplier, name in (place for column in columns for place in found[column]):
+                wanted.setdefault(supplier, {}).setdefault(group, []).append(name)
+        read = {
+            supplier: supplier.counts(own, self.population, setting, shares_refused)
+            for supplier, own in wanted.items()
+        }
+        counts = {
+            column: self._agreed([read[s][name] for s, name in places], places, column, setting)
+            for column, places in found.items()
+        }
+        return {group: np.sum([counts[c] for c in own], axis=0) for group, own in groups.items()}
+
+    def _agreed(
+        self, values: list[Any], found: list[tuple[Supplier, str]], column: str, setting: str
+    ) -> Any:
         """A column's values. If several files have it, they must agree."""
-        found = self._find(column, setting)
-        values = [read(supplier, name) for supplier, name in found]
         if not all(_agree(values[0], other) for other in values[1:]):
             raise InputError(
                 f"`{setting}` names the column {column!r}, which differs between "
@@ -162,7 +168,11 @@ class Catalog:
         return [self._overlay(settings) for settings in self.inputs.overlays]
 
     def _join(self, settings: Table) -> Supplier:
-        sheet = table_sheet(settings)
+        if settings.long:
+            sheet = long_sheet(settings)
+        else:
+            name, table = file_name(settings.file), read_rows(settings.file, settings, settings.id)
+            sheet = wide_sheet(table, build_ids(table, settings.id, name), name)
         return Supplier(sheet, self.units, lambda: self._table_link(sheet, settings), settings)
 
     def _overlay(self, settings: Overlay) -> Supplier:
@@ -195,8 +205,6 @@ class Catalog:
         return replace(link, ignored=~link.reached) if self.inputs.units.where else link
 
     def _table_link(self, sheet: Sheet, settings: Table) -> Link:
-        if settings.wisconsin_wards:
-            return ward_link(sheet, settings.wisconsin_wards, self.units, self.population)
         name, known = file_name(self.inputs.unit_file()[0]), self.units.known
         if settings.unit_id:
             known = pd.Index(build_ids(self._table, settings.unit_id, name))
@@ -206,4 +214,5 @@ class Catalog:
             ours: (plain(as_text(sheet.column(theirs))), plain(build_ids(in_use, ours, name)))
             for ours, theirs in settings.spread.items()
         }
-        return id_link(sheet.ids(), known, settings.ignore, regions, self.population)
+        crosswalk = crosswalk_for(sheet, settings, known, self.units, self.population)
+        return id_link(sheet.ids(), known, settings.ignore, regions, self.population, crosswalk)

@@ -12,27 +12,43 @@ from chainmander.files.columns import as_text, get_column, unmarked
 _EXPONENT = r"\d(?:[.,]\d+)?e\+\d{1,2}"
 
 
-def build_ids(table: pd.DataFrame, columns: Id, name: str) -> pd.Series:
-    """Each row's ID, as text."""
-    return strung([get_column(table, column, name) for column in as_list(columns)], columns)
+def build_ids(
+    table: pd.DataFrame, columns: Id, name: str, used: pd.Series | None = None
+) -> pd.Series:
+    """Each row's ID, as text. Only the rows that are `used` decide a column's width."""
+    parts = [as_text(get_column(table, column, name)) for column in as_list(columns)]
+    widths = id_widths([part if used is None else part[used] for part in parts], columns, name)
+    return strung(parts, widths)
 
 
-def strung(parts: list[pd.Series], columns: Id) -> pd.Series:
-    """The parts joined. A part made of digits gets back its leading zeros."""
-    texts = [as_text(part) for part in parts]
+def id_widths(parts: list[pd.Series], columns: Id, name: str) -> list[int]:
+    """How many digits each column of an ID has: as stated, or else as its widest number has."""
+    digits = [part[part.str.isdigit()] for part in parts]
     if isinstance(columns, dict):
-        widths = list(columns.values())
-    elif len(parts) == 1:
-        return texts[0]
-    else:
-        digits = [text[text.str.isdigit()] for text in texts]
-        widths = [
-            found.str.len().max() if 2 * len(found) > len(text) else 0
-            for found, text in zip(digits, texts, strict=True)
-        ]
+        for found, (column, width) in zip(digits, columns.items(), strict=True):
+            refuse_wider(found, width, f"{column} in {name}")
+        return list(columns.values())
+    return [
+        int(found.str.len().max()) if len(parts) > 1 and 2 * len(found) > len(part) else 0
+        for found, part in zip(digits, parts, strict=True)
+    ]
+
+
+def refuse_wider(values: pd.Series, width: int, what: str, advice: str = "") -> None:
+    """A stated width restores leading zeros and never cuts. A width of 0 takes any value."""
+    if width and len(wider := values[values.str.len() > width]):
+        raise InputError(
+            f"{what} is stated to be {width} wide, but holds {some(wider.unique(), 3)}. A width "
+            f"only restores leading zeros: if these values are whole, make it "
+            f"{wider.str.len().max()}.{advice}"
+        )
+
+
+def strung(parts: list[pd.Series], widths: list[int]) -> pd.Series:
+    """Columns of text joined. A part made of digits gets back its leading zeros."""
     padded = [
-        text.mask(text.str.isdigit(), text.str.pad(int(width), fillchar="0"))
-        for text, width in zip(texts, widths, strict=True)
+        part.mask(part.str.isdigit(), part.str.pad(width, fillchar="0")) if width else part
+        for part, width in zip(parts, widths, strict=True)
     ]
     return sum(padded[1:], start=padded[0])
 

@@ -1,4 +1,4 @@
-"""How the rows of a file reach the units: by ID, or shared over a region."""
+"""How the rows of a file reach the units: by ID, through a crosswalk, or shared over a region."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,19 +11,21 @@ from chainmander.geography.ids import listed_in, match_ids
 from chainmander.geography.overlaps import largest
 
 Keys = tuple[pd.Series, pd.Series]  # of the rows, and of the units
+OWN = ""  # the `way` of a pair whose row belongs to its unit, and is not merely spread over it
 
 
 @dataclass(frozen=True)
 class Link:
     """Units here are `Units.known`: those in use, then those left out."""
 
-    shares: csr_array  # (units, rows): a row that reaches any unit is shared out in full
+    shares: csr_array  # (units, rows): the part of each row that each unit gets
     own_row: np.ndarray  # (units,) the row that stands for the unit, or -1
     record: dict[str, Any] = field(default_factory=dict)
     ignored: np.ndarray | np.bool_ = np.False_  # (rows,) left out on purpose
     repeated: np.ndarray | np.bool_ = np.False_  # (rows,) claiming a unit that another claims
     outside: np.ndarray | np.bool_ = np.False_  # (rows,) polygons that barely meet the units
     spread: np.ndarray | np.bool_ = np.False_  # (rows,) shared over a region
+    tied: pd.DataFrame | None = None  # pairs with as good a claim to be a unit's `own_row`
 
     @property
     def reached(self) -> np.ndarray:
@@ -45,51 +47,65 @@ def id_link(
     ignore: list[str] | None = None,
     regions: dict[str, Keys] | None = None,
     population: np.ndarray | None = None,
+    crosswalk: pd.DataFrame | None = None,
 ) -> Link:
-    """Send each row to the unit with its ID, or else over the units of its region."""
-    ignored = listed_in(ids, ignore or [], "ignore")
-    unit = np.where(ignored, -1, match_ids(ids, known))
-    own = pd.DataFrame({"row": range(len(ids)), "unit": unit})[unit >= 0]
+    """Send each row to the unit with its ID, or else over the units of its region.
+
+    A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit` (-1 for
+    outside the study), the `way` in which each pair was found, and perhaps a `weight` and whether
+    that is `people`.
+    """
+    ignored, record = listed_in(ids, ignore or [], "ignore"), {}
+    if crosswalk is None:
+        unit = np.where(ignored, -1, match_ids(ids, known))
+        pairs = pd.DataFrame({"row": range(len(ids)), "unit": unit, "way": OWN})[unit >= 0]
+        record["restored"] = int((known[pairs["unit"]] != ids.to_numpy()[pairs["row"]]).sum())
+        repeated = (unit >= 0) & pd.Series(unit).duplicated(keep=False).to_numpy()
+    else:
+        pairs = crosswalk[~ignored[crosswalk["row"]]]
+        repeated = np.zeros(len(ids), dtype=bool)
+        if "key" in pairs:
+            repeated[pairs["row"][pairs.groupby("key")["row"].transform("nunique") > 1]] = True
     # A county's line of totals matches no unit either, and sharing it out would double its votes.
     unshared = ignored | ids.str.contains(r"(?i)total").to_numpy()
     regions = {name: (rows.mask(unshared, ""), of) for name, (rows, of) in (regions or {}).items()}
-    link = by_keys(own, regions, population, (len(known), len(ids)))
-    restored = int((known[own["unit"]] != ids.to_numpy()[own["row"]]).sum())
-    repeated = (unit >= 0) & pd.Series(unit).duplicated(keep=False).to_numpy()
-    record = link.record | {"restored": restored}
-    return replace(link, record=record, ignored=ignored, repeated=repeated)
+    link = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
+    ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~link.reached)
+    return replace(link, record=link.record | record, ignored=ignored, repeated=repeated)
 
 
-def by_keys(
-    own: pd.DataFrame,
-    regions: dict[str, Keys],
-    population: np.ndarray | None,
-    shape: tuple[int, int],
-) -> Link:
-    """Send rows to their `own` units (columns row and unit), and others to their first region.
-
-    A row that reaches several units is shared by population, or equally if they have none.
-    """
-    found, spread = [own], {}
-    left = np.ones(shape[1], dtype=bool)
-    left[own["row"]] = False
+def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:
+    """The pairs, and for each row that has none, every unit of the first region that it is in."""
     for region, (row_keys, unit_keys) in regions.items():
-        found.append(key_pairs(row_keys.where(left, ""), unit_keys))
-        spread[region] = found[-1]["row"].nunique()
-        left[found[-1]["row"]] = False
-    pairs = pd.concat(found)
+        left = ~np.isin(np.arange(len(row_keys)), pairs["row"])
+        pairs = pd.concat(
+            [pairs, key_pairs(row_keys.where(left, ""), unit_keys).assign(way=region)]
+        )
+    return pairs.reset_index(drop=True)
+
+
+def _shared_out(pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int]) -> Link:
+    """A row goes to its units by the first that it has any of: weights, population, equal parts."""
     unit, row = pairs["unit"].to_numpy(int), pairs["row"].to_numpy(int)
-    people = np.zeros(shape[0])
+    people = np.zeros(shape[0] + 1)  # the last is for all that lies outside
     if population is not None:
         people[: len(population)] = population
-    weight = np.where(np.bincount(row, people[unit], shape[1])[row] > 0, people[unit], 1.0)
-    own_row = largest(
-        shape[0], own["unit"].to_numpy(int), own["row"].to_numpy(int), np.ones(len(own))
-    )
-    record = {"matched": own["row"].nunique(), "spread": spread}
-    shared = ~left
-    shared[own["row"]] = False
-    return Link(weighted(unit, row, weight, shape), own_row, record, spread=shared)
+    weight = np.ones(len(pairs))
+    for better in (people[unit], pairs.get("weight", 0 * pairs["row"]).fillna(0).to_numpy(float)):
+        weight = np.where(np.bincount(row, better, shape[1])[row] > 0, better, weight)
+    shares = weighted(unit % len(people), row, weight, (len(people), shape[1]))[:-1]
+    is_own = (pairs["way"] == OWN).to_numpy()
+    own = pairs[is_own & (unit >= 0)]
+    counted = "people" in own and own["people"].all()
+    claim = own["weight"].to_numpy(float) if counted else np.ones(len(own))
+    own_row = largest(shape[0], own["unit"].to_numpy(int), own["row"].to_numpy(int), claim)
+    record = {
+        "matched": own["row"].nunique(),
+        "spread": pairs[~is_own].groupby("way", sort=False)["row"].nunique().to_dict(),
+    }
+    spread = np.isin(np.arange(shape[1]), row[~is_own])
+    tied = own[shares[own["unit"], own["row"]] > 0] if "key" in own and not counted else None
+    return Link(shares, own_row, record, spread=spread, tied=tied)
 
 
 def key_pairs(row_keys: pd.Series, unit_keys: pd.Series) -> pd.DataFrame:

@@ -1,24 +1,27 @@
 """The rows of one input file, with columns that are read when asked for."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from functools import cache
 from pathlib import Path
-from unicodedata import normalize
+from typing import Any, NamedTuple
 
 import geopandas as gpd
 import pandas as pd
 
 from chainmander.config.files import Source, local_path
-from chainmander.config.tables import Id, Reading, Table, as_list
-from chainmander.errors import InputError, some, suggestion
-from chainmander.files.columns import as_numbers, as_text, get_column
+from chainmander.config.tables import Id, Reading, as_list
+from chainmander.errors import InputError, suggestion
+from chainmander.files.columns import as_text, get_column
 from chainmander.files.tables import read_table
-from chainmander.geography.counts import read_counts
-from chainmander.geography.ids import build_ids, plain
+from chainmander.geography.ids import plain
 from chainmander.geography.projection import with_crs
+
+
+class Tally(NamedTuple):
+    """Columns of counts that were added up from other rows, and lines for the data check on how."""
+
+    counts: pd.DataFrame
+    notes: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,9 @@ class Sheet:
     columns: list[str]
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
-    respellings: Callable[[str], list[str]] = lambda _: []
-    """The columns that seem to hold more of a column's counts, under another name."""
+    tally: Callable[[dict[str, list[str]], str], Tally] | None = None
+    """For a long table, whose columns depend on each other: all of an election's at once, given
+    each party's columns and the election's place in the config."""
 
 
 def file_name(source: Source) -> str:
@@ -46,18 +50,25 @@ def read_rows(source: Source, how: Reading, id: Id | None, shapes: bool = False)
 
 def kept_rows(table: pd.DataFrame, how: Reading, source: Source) -> pd.DataFrame:
     """The rows that `how.where` keeps."""
-    name = file_name(source)
-    for column, wanted in how.where.items():
-        cells = as_text(get_column(table, column, name))
-        found, keys = plain(cells), plain(pd.Series(as_list(wanted), dtype="str"))
-        for value, present in zip(as_list(wanted), keys.isin(found), strict=True):
+    return table[filters(table, how, file_name(source)).all(axis=1)].reset_index(drop=True)
+
+
+def filters(table: pd.DataFrame, how: Reading, name: str) -> pd.DataFrame:
+    """For each column in `how.where`, whether each row passes. Some row must pass them all."""
+    passed = pd.DataFrame(index=table.index)
+    for column, rule in how.where.items():
+        cells = get_column(table, column, name)
+        codes, found = pd.factorize(as_text(cells))
+        values = as_list(rule["not"] if isinstance(rule, dict) else rule)
+        keys, listed = plain(pd.Series(found, dtype="str")), plain(pd.Series(values, dtype="str"))
+        for value, present in zip(values, listed.isin(keys), strict=True):
             if not present:
-                hint = suggestion(value, sorted(cells.unique()))
+                hint = suggestion(value, sorted(found))
                 raise InputError(f"No row of {name} has {value!r} in {column}. {hint}")
-        table = table[found.isin(keys)]
-    if table.empty:
-        raise InputError(f"{name} has no rows.")
-    return table.reset_index(drop=True)
+        passed[cells.name] = keys.isin(listed).to_numpy()[codes] != isinstance(rule, dict)
+    if not passed.all(axis=1).any():
+        raise InputError(f"{name} has no rows{' that `where` keeps' if len(table) else ''}.")
+    return passed
 
 
 def shapes_of(table: pd.DataFrame, how: Reading, name: str) -> gpd.GeoSeries:
@@ -71,92 +82,3 @@ def wide_sheet(table: pd.DataFrame, ids: pd.Series, name: str) -> Sheet:
     """A table with one row for each ID."""
     columns = [str(column) for column, dtype in table.dtypes.items() if str(dtype) != "geometry"]
     return Sheet(name, columns, lambda: ids, lambda column: get_column(table, column, name))
-
-
-def table_sheet(settings: Table) -> Sheet:
-    """The sheet of one entry of `tables`."""
-    name, table = file_name(settings.file), read_rows(settings.file, settings, settings.id)
-    ids = build_ids(table, settings.id, name)
-    return _long_sheet(table, ids, settings) if settings.long else wide_sheet(table, ids, name)
-
-
-def _long_sheet(table: pd.DataFrame, ids: pd.Series, settings: Table) -> Sheet:
-    """One column for each office and party. Rows that share both, such as vote modes, add up."""
-    assert settings.long is not None
-    name = file_name(settings.file)
-    votes = get_column(table, settings.long.values, name)
-    parts = [as_text(get_column(table, c, name)) for c in as_list(settings.long.columns)]
-    race = sum((part + " " for part in parts[:-1]), start=pd.Series("", index=table.index))
-    titles = (race + parts[-1]).str.strip()
-    folded, races = titles.str.casefold(), race.str.casefold()
-    regions = {
-        column: as_text(get_column(table, column, name)) for column in settings.spread.values()
-    }
-    # "ABSENTEE" in two counties is two rows, to be spread over each.
-    keys = pd.DataFrame({"id": ids} | {f"region {c}": text for c, text in regions.items()})
-    row = keys.groupby(list(keys.columns)).ngroup()
-    rows = keys.groupby(row).first()
-
-    @cache
-    def column(title: str) -> pd.Series:
-        if title in regions:
-            return rows[f"region {title}"]
-        chosen = folded == title.casefold()
-        what = f"{title!r} in {name}"
-        _refuse_double_counts(table[chosen], ids[chosen], row[chosen], what)
-        numbers = read_counts(votes[chosen], ids[chosen], what, settings.decimal)
-        by_row = pd.Series(numbers, row[chosen]).sort_values().groupby(level=0)
-        # A party with no row got no votes, but only where its race was reported at all.
-        cells = pd.Series(0.0, rows.index).where(rows.index.isin(row[races.isin(races[chosen])]))
-        sums = by_row.sum(skipna=settings.missing == "zero")
-        cells[sums.index] = sums
-        return cells
-
-    def is_major(title: str) -> bool:
-        """Whether a title has a tenth of its race's votes, in the units that have it."""
-        own = titles == title
-        race = row.isin(row[own]) & races.isin(races[own])
-        counts, _ = as_numbers(votes[race], settings.decimal, f"{title!r} in {name}")
-        return bool(10 * counts[own[race]].sum() > counts.sum())
-
-    def respellings(title: str) -> list[str]:
-        """Titles that units have in this one's place and never beside it, if alike or major."""
-        chosen = folded == title.casefold()
-        with_it, in_race = row.isin(row[chosen]), row.isin(row[races.isin(races[chosen])])
-        instead = titles[in_race & ~folded.isin(folded[with_it])].drop_duplicates()
-        own = chosen.idxmax()
-        return sorted(
-            other
-            for at, other in instead.items()
-            if all(_alike(part[at], part[own]) for part in parts)
-            or (races[at] == races[own] and is_major(other))
-        )
-
-    names = titles.groupby(folded).min().tolist()
-    return Sheet(name, names, lambda: rows["id"], column, respellings)
-
-
-def _alike(*names: str) -> bool:
-    """Whether one name is short for the other, as R is for Republican, or nearly the same."""
-    short, long = sorted(
-        (re.sub(r"\W", "", normalize("NFKC", n).casefold()) for n in names), key=len
-    )
-    return (
-        bool(short and long.startswith(short)) or SequenceMatcher(None, short, long).ratio() > 0.85
-    )
-
-
-def _refuse_double_counts(table: pd.DataFrame, ids: pd.Series, row: pd.Series, what: str) -> None:
-    several = row.duplicated(keep=False)
-    cells = pd.DataFrame({at: as_text(table.iloc[:, at])[several] for at in range(table.shape[1])})
-    if (repeated := cells.duplicated()).any():
-        raise InputError(
-            f"{what} has the same row twice for {some(ids[several][repeated].unique())}."
-        )
-    for at, values in cells.items():
-        total = values.str.fullmatch(r"(?i)totals?( votes)?")
-        if (mixed := total.groupby(row).transform("nunique") > 1).any():
-            raise InputError(
-                f"{what} has both a total and its parts for {some(ids[several][mixed].unique())}, "
-                f"which would count votes twice. Choose with `where: {{{table.columns[at]}: ...}}`."
-            )

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chainmander.config.tables import Overlay, Table
+from chainmander.config.tables import Overlay, Table, as_list
 from chainmander.errors import InputError, some
 from chainmander.files.columns import as_text
 from chainmander.geography.counts import read_counts
-from chainmander.geography.ids import rounding_hint
+from chainmander.geography.ids import plain, rounding_hint
 from chainmander.geography.links import Link
+from chainmander.geography.long_tables import subtotals
 from chainmander.geography.sheets import Sheet
+from chainmander.geography.turnout import refuse_percentages
 from chainmander.geography.units import Units
 
 MOST_OUTSIDE = 0.01
-FEWEST_IN_SUBTOTAL = 10
 
 
 class Supplier:
@@ -37,7 +38,10 @@ class Supplier:
         self._decimal = settings.decimal if settings else decimal
         self._zero_fill = settings is not None and settings.missing == "zero"
         self._totals: dict[str, dict[str, Any]] = {}
-        self._like_totals: dict[int, str] = {}  # rows, and the first column in which each was so
+        table = settings if isinstance(settings, Table) else None
+        self._regions = list(table.spread.values()) if table else []
+        self._withheld = as_list(table and table.withheld)
+        self._notes: dict[str, list[dict[str, Any]]] = {}  # by the setting that named the columns
 
     @cached_property
     def link(self) -> Link:
@@ -48,22 +52,55 @@ class Supplier:
         if self.kind != "overlay":
             self._refuse_repeats(column, "")
         cells = np.append(as_text(self.sheet.column(column)).to_numpy(), "")
+        if (tied := self.link.tied) is not None:
+            mixed = plain(pd.Series(cells[tied["row"]], dtype="str")).groupby(tied["unit"].array)
+            if len(units := mixed.nunique().loc[lambda found: found > 1].index):
+                raise InputError(
+                    f"{column} in {self.sheet.name} differs among the rows that the crosswalk "
+                    f"sends to {some(self.units.known[units])}. Give the crosswalk a `weight` "
+                    "that counts each pair's people, so that the largest can decide."
+                )
         self._totals.setdefault(column, {})
         return pd.Series(cells[self.link.own_row], dtype="str")
 
-    def counts(self, column: str, population: np.ndarray | None) -> np.ndarray:
+    def counts(
+        self,
+        groups: dict[str, list[str]],
+        population: np.ndarray | None,
+        setting: str,
+        shares_refused: bool,
+    ) -> dict[str, np.ndarray]:
+        """Each unit's count in each column. `groups` are the columns of each party, or the like."""
+        columns = [column for own in groups.values() for column in own]
+        if self.sheet.tally:
+            rows, self._notes[setting] = self.sheet.tally(groups, setting)
+        else:
+            in_use = self.link.shares[: len(self.units.ids)].sum(axis=0) > 0
+            rows = pd.DataFrame({column: self._read(column, in_use) for column in columns})
+        if shares_refused:
+            refuse_percentages(rows[self.link.reached], self.sheet.name, setting)
+        self._refuse_subtotals(rows)
+        return {
+            c: self._on_units(c, rows[c].to_numpy(float, copy=True), population) for c in columns
+        }
+
+    def _read(self, column: str, in_use: np.ndarray) -> np.ndarray:
+        what = f"{column} in {self.sheet.name}"
+        cells, ids = self.sheet.column(column), self.sheet.ids()
+        return read_counts(cells, ids, what, self._decimal, in_use, withheld=self._withheld)
+
+    def _on_units(
+        self, column: str, values: np.ndarray, population: np.ndarray | None
+    ) -> np.ndarray:
         """Each unit's count. Only a unit known to have no people may go without one, unasked."""
-        what, ids, reached = f"{column} in {self.sheet.name}", self.sheet.ids(), self.link.reached
+        what, reached = f"{column} in {self.sheet.name}", self.link.reached
         used = len(self.units.ids)
-        in_use = self.link.shares[:used].sum(axis=0) > 0
-        values = read_counts(self.sheet.column(column), ids, what, self._decimal, in_use)
         blank = np.isnan(values)
         values[blank] = 0
         if self.kind == "overlay":
             self._refuse_foreign_polygons(what, values, reached)
         else:
             self._refuse_repeats(column, f", holding {(values * self.link.repeated).sum():,.0f}")
-            self._refuse_subtotals(column, values)
         totals = self._total_rows(values, reached)
         stray = ~reached & (values != 0) & ~totals & ~self.link.ignored
         lacking = (self.link.shares @ blank)[:used] > 0
@@ -74,10 +111,16 @@ class Supplier:
         if stray.any() or (lacking.any() and not self._zero_fill):
             raise InputError(self._complaint(what, values, stray, lacking, population))
         counts = self.link.shares @ values
+        if (below := counts[:used] < 0).any():
+            raise InputError(
+                f"{what} is negative for {some(self.units.ids[below])}, once its adjustments are "
+                "added. Correct them, or leave them out with `where`."
+            )
         zeroed = lacking & (counts[:used] == 0)
         self._totals[column] = {
             "in": round(float(np.sort(values[~totals]).sum()), 4),
             "out": round(float(counts[:used].sum()), 4),
+            "blank_rows": int((blank & reached).sum()) if self._zero_fill else 0,
             "zero_filled": self.units.ids[zeroed].tolist(),
             "zero_filled_people": 0 if population is None else int(population[zeroed].sum()),
         }
@@ -108,20 +151,20 @@ class Supplier:
                 f"{some(sorted(ids[outside]))}. Leave them out with the overlay's `where`."
             )
 
-    def _refuse_subtotals(self, column: str, values: np.ndarray) -> None:
-        """A region's line of totals matches no unit, and sharing it out would double its votes.
-
-        Whatever its name, it equals the region's other rows. In one column that may be chance.
-        """
-        rows = np.flatnonzero(self.link.spread & (values >= FEWEST_IN_SUBTOTAL))
-        regions = (self.link.shares[:, rows] > 0).T
-        others = regions @ (self.link.shares @ values) - values[rows]
-        for row in rows[np.isclose(others, values[rows], rtol=1e-9)]:
-            if self._like_totals.setdefault(row, column) != column:
+    def _refuse_subtotals(self, counts: pd.DataFrame) -> None:
+        """A town's or county's total matches no unit, and `spread` would count it again."""
+        ids, votes = self.sheet.ids(), counts.to_numpy(float)
+        for column in self._regions:
+            region = pd.factorize(plain(as_text(self.sheet.column(column))))[0]
+            used = np.where(self.link.reached[:, None], votes, np.nan)
+            unnamed = np.zeros(len(ids), dtype=bool)
+            parts = subtotals.Parts(used, region, region, plain(ids).to_frame(), unnamed)
+            found = subtotals.find_surplus(parts, subtotals.SUMS, self.link.spread & ~unnamed)
+            if (totals := found.cells.any(axis=1) | found.unequal).any():
                 raise InputError(
-                    f"In {self.sheet.name}, the row {self.sheet.ids().iloc[row]!r} is the total of "
-                    f"its region's other rows ({values[row]:,.0f} in {column}), and `spread` would "
-                    "count them twice. List it under `ignore`."
+                    f"In {self.sheet.name}, {some(map(repr, ids[totals].unique()))} is the total "
+                    f"of other rows of its region ({np.nansum(votes[totals]):,.0f} in "
+                    f"{some(counts)}), and `spread` would count them twice. List it under `ignore`."
                 )
 
     def _total_rows(self, values: np.ndarray, reached: np.ndarray) -> np.ndarray:
@@ -166,5 +209,6 @@ class Supplier:
             "rows": len(self.sheet.ids()),
             "unused_rows": sorted(self.sheet.ids()[~self.link.reached]),
             **self.link.record,
+            "notes": self._notes,
             "columns": {self.prefix + name: sums for name, sums in self._totals.items() if sums},
         }

@@ -87,7 +87,8 @@ def imputed(
     """The votes with uncontested races estimated from `statewide`, and a record of the change.
 
     In contested races, the first party's share is regressed on its statewide share, unit by unit
-    and weighted by votes. Turnout is the statewide race's, scaled as in contested races.
+    and weighted by votes. Turnout is the statewide race's, scaled as in contested races. A minor
+    party does well only for want of a rival, so it keeps no more than its share in contested races.
     """
     parties = main_parties(votes)
     if absent := [party for party in parties if party not in statewide]:
@@ -102,28 +103,31 @@ def imputed(
     lacking |= unopposed > 0.75 * before.sum(axis=1)
     replaced = lacking[races.district]
     record = {"using": settings.using, "party": parties[0], "share_before": _share(own)}
-    estimate = own.copy()
+    estimate = votes.astype(float)
     if replaced.any():
         intercept, slope, turnout = _fit(own[~replaced], guide[~replaced], name, settings)
         cast = guide.sum(axis=1)
         first = np.clip(intercept * cast + slope * guide[:, 0], 0, cast)
-        estimate[replaced] = (turnout * np.column_stack([first, cast - first]))[replaced].round(6)
+        usual = votes[~replaced].sum() / own[~replaced].sum()
+        contested = votes.clip(upper=turnout * np.outer(cast, usual))
+        contested[parties] = turnout * np.column_stack([first, cast - first])
+        estimate.loc[replaced] = contested[replaced].round(6)
         record |= {"intercept": intercept, "slope": slope, "turnout": turnout}
-    after = _by_race(estimate, races)
+    as_cast, after = (_by_race(table.to_numpy(), races) for table in (votes, estimate))
     record |= {
-        "share_after": _share(estimate),
+        "share_after": _share(estimate[parties].to_numpy()),
         "units": int(replaced.sum()),
         "races": [
             {
                 "district": races.labels[at],
-                "before": before[at].tolist(),
+                "before": as_cast[at].tolist(),
                 "after": after[at].tolist(),
             }
             for at in np.flatnonzero(lacking)
         ],
-        "parties": parties,
+        "parties": list(votes),
     }
-    return votes.assign(**dict(zip(parties, estimate.T, strict=True))), record
+    return estimate, record
 
 
 def _fit(own: np.ndarray, guide: np.ndarray, name: str, settings: Imputation) -> list[float]:

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from chainmander.config.geography import Geography
+from chainmander.config.geography import Election, Geography
 from chainmander.errors import InputError
 from chainmander.files.atomic import atomic, write_json
 from chainmander.geography.catalog import Catalog
 from chainmander.geography.plans import Assignment, assign
 from chainmander.geography.store import describe_sources, open_catalog, read_edges
+from chainmander.geography.turnout import refuse_impossible, turnout
 from chainmander.geography.uncontested import imputed, refuse_uncontested, refuse_unreported
 
 _COLUMNS = {"id": "str", "election": "str", "party": "str", "votes": "float64"}
@@ -23,11 +23,14 @@ def build_votes(study: Geography, folder: str | Path) -> None:
     catalog, edges = open_catalog(folder, study), read_edges(folder)
     ids, population, plans = catalog.units.ids, catalog.population, study.races()
     assert population is not None
+    areas = pd.read_parquet(folder / "units.parquet", columns=["id", *study.units.regions])
     votes = {
-        name: _as_cast(name, election.parties, catalog)
+        name: _as_cast(name, election, catalog, areas, study.districts)
         for name, election in study.elections.items()
         if election.parties
     }
+
+    turnouts = {name: turnout(cast.sum(axis=1), population, areas) for name, cast in votes.items()}
 
     races: dict[str, Assignment] = {}  # by plan, which several elections may share
     imputations: dict[str, Any] = {}
@@ -61,30 +64,29 @@ def build_votes(study: Geography, folder: str | Path) -> None:
             "totals": votes[name].sum().round(2).to_dict(),
             "average": election.average,
             "as_cast": election.as_cast,
+            "turnout": turnouts.get(name),
+            "check_turnout": election.check_turnout,
             "imputation": imputations.get(name),
         }
         for name, election in study.elections.items()
     ]
     sources = describe_sources(study.vote_files())
-    check = {"elections": elections, "joins": catalog.records(), "sources": sources}
+    check = {
+        "elections": elections,
+        "regions": list(study.units.regions),
+        "joins": catalog.records(),
+        "sources": sources,
+    }
     write_json(check, folder / "checks" / "votes.json")
 
 
-def _as_cast(name: str, parties: dict[str, list[str]], catalog: Catalog) -> pd.DataFrame:
-    setting, named = f"elections.{name}", [column for own in parties.values() for column in own]
-    votes = pd.DataFrame(
-        {party: catalog.counts(own, setting, beside=named) for party, own in parties.items()}
-    )
+def _as_cast(
+    name: str, election: Election, catalog: Catalog, areas: pd.DataFrame, districts: int
+) -> pd.DataFrame:
+    votes = catalog.votes(election, f"elections.{name}")
     if not votes.any(axis=None):
         raise InputError(f"The election {name!r} has no votes in any unit.")
-    # Counts rise and fall with the size of the unit, and shares do not.
-    assert catalog.population is not None
-    cast = votes.sum(axis=1)[votes.any(axis=1)]
-    small, large = np.quantile(catalog.population[cast.index], [0.1, 0.9])
-    like_shares = max(cast.between(0.75 * whole, 1.02 * whole).mean() for whole in (1, 100))
-    if like_shares > 0.9 and large > 2 * small:
-        raise InputError(
-            f"The columns of the election {name!r} add up to about {cast.median():.0f} in large "
-            "and small units alike, so they seem to be shares. Name columns of votes."
-        )
+    if election.check_turnout:
+        assert catalog.population is not None
+        refuse_impossible(name, votes.sum(axis=1), catalog.population, areas, districts)
     return votes

@@ -26,10 +26,12 @@ from chainmander.report.figures import (
     drawing,
     publish,
 )
+from chainmander.report.losses import losses
 from chainmander.report.pages import render
 from chainmander.report.polygons import PolygonMap
 
 MOST_OUTLINES = 500
+_BY_COLUMN = ("columns", "notes")
 
 
 def write_data_check(
@@ -49,12 +51,15 @@ def write_data_check(
     Path(figures).mkdir(parents=True, exist_ok=True)
     table = read_table(units)
     sources = {s["sha256"]: s for check in (graph, votes, *plans) for s in check["sources"]}
+    joins = _merged(graph["joins"] + votes["joins"])
     render(
         "data_check.html",
         page,
         study=study,
         graph=graph,
-        joins=_merged(graph["joins"] + votes["joins"]),
+        joins=joins,
+        losses=losses(graph, joins),
+        regions={name: _region_sizes(table[name]) for name in votes["regions"]},
         elections=votes["elections"],
         plans=plans,
         sources=list(sources.values()),
@@ -67,9 +72,20 @@ def _merged(joins: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """One entry for a file that gave columns both to the graph and to the votes."""
     merged: dict[str, dict[str, Any]] = {}
     for join in joins:
-        key = json.dumps({name: value for name, value in join.items() if name != "columns"})
-        merged.setdefault(key, join)["columns"].update(join["columns"])
+        key = json.dumps({name: value for name, value in join.items() if name not in _BY_COLUMN})
+        for name in _BY_COLUMN:
+            merged.setdefault(key, join)[name].update(join[name])
     return list(merged.values())
+
+
+def _region_sizes(region: pd.Series) -> dict[str, int]:
+    sizes = region.value_counts()
+    return {
+        "count": len(sizes),
+        "smallest": int(min(sizes, default=0)),
+        "largest": int(max(sizes, default=0)),
+        "in_none": int(region.isna().sum()),
+    }
 
 
 def _map(units: gpd.GeoDataFrame, graph: dict[str, Any], folder: Path) -> Exhibit:

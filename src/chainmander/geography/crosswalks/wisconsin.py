@@ -9,7 +9,7 @@ from chainmander.errors import InputError, some
 from chainmander.files.columns import as_text, get_column
 from chainmander.geography.counts import read_counts
 from chainmander.geography.ids import build_ids, match_ids, plain
-from chainmander.geography.links import Keys, Link, by_keys, key_pairs
+from chainmander.geography.links import OWN, Keys, key_pairs, with_regions
 from chainmander.geography.sheets import Sheet, file_name, read_rows
 from chainmander.geography.units import Units
 
@@ -18,9 +18,9 @@ _ID = {"STATEFP": 2, "COUNTYFP": 3, "DISTRICT": 6}
 _NAME = r"^(?P<name>.+?)\s*-\s*(?P<kind>[CTV])\s*(?P<ward>\w+)$"  # Adams - C 0001
 
 
-def ward_link(
+def ward_crosswalk(
     sheet: Sheet, names_file: Source, units: Units, population: np.ndarray | None
-) -> Link:
+) -> pd.DataFrame:
     """Match county, municipality and ward number; share the rest by municipality, then county."""
     name, names = file_name(names_file), read_rows(names_file, Reading(), _ID)
     row = match_ids(list(units.ids), pd.Index(build_ids(names, _ID, name)))
@@ -34,13 +34,13 @@ def ward_link(
         as_text(sheet.column(column)) for column in ("CNTY_FIPS", "NAME", "LSAD", "STR_WARDS")
     )
     of_rows = _keys(county, place, kind.map(KINDS).fillna(""), ward)
-    own = key_pairs(of_rows["ward"], of_units["ward"])
+    own = key_pairs(of_rows["ward"], of_units["ward"]).assign(way=OWN)
     regions = {"municipality": (of_rows["municipality"], of_units["municipality"])}
     if population is not None:
         people = read_counts(sheet.column("PERSONS"), sheet.ids(), f"PERSONS in {sheet.name}", ".")
         regions["county's new wards"] = _successors(of_rows, people, of_units, population)
     regions["county"] = (of_rows["county"], of_units["county"])
-    return by_keys(own, regions, population, (len(units.known), len(ward)))
+    return with_regions(own, regions)
 
 
 def _successors(

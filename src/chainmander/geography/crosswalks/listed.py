@@ -1,0 +1,88 @@
+"""A crosswalk that a file lists: an ID, a unit and perhaps a weight in each row."""
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.tables import Crosswalk
+from chainmander.errors import InputError, some
+from chainmander.files.columns import as_text, get_column
+from chainmander.geography.counts import read_counts
+from chainmander.geography.ids import build_ids, match_ids, rounding_hint
+from chainmander.geography.links import OWN
+from chainmander.geography.sheets import file_name, read_rows
+
+ROUNDING = 0.02  # how far an ID's shares may be from adding up to the whole
+
+
+def listed_crosswalk(
+    ids: pd.Series, settings: Crosswalk, known: pd.Index, population: np.ndarray | None
+) -> pd.DataFrame:
+    """The pairs for a table's `ids` and the `known` units. `key` tells the file's IDs apart."""
+    name, table = file_name(settings.file), read_rows(settings.file, settings, settings.id)
+    listed = pd.DataFrame(
+        {side: build_ids(table, getattr(settings, side), name) for side in ("id", "unit")}
+    )
+    if settings.weight:
+        listed["weight"] = _weights(table, listed["id"], settings, name)
+    # Rows of the table and of the crosswalk may each have lost their zeros.
+    distinct = pd.Index(ids.unique())
+    listed["key"] = match_ids(listed["id"], distinct)
+    listed = listed[(listed["key"] >= 0) & (listed["id"] != "")]
+    listed = listed.rename(columns={"unit": "name"}).assign(unit=match_ids(listed["unit"], known))
+    if settings.weight:
+        listed["people"] = not _are_shares(listed, f"{settings.weight} in {name}")
+    else:
+        listed = listed.drop_duplicates(["key", "unit"])
+    _refuse_unweighable(listed, settings, name, population)
+    rows = pd.DataFrame({"row": range(len(ids)), "key": distinct.get_indexer(ids)})
+    pairs = rows.merge(listed.drop(columns=["id", "name"])).assign(way=OWN)
+    return pairs.sort_values(list(pairs), ignore_index=True)
+
+
+def _weights(table: pd.DataFrame, ids: pd.Series, settings: Crosswalk, name: str) -> np.ndarray:
+    assert settings.weight is not None
+    what, cells = f"{settings.weight} in {name}", get_column(table, settings.weight, name)
+    weights = read_counts(as_text(cells).str.removesuffix("%"), ids, what, settings.decimal)
+    if (blank := np.isnan(weights)).any():
+        raise InputError(f"{what} is blank for {some(ids[blank].unique())}. Give every weight.")
+    return weights
+
+
+def _are_shares(listed: pd.DataFrame, what: str) -> bool:
+    """Whether the weights are shares of each ID, as opposed to counts. Shares must be complete."""
+    by_id, by_unit = (listed.groupby(side)["weight"].sum() for side in ("id", "name"))
+    for whole in (1, 100):
+        full, filled = (np.isclose(s, whole, rtol=ROUNDING, atol=0) for s in (by_id, by_unit))
+        if listed["weight"].max() > whole * (1 + ROUNDING):
+            continue
+        if whole == 100 and max(full.mean(), filled.mean()) < 0.5:
+            return False
+        if len(wrong := by_id[~full & (by_id > 0)]):
+            raise InputError(
+                f"{what} seems to hold shares, but they do not add up to {whole} for "
+                f"{some(f'{id_} ({total:g})' for id_, total in wrong.items())}. Each must be the "
+                "share of that ID which lies in the unit, not the share of the unit, and every "
+                "unit of the ID must be listed. Or name a column of people."
+            )
+        return True
+    return False
+
+
+def _refuse_unweighable(
+    listed: pd.DataFrame, settings: Crosswalk, name: str, population: np.ndarray | None
+) -> None:
+    outside = (listed["unit"] < 0) & (listed.get("weight", 1) != 0)
+    if outside.any() and settings.outside == "stop":
+        strangers = listed["name"][outside]
+        raise InputError(
+            f"{name} sends counts to {strangers.nunique():,} unit(s) that the study lacks: "
+            f"{some(strangers.replace('', '(blank)').unique())}. Correct them or, to leave out "
+            f"their share, set the crosswalk's `outside: drop`.{rounding_hint(strangers)}"
+        )
+    split = listed["key"].duplicated(keep=False)
+    unknown = listed["key"].isin(listed["key"][outside]) | (population is None)
+    if not settings.weight and (split & unknown).any():
+        raise InputError(
+            f"{name} splits {some(listed['id'][split & unknown].unique())} among units whose "
+            "population is not known. Give the crosswalk a `weight`."
+        )

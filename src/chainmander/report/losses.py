@@ -1,0 +1,41 @@
+"""Whether any people or votes were lost between a study's files and its units."""
+
+from typing import Any
+
+from chainmander.errors import some
+from chainmander.report.pages import number, plural
+
+
+def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Sentences on the counts that were `lost`, and on those that are `unknown` and taken as 0."""
+    lost, unknown = [], []
+    if people := graph["dropped_people"]:
+        lost.append(f"Dropped units hold {plural(people, 'person', 'people')}.")
+    for join in joins:
+        file, columns = join["file"], join["columns"]
+        gaps = {name: sums["in"] - sums["out"] for name, sums in columns.items()}
+        if left := [f"{number(gap)} of {name}" for name, gap in gaps.items() if abs(gap) >= 0.5]:
+            lost.append(f"From {file}, these counts reach no unit in use: {some(left)}.")
+        worst = max(columns.values(), key=lambda sums: sums["zero_filled_people"], default=None)
+        if worst and worst["zero_filled"]:
+            unknown.append(
+                f"{file} has no count for {plural(len(worst['zero_filled']), 'unit')} with "
+                f"{plural(worst['zero_filled_people'], 'person', 'people')}, and 0 is used."
+            )
+        elif blanks := max((sums["blank_rows"] for sums in columns.values()), default=0):
+            unknown.append(f"{file} has a blank count in {plural(blanks, 'row')}, and 0 is used.")
+        for setting, notes in join["notes"].items():
+            unknown += [line for note in notes if (line := _doubt(note, file, setting))]
+    return {"lost": lost, "unknown": unknown}
+
+
+def _doubt(note: dict[str, Any], file: str, setting: str) -> str | None:
+    name = setting.rpartition("elections.")[2]
+    if note["kind"] == "withheld":
+        return f"{file} withholds {plural(note['rows'], 'count')} of {name}, and 0 is used."
+    if note["kind"] == "absent":
+        return f"{file} has no row of {name} for {note['party']} in {note['of']}, and 0 is used."
+    if note["kind"].startswith("unequal"):
+        used = note["kind"].split()[1]
+        return f"In {file}, some totals of {name} differ from their parts, and the {used} are used."
+    return None
