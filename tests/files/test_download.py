@@ -1,4 +1,5 @@
 import hashlib
+import re
 from pathlib import Path
 
 import pytest
@@ -84,11 +85,10 @@ def mirror(monkeypatch, files):
     monkeypatch.setenv("CHAINMANDER_MIRROR", "mirror")
 
 
-def test_mirror__is_searched_first_by_checksum_or_else_by_name(monkeypatch):
-    mirror(monkeypatch, {"deep/er/renamed": DATA, "a.csv": b"stale", "x/b.csv": b"bee"})
+def test_mirror__is_searched_first_by_checksum(monkeypatch):
+    mirror(monkeypatch, {"deep/er/renamed": DATA, "a.csv": b"stale"})
     with serving({}) as (server, asked):
         assert fetch(f"{server}/a.csv", sha256=SHA) == DATA
-        assert fetch(f"{server}/b.csv") == b"bee"
     assert asked == []
 
 
@@ -98,7 +98,58 @@ def test_mirror__is_passed_over_when_its_copy_is_wrong(monkeypatch):
         assert fetch(f"{server}/a.csv", sha256=SHA) == DATA
 
 
-def test_mirror__does_not_choose_between_namesakes(monkeypatch):
-    mirror(monkeypatch, {"x/a.csv": b"one", "y/a.csv": b"two"})
-    with serving({}) as (server, _), pytest.raises(InputError, match="different files called"):
-        fetch(f"{server}/a.csv")
+def host(server):
+    return server.removeprefix("http://").replace(":", "%3A")
+
+
+@pytest.mark.parametrize("place", ["results.csv", "2016/results.csv", "{}/2008/results.csv"])
+def test_mirror__never_serves_or_pins_a_file_for_its_name(monkeypatch, place):
+    with serving({"/2016/results.csv": DATA}) as (server, _):
+        mirror(monkeypatch, {place.format(host(server)): b"id,votes\n1,2008\n"})
+        assert fetch(f"{server}/2016/results.csv") == DATA
+    assert Path("checksums.txt").read_text() == f"{SHA}  {server}/2016/results.csv\n"
+
+
+def test_mirror__does_not_trust_the_table_beside_a_pinned_shapefile(monkeypatch):
+    """Two years' precincts can have the same shapes and other votes."""
+    mirror(monkeypatch, {"m.shp": DATA, "m.shx": b"shx", "m.dbf": b"2008", "m.prj": b"prj"})
+    with serving({"/m.shx": b"shx", "/m.dbf": b"2016", "/m.prj": b"prj"}) as (server, _):
+        fetch(f"{server}/m.shp", sha256=SHA)
+    assert Path("got/m.dbf").read_bytes() == b"2016"
+
+
+def test_mirror__tells_addresses_apart_by_their_query(monkeypatch):
+    with serving({}) as (server, asked):
+        mirror(monkeypatch, {f"{host(server)}/get%3Fyear={y}": y.encode() for y in ("08", "16")})
+        downloads.download(Remote(url=f"{server}/get?year=16"), "got/get", "checksums.txt")
+    assert (Path("got/get").read_bytes(), asked) == (b"16", [])
+
+
+@pytest.mark.parametrize("refusal", [403, b"<html>Access denied</html>"])
+def test_download__advises_a_place_in_the_mirror_that_works(monkeypatch, refusal):
+    parts = {f"/a%20b/m.{suffix}": refusal for suffix in ("shp", "shx", "dbf", "prj")}
+    with serving(parts) as (server, _):
+        for _ in parts:
+            with pytest.raises(InputError) as error:
+                fetch(f"{server}/a%20b/m.shp")
+            place = re.search(r"save the file as (.*) in the folder", str(error.value))[1]
+            mirror(monkeypatch, {place: place[-3:].encode()})
+        assert fetch(f"{server}/a%20b/m.shp") == b"shp"
+    assert Path("got/m.dbf").read_bytes() == b"dbf"
+
+
+def test_download__advises_a_line_that_vouches_for_a_namesake(monkeypatch):
+    mirror(monkeypatch, {"nc2020.pl": DATA})
+    with serving({}) as (server, _):
+        with pytest.raises(InputError, match="same name, which does not show") as error:
+            fetch(f"{server}/nc2020.pl")
+        assert not Path("checksums.txt").exists()
+        Path("checksums.txt").write_text("  " + str(error.value).splitlines()[-1])
+        assert fetch(f"{server}/nc2020.pl") == DATA
+
+
+def test_mirror__names_its_own_copy_when_that_is_no_data(monkeypatch):
+    with serving({}) as (server, _):
+        mirror(monkeypatch, {f"{host(server)}/a.csv": b"<html>Denied</html>"})
+        with pytest.raises(InputError, match=r"^mirror.*a\.csv is a web page"):
+            fetch(f"{server}/a.csv")

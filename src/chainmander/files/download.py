@@ -1,10 +1,11 @@
 """Fetching a published file: from the mirror or the network, checked, whole or not at all."""
 
 import logging
-import os
 import re
 import shutil
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import requests
@@ -13,10 +14,10 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponen
 
 from chainmander.config.files import Download, Remote, stored_name
 from chainmander.digests import file_digest
-from chainmander.errors import InputError, some
+from chainmander.errors import InputError
 from chainmander.files.atomic import atomic
+from chainmander.files.mirror import find_copy, how_to_supply
 
-MIRROR = "CHAINMANDER_MIRROR"
 ATTEMPTS = 4
 SILENCE_SECONDS = 30
 MAX_BYTES = 20 * 2**30
@@ -36,46 +37,23 @@ def download(remote: Remote, path: str | Path, record: str | Path) -> None:
     """
     for file in remote.downloads():
         expected = file.sha256 or _recorded(Path(record)).get(file.url)
+        advice = partial(how_to_supply, file, expected, Path(record))
         with atomic(Path(path).with_name(stored_name(file))) as scratch:
-            if copy := _in_mirror(file, expected):
+            if copy := find_copy(file, expected):
                 log.info("Copying %s from %s", file.url, copy)
                 shutil.copyfile(copy, scratch)
             else:
-                _fetch(file, scratch)
+                _fetch(file, scratch, advice)
+            if impostor := _impostor(file.name, scratch):
+                if copy:
+                    raise InputError(f"{copy} is {impostor}, not the data. Replace or remove it.")
+                raise InputError(f"{file.url} gave {impostor}, not the data. {advice()}")
             found = _check(file, scratch, expected, Path(record))
         if expected is None:
             _record(Path(record), file.url, found)
 
 
-def _in_mirror(file: Download, expected: str | None) -> Path | None:
-    """The mirror's copy: any file with the right checksum or, if that is unknown, the name."""
-    if not os.environ.get(MIRROR):
-        return None
-    mirror = Path(os.environ[MIRROR]).expanduser()
-    if not mirror.is_dir():
-        raise InputError(f"{MIRROR} names {mirror}, which is not a folder.")
-    paths = sorted(
-        Path(folder, name)
-        for folder, _, names in os.walk(mirror, followlinks=True)
-        for name in names
-    )
-    paths = [path for path in paths if path.is_file()]
-    namesakes = [path for path in paths if path.name in (file.name, stored_name(file))]
-    if expected is None:
-        if len({file_digest(path) for path in namesakes}) > 1:
-            raise InputError(
-                f"The mirror holds different files called {file.name}: {some(namesakes)}. "
-                "Give the `sha256` of the one you mean."
-            )
-        return next(iter(namesakes), None)
-    others = sorted(set(paths) - set(namesakes), key=lambda path: path.stat().st_size)
-    copy = next((path for path in namesakes + others if file_digest(path) == expected), None)
-    if copy is None and namesakes:
-        log.warning("Passing over %s, whose checksum is not %s", some(namesakes), expected)
-    return copy
-
-
-def _fetch(file: Download, path: Path) -> None:
+def _fetch(file: Download, path: Path, advice: Callable[[], str]) -> None:
     log.info("Downloading %s", file.url)
     try:
         _stream(file.url, path)
@@ -83,11 +61,7 @@ def _fetch(file: Download, path: Path) -> None:
         reason = type(error).__name__
         if error.response is not None:
             reason = f"{error.response.status_code} {error.response.reason}"
-        raise InputError(
-            f"Could not download {file.url} ({reason}). Check the address, or save {file.name} "
-            f"in a folder and name that folder in the environment variable {MIRROR}. "
-            "A copy there is used if its checksum is right."
-        ) from None
+        raise InputError(f"Could not download {file.url} ({reason}). {advice()}") from None
 
 
 def _may_pass(error: BaseException) -> bool:
@@ -116,8 +90,6 @@ def _stream(url: str, path: Path) -> None:
 
 def _check(file: Download, path: Path, expected: str | None, record: Path) -> str:
     """The file's checksum, if it is the data asked for."""
-    if impostor := _impostor(file.name, path):
-        raise InputError(f"{file.url} gave {impostor}, not the data. Check the address.")
     found = file_digest(path)
     if expected not in (None, found):
         origin = "the config" if file.sha256 else str(record)
@@ -146,7 +118,7 @@ def _impostor(name: str, path: Path) -> str | None:
 
 def _recorded(record: Path) -> dict[str, str]:
     lines = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-    return {line[64:].strip(): line[:64] for line in lines if line.strip()}
+    return {line[64:].strip(): line[:64] for line in map(str.strip, lines) if line}
 
 
 def _record(record: Path, url: str, checksum: str) -> None:
