@@ -8,6 +8,7 @@ import pytest
 import rdata
 from hypothesis import given
 from hypothesis import strategies as st
+from pyproj import CRS
 
 from chainmander import InputError
 from chainmander.files import r_data
@@ -108,6 +109,40 @@ def test_read_table__reads_the_64_bit_integers_of_r(tmp_path):
     column.info.attributes = column.info.object = True
     rdata.unparser.unparse_file(tmp_path / "t.rds", data)
     assert read(tmp_path / "t.rds") == {"ID": ["550019501001000", "12", ""]}
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_read_table__reads_an_r_map_with_degree_signs_in_unmarked_text(tmp_path, version, encoding):
+    """sf takes a CRS's text from GDAL, and does not tell R its encoding."""
+    wkt = CRS(32615).to_wkt()
+    assert "96°W" in wkt
+    converter = rdata.conversion.ConverterFromPythonToR(format_version=version)
+
+    def classed(value, **attributes):
+        value.attributes = converter.convert_to_r_attributes(attributes)
+        value.info.attributes = value.info.object = True
+        return value
+
+    ring = np.array([[0.0, 0], [2, 0], [2, 1], [0, 0]])
+    column = converter.convert_to_r_object([0])
+    column.value = [classed(converter.convert_to_r_object([ring]), **{"class": "POLYGON"})]
+    classed(column, crs={"wkt": "@wkt"}, **{"class": "sfc"})
+    table = pd.DataFrame({"ID": pd.Series(["@name"], dtype=object), "geometry": [0.0]})
+    data = converter.convert_to_r_data(table)
+    data.object.value[1] = column
+    content = rdata.unparser.unparse_data(data)
+    for mark, text in ((b"@wkt", wkt.encode(encoding)), (b"@name", "Doña Ana".encode(encoding))):
+        at, unmarked = content.index(mark), bytes([0, 0, 0, 9]) + len(text).to_bytes(4) + text
+        content = content[: at - 8] + unmarked + content[at + len(mark) :]
+    (tmp_path / "t.rds").write_bytes(content)
+    found = read_table(tmp_path / "t.rds")
+    assert (found.crs.to_epsg(), found.area[0], *as_text(found["ID"])) == (32615, 1, "Doña Ana")
+
+
+def test_read_table__reads_alarm_s_map_of_iowa(data):
+    table = read_table(data / "iowa" / "IA_cd_2020_map.rds")
+    assert (len(table), table["pop"].sum(), table.crs.to_epsg()) == (99, 3_190_369, 2794)
 
 
 def test_read_table__parses_an_r_file_again_only_when_it_changes(tmp_path, monkeypatch):

@@ -33,11 +33,13 @@ def get_column(table: pd.DataFrame, column: str, name: str) -> pd.Series:
 def as_text(values: pd.Series) -> pd.Series:
     """Trimmed text, in which a whole number has no ".0" and a missing value is ""."""
     if pd.api.types.infer_dtype(values) not in ("string", "empty", "integer"):
-        values = values.astype(object).map(_whole, na_action="ignore")
+        values = values.astype(object).map(_cell_text, na_action="ignore")
     return values.astype("str").fillna("").str.strip()
 
 
-def _whole(value: object) -> str:
+def _cell_text(value: object) -> str:
+    if isinstance(value, bytes):  # text that R saved on Windows without saying so
+        return value.decode("cp1252", "replace")
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
     return f"{value:.0f}" if whole else str(value)
 

@@ -54,7 +54,9 @@ def _parsed(path: Path) -> dict[str, pd.DataFrame]:
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of each R class that is read as the class it extends
-        content = rdata.conversion.convert(rdata.parser.parse_file(path), constructors)
+        parsed = rdata.parser.parse_file(path)
+        encoding = parsed.extra.encoding or "utf-8"  # R's second format does not state one
+        content = rdata.conversion.convert(parsed, constructors, default_encoding=encoding)
     objects = content if isinstance(content, dict) else {path.stem: content}
     return {str(key): item for key, item in objects.items() if isinstance(item, pd.DataFrame)}
 
@@ -73,6 +75,9 @@ def _polygon(rings: list[np.ndarray]) -> shapely.Polygon:
 def _geometries(shapes: Any, attributes: dict[str, Any]) -> gpd.array.GeometryArray:
     crs = attributes.get("crs", {})
     stated = [crs[key][0] for key in ("wkt", "proj4string") if key in crs]
+    # Text that is not in the file's encoding comes as bytes. Only remarks, such as the area of use
+    # with its degree signs, can be other than ASCII.
+    stated = [s.decode("ascii", "ignore") if isinstance(s, bytes) else s for s in stated]
     shapes = list(shapes.values() if isinstance(shapes, dict) else shapes)
     return gpd.array.from_shapely(
         shapes, crs=next((str(s) for s in stated if isinstance(s, str)), None)
