@@ -11,7 +11,14 @@ from chainmander.config.base import Settings
 from chainmander.digests import digest
 
 DOWNLOADS = "resources/downloads"
-SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+# Formats that are several files of one name: the suffix that the config names, and the others.
+COMPANIONS = {
+    ".shp": (".shx", ".dbf", ".prj", ".cpg"),
+    ".dbf": (".cpg",),
+    ".tab": (".dat", ".map", ".id", ".ind", ".dbf"),
+    ".mif": (".mid",),
+    ".gml": (".xsd",),
+}
 
 
 class Download(Settings):
@@ -56,7 +63,7 @@ class Remote(Download):
         if self.beside or not self.url.endswith(".shp"):
             return [*self.beside, self]
         stem = self.url.removesuffix(".shp")
-        return [*(Download(url=stem + suffix) for suffix in SHAPEFILE_PARTS[:3]), self]
+        return [*(Download(url=stem + suffix) for suffix in COMPANIONS[".shp"][:3]), self]
 
 
 def _check_path(path: str) -> str:
@@ -84,11 +91,16 @@ def local_path(source: Source) -> str:
 
 
 def local_paths(source: Source) -> list[str]:
-    """The file, and the other parts of a loose shapefile, any of which may be edited."""
+    """Every file of an input, any of which may be edited: its companions, or a geodatabase's."""
     path = Path(local_path(source))
-    if not isinstance(source, str) or path.suffix.lower() != ".shp":
+    if not isinstance(source, str):
         return [local_path(source)]
-    parts = [path.with_suffix(end) for part in SHAPEFILE_PARTS for end in (part, part.upper())]
+    if path.suffix.lower() == ".gdb":
+        # ArcGIS keeps .lock files in a geodatabase while it has it open.
+        tables = sorted(part for part in path.glob("[!.]*") if part.suffix != ".lock")
+        return [str(part) for part in tables if part.is_file()] or [local_path(source)]
+    suffixes = COMPANIONS.get(path.suffix.lower(), ())
+    parts = [path.with_suffix(end) for suffix in suffixes for end in (suffix, suffix.upper())]
     return [local_path(source), *(str(part) for part in parts if part.exists())]
 
 
