@@ -1,7 +1,12 @@
+import json
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
 from chainmander import InputError
+from chainmander.config.files import Remote
+from chainmander.geography.district_names import named_by_file
 from tests.geography.studies import Built, box, frame, grid
 
 HALVES = dict(zip(grid()["ID"], grid()["HALF"], strict=True))
@@ -161,3 +166,187 @@ def test_plan__of_blocks_asks_for_the_blocks():
 def test_plan__counts_the_people_who_took_a_neighbour_s_district():
     built = given(rows("{id},{d}", dict(list(HALVES.items())[2:])), fill="nearest")
     assert built.check("plans/p")["people_from_neighbours"] == 200
+
+
+def test_plan__and_edges_may_have_bars_in_their_ids():
+    files = {
+        "u.csv": "id,pop\nA|1,1000\nB|1,1000\nC|1,1000\nD|1,1000\n",
+        "e.csv": "a,b\nA|1,B|1\nB|1,C|1\nC|1,D|1\n",
+    }
+    units = {"file": "u.csv", "id": "id", "population": "pop", "edges": "e.csv"}
+    built = given("id,district\nA|1,1\nB|1,1\nC|1,2\nD|1,2\n", "p.csv", files, {"units": units})
+    assert (people(built), len(built.edges)) == ({"1": 2000, "2": 2000}, 3)
+
+
+def people(built):
+    return {row["district"]: row["population"] for row in built.check("plans/p")["districts"]}
+
+
+FROM_0 = {id_: int(half == "E") for id_, half in HALVES.items()}
+FROM_1 = {id_: number + 1 for id_, number in FROM_0.items()}
+LANDMARKS = {"type": "FeatureCollection", "features": []}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FROM_0,
+        {"assignment": FROM_0, "idColumn": {"key": "ID"}},
+        {"id": "a1", "assignment": {id_: [number] for id_, number in FROM_0.items()}},
+        {"assignment": FROM_0 | {"elsewhere": None}, "place": {"landmarks": {"data": LANDMARKS}}},
+    ],
+)
+def test_plan__reads_json(content):
+    assert given(json.dumps(content), "p.json").plan().astype(int).to_dict() == FROM_0
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ("[0, 1]", "several rows for 000"),
+        ('0, "000": 1', "several rows for 000"),
+        ("null", "no district to 100 people"),
+        ("[]", "no district to 100 people"),
+    ],
+)
+def test_plan__in_json_needs_one_district_for_each_unit(value, message):
+    text = json.dumps({"assignment": FROM_0}).replace('"000": 0', f'"000": {value}')
+    with pytest.raises(InputError, match=message):
+        given(text, "p.json")
+
+
+def test_plan__reads_districtr_s_export(data):
+    units = {"file": str(data / "iowa/IA_counties.zip"), "id": "GEOID10", "population": "TOTPOP"}
+    plans = {"p": {"file": str(data / "iowa/districtr-plan-ia.json")}}
+    built = Built(units=units, districts=4, plans=plans)
+    assert sorted(people(built).values()) == [761_548, 761_571, 761_612, 761_624]
+
+
+def marked(form, changes, first=100, numbers=FROM_1, **plan):
+    """A plan in one of its forms, with `changes`, on a grid whose unit 000 has `first` people."""
+    labels = pd.Series(numbers | changes)
+    units = grid().assign(POP=[first] + [100] * 15, CD=labels.to_numpy())
+    files, study = {"units.parquet": units}, {}
+    if form == "column":
+        return Built(files, plans={"p": {"column": "CD", **plan}})
+    if form == "outlines":
+        return given(units.dissolve("CD").reset_index(), "p.gpkg", files, column="CD", **plan)
+    if form == "blocks":
+        files["b.csv"] = pd.DataFrame({"B": units["ID"] + "01", "U": units["ID"], "N": units.POP})
+        study = {"blocks": BLOCKS | {"file": "b.csv", "unit": "U"}}
+    pattern = "{id}01,{d}" if study else "{id},{d}"
+    return given(rows(pattern, labels), files=files, study=study, **plan)
+
+
+FORMS = pytest.mark.parametrize("form", ["column", "rows", "blocks", "outlines"])
+
+
+@FORMS
+@pytest.mark.parametrize(("mark", "reference"), [(-1, False), (0, False), (0, True), (-99.0, True)])
+def test_plan__makes_no_district_of_a_mark_for_unassigned(form, mark, reference):
+    assert people(marked(form, {"000": mark}, 0, reference=reference)) == {"1": 700, "2": 800}
+    with pytest.raises(InputError, match="no district to 100 people") as error:
+        marked(form, {"000": mark}, reference=reference)
+    assert ("0 was taken to mean no district" in str(error.value)) == (mark == 0)
+    filled = marked(form, {"000": mark}, reference=reference, fill="nearest")
+    assert people(filled) == {"1": 800, "2": 800}
+
+
+@FORMS
+def test_plan__may_number_its_districts_from_0(form):
+    assert people(marked(form, {"000": -1}, 0, FROM_0)) == {"0": 700, "1": 800}
+    assert people(marked(form, {}, numbers=FROM_0, reference=True)) == {"0": 800, "1": 800}
+    lopsided = dict.fromkeys(HALVES, 1)
+    assert people(marked(form, {"000": 0}, numbers=lopsided)) == {"0": 100, "1": 1500}
+
+
+@FORMS
+def test_plan__with_a_district_too_many_does_not_lose_its_district_0_to_fill(form):
+    thirds = {id_: 3 * position // 16 for position, id_ in enumerate(HALVES)}
+    with pytest.raises(InputError, match=r"3 districts on these units \(0, 1, 2\).*blank"):
+        marked(form, {}, numbers=thirds, fill="nearest")
+
+
+def test_plan__from_outlines_of_one_name_is_named_by_their_folders():
+    for folder in ("W", "E"):
+        Path("cds", folder).mkdir(parents=True)
+    files = {"cds/W/shape.gpkg": OUTLINES[:1], "cds/E/shape.gpkg": OUTLINES[1:]}
+    assert Built(files, plans={"p": {"file": list(files)}}).plan().to_dict() == HALVES
+
+
+@pytest.mark.parametrize(
+    "pattern", ["2012/{}/shape.geojson", "{}/2012/shape.geojson", "shape.kml?district={}&v=2"]
+)
+def test_named_by_file__finds_what_differs_in_an_address(pattern):
+    remotes = [Remote(url="https://a.example/" + pattern.format(n)) for n in ("IA-1", "IA-2")]
+    assert named_by_file(remotes) == ["IA-1", "IA-2"]
+
+
+def test_named_by_file__raises_on_a_file_listed_twice():
+    with pytest.raises(InputError, match="List each file once"):
+        named_by_file(["1.kml", "2.kml", "1.kml"])
+
+
+def placemark(name, polygon=None, pin=None):
+    def points(coordinates):
+        return f"<coordinates>{' '.join(f'{x},{y}' for x, y in coordinates)}</coordinates>"
+
+    shapes = [f"<Point>{points(pin.centroid.coords)}</Point>"] if pin else []
+    if polygon:
+        ring = f"<LinearRing>{points(polygon.exterior.coords)}</LinearRing>"
+        shapes.append(f"<Polygon><outerBoundaryIs>{ring}</outerBoundaryIs></Polygon>")
+    shape = shapes[0] if len(shapes) == 1 else f"<MultiGeometry>{''.join(shapes)}</MultiGeometry>"
+    return f"<Placemark><name>{name}</name>{shape}</Placemark>"
+
+
+def folder(name, *content):
+    return f"<Folder><name>{name}</name>{''.join(content)}</Folder>"
+
+
+def kml(*content):
+    return (
+        f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{"".join(content)}</Document></kml>'
+    )
+
+
+WEST, EAST = OUTLINES.to_crs(4326).geometry
+W, E = placemark("W", WEST), placemark("E", EAST)
+PINS = placemark("W", pin=WEST) + placemark("E", pin=EAST) + placemark("Capitol", pin=EAST)
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        (placemark("W", WEST, WEST) + placemark("E", EAST, EAST), "Name"),
+        (W + E + PINS, "Name"),
+        (folder("District W", W) + folder("District E", E), "Name"),
+        (folder("District", W) + folder("District", E), "Name"),
+        (folder("Plan", folder("", W), folder("", E)) + folder("Labels", PINS), "Name"),
+        (W + folder("More", E) + folder("Empty"), "Name"),
+        (folder("W", placemark("", WEST)) + folder("E", placemark("", EAST)), "Folder"),
+    ],
+    ids=range(7),
+)
+def test_plan__from_kml_with_pins_or_folders(content, column):
+    assert given(kml(content), "p.kml", column=column).plan().to_dict() == HALVES
+
+
+def test_plan__from_kml_with_two_maps_asks_for_one():
+    content = kml(folder("House", W, E), folder("Senate", placemark("S", WEST | EAST)))
+    with pytest.raises(InputError, match=r"same ground: House, Senate\. Choose one with `layer`"):
+        given(content, "p.kml", column="Name")
+    assert given(content, "p.kml", column="Name", layer="House").plan().to_dict() == HALVES
+
+
+def test_units__from_kml_are_not_repeated_by_their_pins():
+    shapes = dict(zip(HALVES, grid().to_crs(4326).geometry, strict=True))
+    polygons = [placemark(id_, shape, shape) for id_, shape in shapes.items()]
+    pins = [placemark(id_, pin=shape) for id_, shape in shapes.items()]
+    content = kml(folder("W", *polygons[:8]), folder("E", *polygons[8:]), folder("Pins", *pins))
+    built = Built(
+        {"u.kml": content, "t.csv": grid()[["ID", "POP"]]},
+        units={"file": "u.kml", "id": "Name"},
+        tables=[{"file": "t.csv", "id": "ID"}],
+        plans={"p": {"column": "Folder"}},
+    )
+    assert (built.plan().to_dict(), len(built.edges)) == (HALVES, 24)

@@ -1,6 +1,5 @@
 """A plan as somebody gave it -> the share of each unit that it puts in each district."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import geopandas as gpd
@@ -12,14 +11,19 @@ from chainmander.config.geography import Plan
 from chainmander.config.tables import as_list
 from chainmander.errors import InputError, some
 from chainmander.files.cells import with_header
-from chainmander.files.columns import BLANKS, as_text, get_column, unmarked
+from chainmander.files.columns import as_text, get_column
 from chainmander.files.tables import as_cells, read_cells
 from chainmander.geography.catalog import Catalog
+from chainmander.geography.district_names import (
+    ZERO_HINT,
+    district_labels,
+    named_by_file,
+    zero_means_none,
+)
 from chainmander.geography.ids import build_ids, listed_in, match_ids, rounding_hint
-from chainmander.geography.overlaps import containing, on_plane, overlaps
+from chainmander.geography.overlaps import containing, largest, on_plane, overlaps
 from chainmander.geography.sheets import file_name, kept_rows, shapes_of
 
-UNASSIGNED = (*BLANKS, "zz", "zzz", "zzzzzz", "unassigned")
 BY_UNIT = ("column", "assignment file")  # methods that cannot tell how a unit was split
 MOST_STACKED = 0.01  # of the units: simplified outlines overlap on a few small ones
 _SLIVER = 1e-6  # a weight that decides only for a unit whose blocks hold nobody
@@ -32,10 +36,14 @@ class Claims(NamedTuple):
     unit: np.ndarray
     district: np.ndarray
     weight: np.ndarray
+    hint: str = ""  # a sentence for any message about units that are left without a district
 
 
-def read_claims(plan: Plan, catalog: Catalog, setting: str) -> Claims:
-    """What a plan's column or files say, without the parts that they leave unassigned."""
+def read_claims(plan: Plan, catalog: Catalog, setting: str, districts: int | None) -> Claims:
+    """What a plan's column or files say, without the parts that they leave unassigned.
+
+    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    """
     if not plan.file:
         assert plan.column is not None
         labels = district_labels(catalog.labels(plan.column, setting))
@@ -47,17 +55,28 @@ def read_claims(plan: Plan, catalog: Catalog, setting: str) -> Claims:
         if plan.id is None and all(isinstance(table, gpd.GeoDataFrame) for _, table in tables):
             claims = _from_outlines(tables, plan, catalog)
         else:
-            claims = _from_rows(tables, plan, catalog)
-    used = (claims.district != "") & (claims.unit >= 0) & (claims.unit < len(catalog.units.ids))
-    return Claims(claims.method, *(values[used] for values in claims[1:]))
+            claims = _from_rows(tables, plan, catalog, districts)
+    inside = (claims.unit >= 0) & (claims.unit < len(catalog.units.ids))
+    claims = _only(claims, inside & (claims.district != ""))
+    if claims.method != "block file" and _zero_is_none(claims, catalog, districts):
+        return _only(claims, claims.district != "0")._replace(hint=ZERO_HINT)
+    return claims
 
 
-def district_labels(cells: pd.Series) -> np.ndarray:
-    """Labels as text, in which 7, 7.0 and 007 are one district, and "" is none."""
-    text = unmarked(as_text(cells))
-    text = text.str.replace(r"^0*(\d+)(?:[.,]0+)?$", r"\1", regex=True)
-    text = text.mask(text.str.lower().isin(UNASSIGNED), "")
-    return text.groupby(text.str.lower()).transform("min").to_numpy(dtype=object)
+def _only(claims: Claims, kept: np.ndarray) -> Claims:
+    return claims._replace(
+        unit=claims.unit[kept], district=claims.district[kept], weight=claims.weight[kept]
+    )
+
+
+def _zero_is_none(claims: Claims, catalog: Catalog, districts: int | None) -> bool:
+    """Judged on whole units, so that the sliver of an outline does not count as a district."""
+    assert catalog.population is not None
+    claimed, labels = pd.factorize(claims.district, sort=True)
+    if "0" not in labels:
+        return False
+    winner = largest(len(catalog.units.ids), claims.unit, claimed, claims.weight)
+    return zero_means_none(np.append(labels, "")[winner], catalog.population, districts)
 
 
 def _from_outlines(
@@ -65,13 +84,14 @@ def _from_outlines(
 ) -> Claims:
     plane = catalog.units.require_polygons("A plan given as outlines")
     outlines, names = [], []
-    for source, whole in tables:
+    by_file = [] if plan.column else named_by_file([source for source, _ in tables])
+    for position, (source, whole) in enumerate(tables):
         name, table = file_name(source), kept_rows(whole, plan, source)
         outlines.append(on_plane(shapes_of(table, plan, name), plane)[0])
         if plan.column:
             names.append(as_text(get_column(table, plan.column, name)))
         elif len(tables) > 1 or len(table) == 1:
-            names.append(pd.Series(Path(name).stem, index=table.index))
+            names.append(pd.Series(by_file[position], index=table.index))
         else:
             columns = some(table.columns.drop(table.active_geometry_name), 20)
             raise InputError(f"Name the `column` of districts in {name}, among: {columns}.")
@@ -111,7 +131,9 @@ def _refuse_stacked(
         )
 
 
-def _from_rows(tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog) -> Claims:
+def _from_rows(
+    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog, districts: int | None
+) -> Claims:
     """An assignment file's IDs are the units' or, if more of them fit so, the blocks'."""
     name = some(file_name(source) for source, _ in tables)
     grids = [(s, as_cells(t) if isinstance(t, gpd.GeoDataFrame) else t) for s, t in tables]
@@ -124,23 +146,26 @@ def _from_rows(tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: C
 
     known, blocks = catalog.units.known, None
     rows = rows_for(known)
-    if (rows["at"] < 0).mean() > 0.5 and catalog.blocks:
+    if _named(rows["at"]) < len(rows) / 2 and catalog.blocks:
         by_block = rows_for(catalog.blocks.ids)
-        if (by_block["at"] >= 0).sum() > (rows["at"] >= 0).sum():
+        if _named(by_block["at"]) > _named(rows["at"]):
             rows, known, blocks = by_block, catalog.blocks.ids, catalog.blocks
     rows = rows.assign(district=district_labels(rows["district"]))
     rows = _matched(rows[~listed_in(rows["id"], plan.ignore, "ignore")], known, name)
     at, district = rows["at"].to_numpy(), rows["district"].to_numpy(dtype=object)
     if blocks is None:
         return Claims("assignment file", at, district, np.ones(len(at)))
+    hint, inside = "", blocks.unit[at] >= 0
+    if zero_means_none(district[inside], blocks.population[at][inside], districts):
+        hint, district = ZERO_HINT, np.where(district == "0", "", district)
     absent = (blocks.population > 0) & (blocks.unit >= 0)
     absent[at[district != ""]] = False
     if absent.any() and plan.fill is None:
         raise InputError(
             f"{name} gives no district to {blocks.population[absent].sum():,.0f} people, in the "
-            f"blocks {some(blocks.ids[absent])}. Assign them, or give the plan a `fill`."
+            f"blocks {some(blocks.ids[absent])}. Assign them, or give the plan a `fill`.{hint}"
         )
-    return Claims("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER)
+    return Claims("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER, hint)
 
 
 def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> pd.DataFrame:
@@ -174,9 +199,14 @@ def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> p
     return pd.DataFrame({"id": ids, "district": others.iloc[:, 0]})
 
 
+def _named(matches: np.ndarray) -> int:
+    """How many different IDs are matched. District numbers may match a few, many times over."""
+    return len(np.unique(matches[matches >= 0]))
+
+
 def _id_column(found: list[np.ndarray], name: str) -> int:
     """The column that names the most units, given each one's matches. Row numbers may fit too."""
-    named = np.array([len(np.unique(at[at >= 0])) for at in found])
+    named = np.array([_named(at) for at in found])
     best, rivals = int(named.argmax()), np.flatnonzero(named > 0.9 * named.max())
     if any((found[rival] != found[best]).any() for rival in rivals):
         raise InputError(

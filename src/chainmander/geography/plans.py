@@ -35,11 +35,14 @@ def build_plan(
 ) -> None:
     """Write the plan as `id, district` under given/, and its balance and pieces under checks/."""
     catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
-    labels, district, record = assign(plan, catalog, edges, f"plans.{name}")
-    if len(labels) != districts and not plan.reference:
+    required = None if plan.reference else districts
+    labels, district, record = assign(plan, catalog, edges, f"plans.{name}", required)
+    if required not in (None, len(labels)):
+        hint = " If 0 means no district, leave those cells blank." if "0" in labels else ""
         raise InputError(
             f"The plan {name!r} has {len(labels)} districts on these units ({some(labels, 20)}), "
             f"but the study has {districts}. An earlier plan for a score term is `reference: true`."
+            + hint
         )
     assert catalog.population is not None
     people = np.bincount(district, catalog.population)
@@ -69,11 +72,16 @@ def build_plan(
     write_json(summary, Path(folder, "checks", "plans", f"{slug(name)}.json"))
 
 
-def assign(plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str) -> Assignment:
-    """Put each unit in the district that has most of it. Ties go to the first district."""
+def assign(
+    plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str, districts: int | None = None
+) -> Assignment:
+    """Put each unit in the district that has most of it. Ties go to the first district.
+
+    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    """
     population, count = catalog.population, len(catalog.units.ids)
     assert population is not None
-    layers = [read_claims(part, catalog, setting) for part in plan.chain()]
+    layers = [read_claims(part, catalog, setting, districts) for part in plan.chain()]
     labels = sorted(
         {label for claims in layers for label in claims.district},
         key=lambda label: (not label.isdigit(), label.zfill(20)),
@@ -94,7 +102,7 @@ def assign(plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str) -> Ass
         raise InputError(
             f"`{setting}` gives no district to {population[stranded].sum():,} people, in "
             f"{stranded.sum():,} unit(s): {some(catalog.units.ids[stranded])}. "
-            "Assign them, or give the plan a `fill`."
+            f"Assign them, or give the plan a `fill`.{max(claims.hint for claims in layers)}"
         )
     used, district = np.unique(_from_neighbours(district, edges), return_inverse=True)
     record = {
