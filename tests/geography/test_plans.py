@@ -39,7 +39,7 @@ def test_plan__reads_any_layout_of_assignment_file(text):
 
 
 def test_plan__takes_7_and_007_for_one_district():
-    labels = ["7", "007", "7.0", "07"] * 2 + ["10"] * 8
+    labels = ["7", "007", "7.0", "7E+00"] * 2 + ["10", "1.00E+01"] * 4
     built = given(rows("{id},{d}", dict(zip(HALVES, labels, strict=True))))
     assert built.plan().tolist() == ["7"] * 8 + ["10"] * 8
     assert [d["district"] for d in built.check("plans/p")["districts"]] == ["7", "10"]
@@ -265,6 +265,11 @@ def test_plan__with_a_district_too_many_does_not_lose_its_district_0_to_fill(for
     thirds = {id_: 3 * position // 16 for position, id_ in enumerate(HALVES)}
     with pytest.raises(InputError, match=r"3 districts on these units \(0, 1, 2\).*blank"):
         marked(form, {}, numbers=thirds, fill="nearest")
+
+
+def test_plan__does_not_lose_its_district_0_to_a_mistyped_label():
+    with pytest.raises(InputError, match=r"3 districts on these units \(0, 1, 11\)"):
+        marked("rows", {"033": 11}, numbers=FROM_0, fill="nearest")
 
 
 def test_plan__from_outlines_of_one_name_is_named_by_their_folders():

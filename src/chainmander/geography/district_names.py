@@ -21,6 +21,8 @@ _AS_A_SPARE, _IN_ANY_PLAN = 1.25, 2
 def district_labels(cells: pd.Series) -> np.ndarray:
     """Labels as text, in which 7, 7.0 and 007 are one district, and "" is none, as for -1."""
     text = unmarked(as_text(cells))
+    scientific = text.str.fullmatch(r"-?\d(?:\.\d+)?[eE]\+0\d")
+    text[scientific] = as_text(pd.to_numeric(text[scientific]).astype(float).round(6))
     text = text.str.replace(r"^0*(\d+)(?:[.,]0+)?$", r"\1", regex=True)
     negative = text.str.fullmatch("[-\N{MINUS SIGN}]" r"\d+(?:[.,]0+)?")
     text = text.mask(negative | text.str.lower().isin(UNASSIGNED), "")
@@ -37,6 +39,7 @@ def zero_means_none(labels: np.ndarray, people: np.ndarray, districts: int | Non
     if "0" not in sizes:
         return False
     zero, others = sizes["0"], sizes.drop("0")
+    others = others[others > others.max() / 4]  # a mistyped label must not make a true 0 spare
     if zero == 0 or len(others) < (districts or 1):
         return bool(zero == 0)
     factor = _AS_A_SPARE if districts else _IN_ANY_PLAN
