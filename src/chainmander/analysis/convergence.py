@@ -8,6 +8,7 @@ import pandas as pd
 from chainmander.analysis.contest import Key
 from chainmander.analysis.draws import ESS_LIMIT, FEWEST_DRAWS, RHAT_LIMIT, RHAT_NOTED
 from chainmander.analysis.tables import FORMAT_VERSION
+from chainmander.config.shares import as_percentage
 from chainmander.errors import some
 
 # What is wrong, and what to change.
@@ -63,8 +64,8 @@ def _stuck(chains: pd.DataFrame, info: dict[str, Any]) -> Faults | None:
     if len(frozen := chains.loc[chains["distinct_plans"] == 1, "chain"]):
         which = f"Chain {some(frozen)}" if len(frozen) == 1 else f"Chains {some(frozen)}"
         cure = (
-            f"Widen `tolerance` (now {info['tolerance']}), loosen the score's limits and weights, "
-            f"or raise `steps` (now {info['steps']})."
+            f"Widen `tolerance` (now {as_percentage(info['tolerance'])}), loosen the score's "
+            f"limits and weights, or raise `steps` (now {info['steps']})."
         )
         return [f"{which} never changed plan."], [cure]
     return None

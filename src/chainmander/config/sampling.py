@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from chainmander.config.base import Settings
+from chainmander.config.shares import Share, SmallShare
 from chainmander.errors import suggestion
 
 SAMPLER_NAMES = ("cycle_walk", "merge_split", "flip", "recom")
@@ -13,8 +14,8 @@ SAMPLER_NAMES = ("cycle_walk", "merge_split", "flip", "recom")
 class Method(Settings):
     """All that decides which plans a chain draws."""
 
-    tolerance: float = Field(ge=0, lt=1)
-    """How far a district's population may be from the ideal; 0.01 means 1%."""
+    tolerance: Share = Field(ge=0, lt=1)
+    """How far a district's population may be from the ideal."""
     sampler: str = "cycle_walk"
     """`cycle_walk`, `merge_split`, `flip`, `recom` (approximate), or the import path of any
     GerryChain proposal, such as `gerrychain.proposals:ReCom.cut_edges_mst`."""
@@ -61,6 +62,9 @@ class Method(Settings):
 class Ensemble(Method):
     """A set of plans drawn from one target."""
 
+    tolerance: SmallShare = Field(ge=0, lt=1)
+    """How far a district's population may be from the ideal: `0.5%`, or the fraction `0.005`.
+    Above 20% it needs the % sign."""
     plans: int = Field(10_000, ge=1, le=100_000_000)
     """How many plans to save, over all chains."""
     chains: int = Field(4, ge=1, le=1_000)

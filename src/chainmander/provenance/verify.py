@@ -7,6 +7,7 @@ from typing import Any
 
 from pyarrow import ArrowException
 
+from chainmander.config.shares import as_fraction
 from chainmander.digests import file_digest
 from chainmander.errors import InputError, some
 from chainmander.provenance.checksums import files_in
@@ -79,7 +80,8 @@ def _check_ensembles(folder: Path, study: dict[str, Any], found: Findings) -> No
     for name, ensemble in study["ensembles"].items():
         plans = folder / name / "plans"
         try:
-            rules = Rules.read(folder / "graph.json", study["districts"], ensemble["tolerance"])
+            tolerance = as_fraction(ensemble["tolerance"])
+            rules = Rules.read(folder / "graph.json", study["districts"], tolerance)
             found.faults += check_plans(plans, rules, ensemble["plans"], ensemble["chains"])
             found.plans += ensemble["plans"]
         except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:

@@ -26,7 +26,7 @@ class Law(Space):
         graph: Any,
         population: str,
         districts: int,
-        tolerance: float,
+        tolerance: float | str,
         score: Mapping[str, Any] | None = None,
         tree_weight: float | None = None,
         region_weights: Mapping[str, float] | None = None,

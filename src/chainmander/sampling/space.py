@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from chainmander.config.shares import as_fraction
 from chainmander.errors import InputError, suggestion
 from chainmander.sampling.kernels.arrays import COUNT_BITS, COUNT_MASK, Graph, Plan
 from chainmander.sampling.units import Units
@@ -24,7 +25,7 @@ class Space:
         units: Units,
         population: str,
         districts: int,
-        tolerance: float,
+        tolerance: float | str,
         region_weights: Mapping[str, float] | None = None,
         plans: Mapping[str, Any] | None = None,
     ) -> None:
@@ -32,10 +33,12 @@ class Space:
         most = min(len(self.units), MOST_DISTRICTS)
         if districts != int(districts) or not 1 <= districts <= most:
             raise InputError(f"districts is {districts}; this graph allows 1 to {most:,}.")
-        if not 0 <= tolerance < 1:
-            raise InputError(f"tolerance is {tolerance}, but is a share below 1: 0.01 means 1%.")
+        self.districts, self.tolerance = int(districts), as_fraction(tolerance)
+        if isinstance(self.tolerance, str) or not 0 <= self.tolerance < 1:
+            raise InputError(
+                f'tolerance is {tolerance!r}, but is a share below 1: 0.01 or "1%" means 1%.'
+            )
         self.population_column = population
-        self.districts, self.tolerance = int(districts), tolerance
         self.region_weights = dict(region_weights or {})
         self.plans = dict(plans or {})
         if min(self.region_weights.values(), default=1) <= 0 or self.contrast > MOST_CONTRAST:
@@ -52,7 +55,8 @@ class Space:
         # Prorated populations are fractional: count them in the finest steps that fit in a mass.
         scale = 1 if whole else 2 ** int(math.log2(MOST_PEOPLE / people.sum()))
         self.heads = (people * scale).round().astype(np.int64)
-        ideal, slack = Fraction(int(self.heads.sum()), self.districts), Fraction(str(tolerance))
+        ideal = Fraction(int(self.heads.sum()), self.districts)
+        slack = Fraction(str(self.tolerance))
         self.least, self.most = math.ceil(ideal * (1 - slack)), math.floor(ideal * (1 + slack))
         self.bounds = (self.least, self.most) if whole else (self.least / scale, self.most / scale)
         self.arrays = self._arrays()

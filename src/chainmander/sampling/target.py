@@ -18,7 +18,7 @@ class Target(Law):
         graph: A GerryChain or NetworkX graph.
         population: The node attribute that counts people.
         districts: How many districts a plan has. Each is contiguous.
-        tolerance: How far a district may be from the ideal population; 0.01 means 1%.
+        tolerance: How far a district may be from the ideal population: "1%", or 0.01.
         score: The terms of M by name. Each is a weight, a function of a Partition, or a mapping
             of options such as `{"region": "county", "weight": 1, "limit": 20}`.
         tree_weight: From 0 to 1. By default the sampler's own: 0 for flip, 1 for the others.

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from chainmander.config.base import Settings
+from chainmander.config.shares import LARGEST_BARE, as_fraction
 from chainmander.sampling.kernels.scoring import Scene, TermData
 
 if TYPE_CHECKING:
@@ -95,6 +96,11 @@ class Term(Settings):
     goal: float | PlanValue | None = None
     """The pilot finds a weight at which the ensemble's mean is no worse than this."""
 
+    @field_validator("limit", "goal", mode="before")
+    @classmethod
+    def _read_percentage(cls, bound: Any) -> Any:
+        return as_fraction(bound) if cls.is_share else bound
+
     @model_validator(mode="after")
     def _rules_make_sense(self) -> Self:
         if self.goal is not None and self.weight:
@@ -102,6 +108,12 @@ class Term(Settings):
         bounds = [bound for bound in (self.limit, self.goal) if isinstance(bound, float)]
         if self.is_share and not all(0 <= bound <= 1 for bound in bounds):
             raise ValueError("its values run from 0 to 1, so write 0.3 for 30%")
+        margins = [bound.plus for bound in (self.limit, self.goal) if isinstance(bound, PlanValue)]
+        if self.is_share and any(abs(plus) > LARGEST_BARE for plus in margins):
+            raise ValueError(
+                f"its values run from 0 to 1, so `plus: 0.05` adds 5 points. Keep `plus` within "
+                f"{LARGEST_BARE} of zero, or give the limit or goal as a number"
+            )
         return self
 
     @property

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, cast
 import numpy as np
 from pydantic import Field, model_validator
 
+from chainmander.config.shares import Share
 from chainmander.sampling.kernels.scoring import Scene, TermData
 from chainmander.sampling.terms._base import Tally, Term, add_columns, summable
 
@@ -51,8 +52,8 @@ class Opportunity(Term):
     """One of the study's groups, or in Python the column that counts its members."""
     total: str | None = None
     """The column of people among whom it is a share; by default `<group>_total`."""
-    share: float = Field(0.5, gt=0, le=1)
-    """The threshold."""
+    share: Share = Field(0.5, gt=0, le=1)
+    """The threshold: `50%` or `0.5`."""
     districts: int | None = Field(None, ge=1)
     """Count no further than this, so that a weight does not reward more."""
     form: Literal["count", "smooth"] = "count"
