@@ -1,5 +1,6 @@
 """Rook adjacency, by matching the line segments that polygons have in common."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,13 @@ class Borders(NamedTuple):
     lone_owners: np.ndarray  # (s,) whose they are
 
 
-def find_borders(polygons: np.ndarray) -> Borders:
-    """Pair each segment with the same segment of a polygon on its other side."""
+def find_borders(
+    polygons: np.ndarray, ruler: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+) -> Borders:
+    """Pair each segment with the same segment of a polygon on its other side.
+
+    `ruler` gives segments' lengths from their ends. Without it they are measured on the plane.
+    """
     count = len(polygons)
     points, owner, starts = _vertices(shapely.orient_polygons(polygons))
     vertex, distinct = pd.factorize((points + 0.0).view(np.complex128).ravel())  # -0.0 is 0.0
@@ -33,6 +39,8 @@ def find_borders(polygons: np.ndarray) -> Borders:
     lone = np.delete(starts, np.concatenate([first, first + 1]))
 
     def lengths(at: np.ndarray) -> np.ndarray:
+        if ruler:
+            return ruler(points[at], points[at + 1])
         step = points[at + 1] - points[at]
         return np.sqrt(step[:, 0] ** 2 + step[:, 1] ** 2)
 

@@ -5,8 +5,9 @@ from typing import Any
 import geopandas as gpd
 
 from chainmander.errors import InputError
+from chainmander.geography.borders import find_borders
 from chainmander.geography.edges import Adjacency
-from chainmander.geography.projection import in_metres, with_crs
+from chainmander.geography.projection import ground_ruler, in_metres, looks_like_degrees, with_crs
 from chainmander.geography.repair import repaired
 
 MAX_UNITS = 2_000_000
@@ -21,8 +22,16 @@ def coverage(
     if (shapes.isna() | shapes.is_empty).all():
         raise InputError(f"{name} has no polygons.")
     stated = with_crs(shapes, crs, name)
+    if stated.crs.is_projected and looks_like_degrees(stated):
+        raise InputError(
+            f"{name} is taken to be in {stated.crs.name}, but its coordinates look like longitude "
+            "and latitude. `crs` says what they are, and does not choose a projection: "
+            "`crs: EPSG:4326`."
+        )
     flat = in_metres(stated)
     polygons, borders, record = repaired(flat.to_numpy(), shapes.index, gap_width, name)
+    if ruler := ground_ruler(flat.crs):
+        borders = find_borders(polygons, ruler)
     return (
         gpd.GeoSeries(polygons, index=shapes.index, crs=flat.crs, name="geometry"),
         Adjacency(borders.edges, borders.shared, borders.outer, borders.on_boundary),
