@@ -148,6 +148,7 @@ def test_export__writes_the_stored_plan(iowa, tmp_path):
     assert table["district"].tolist() == (stored.item() + 1).tolist()
     units = gpd.read_parquet(iowa.parent / "units.parquet")
     shapes = gpd.read_file(tmp_path / "plan.geojson")
+    assert set(json.loads((tmp_path / "plan.geojson").read_bytes())) == {"type", "features"}
     assert shapes.crs.is_geographic and shapes.is_valid.all()
     inside = (
         gpd.GeoDataFrame(geometry=units.representative_point()).to_crs(shapes.crs).sjoin(shapes)

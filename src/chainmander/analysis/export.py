@@ -57,9 +57,9 @@ def _write_outlines(units: Path, districts: pd.Series, out: Path) -> None:
         raise InputError("This study has no polygons to make GeoJSON from. Export a .csv file.")
     import geopandas  # slow to load, and not needed for a CSV
 
+    from chainmander.analysis.geojson import as_geojson
+
     frame = geopandas.read_parquet(units, columns=["population", "geometry"])
     outlines = frame.assign(district=districts).dissolve("district", "sum", as_index=False)
-    outlines = outlines.to_crs("OGC:CRS84")
-    outlines.geometry = outlines.make_valid(method="structure").orient_polygons()
     with atomic(out) as scratch:
-        scratch.write_bytes(outlines.to_json(drop_id=True).encode())
+        scratch.write_bytes(as_geojson(outlines))
