@@ -135,6 +135,7 @@ def test_criteria__agree_with_shapely_and_the_published_populations(iowa):
     assert enacted["polsby_popper"] == pytest.approx((4 * np.pi / ratios).mean())
     assert enacted["score_isoperimetric"] == pytest.approx(ratios.sum())
     assert enacted["population_range"] == pytest.approx(76 / 761_588.75)
+    assert (table["note"] == "").all()
     assert table["value"][:, "districts_in_pieces"].tolist() == [0, 1]
     assert table["max"]["enacted", "population_deviation"] <= 0.01
     assert table["plans"]["enacted"][["polsby_popper", "cut_edges"]].tolist() == [1000, 3000]

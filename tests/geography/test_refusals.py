@@ -1,7 +1,5 @@
 """Inputs that every join would accept, and that would give wrong numbers."""
 
-import json
-
 import pandas as pd
 import pytest
 
@@ -97,13 +95,3 @@ def test_plan__refuses_two_plans_in_one_file():
 def test_units__refuses_a_crs_that_was_meant_as_a_projection():
     with pytest.raises(InputError, match="does not choose a projection"):
         Built({"units.parquet": grid().to_crs(4326)}, units={"crs": "EPSG:32615"})
-
-
-def test_units__refuses_a_graph_in_degrees_beside_areas_in_metres():
-    node = {"POP": 1, "ALAND": 1e6, "boundary_node": True, "boundary_perim": 0.03}
-    graph = {
-        "nodes": [node | {"id": id_, "ID": id_} for id_ in "ab"],
-        "adjacency": [[{"id": id_, "shared_perim": 0.01}] for id_ in "ba"],
-    }
-    with pytest.raises(InputError, match="too short to enclose"):
-        Built({"g.json": json.dumps(graph)}, units={"file": "g.json", "area": "ALAND"})

@@ -154,6 +154,19 @@ def test_local_tests__lose_their_guarantee_when_the_rules_name_the_plan(tmp_path
     assert "p for so low a value" in section(folder, "local")
 
 
+@pytest.mark.parametrize("plans", [PLAN, {}])
+def test_criteria__say_what_cannot_be_measured_and_why(tmp_path, plans):
+    folder = run_study(tmp_path, "s", polygons=False, plans=plans, ensembles=ENSEMBLE)
+    table = read_spreadsheet(folder / "neutral" / "criteria.csv").set_index("criterion")
+    row = table.loc["polsby_popper"]
+    assert row["verdict"] == "not measured" and "no polygons" in row["note"]
+    assert row[["value", "ensemble_mean", "q50", "at_most"]].isna().all()
+    text = section(folder, "criteria")
+    assert re.search(r"cannot measure compactness .*\. There are no polygons", text)
+    assert re.search(r"Compactness .* higher is better \W*not measured", text)
+    assert ("Its compactness could not be measured." in words(source(folder))) == bool(plans)
+
+
 def test_sensitivity__withholds_only_the_ensembles_that_must_be(hostile):
     row = r"Seats <i>\$E\$</i>, Republican withheld outlier .*? outlier [^A-Z]*? withheld yes"
     assert re.search(row, section(hostile, "sensitivity"))

@@ -103,7 +103,7 @@ def test_limit_and_goal__may_refer_to_a_plan():
         ({"opportunity": {"group": "pop", "districts": 2}}, "Write `limit: 2`"),
         (["cut_edges"], "each term by name"),
         ({"reock": 1}, "no polygons"),
-        ({"polsby_popper": 1}, "no column 'boundary_perim'"),
+        ({"polsby_popper": 1}, "cannot be measured. There are no polygons"),
         ({"core_retention": {"plan": "old"}}, "no plan named 'old'"),
         ({"incumbents": {"homes": ["99"]}}, "not unit IDs: 99"),
         ({"opportunity": {"group": "pop", "form": "smooth"}}, "needs `districts`"),

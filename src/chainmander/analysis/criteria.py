@@ -14,10 +14,11 @@ from chainmander.analysis.draws import Draws
 from chainmander.analysis.sample import Sample, chain_lengths
 from chainmander.analysis.study import read_plan
 from chainmander.analysis.tables import read_table
-from chainmander.errors import InputError
 from chainmander.files.spreadsheet import write_spreadsheet
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.target import Target
+from chainmander.sampling.terms import make_term
+from chainmander.sampling.terms._base import Term
 
 _PLAIN = {
     "population_deviation": "the largest deviation of a district from the ideal population",
@@ -27,7 +28,7 @@ _PLAIN = {
 }
 _COLUMNS = [
     *("plan", "criterion", "description", "better", "value", "ensemble_mean"),
-    *("min", "q05", "q50", "q95", "max", *tails.TAILS),
+    *("min", "q05", "q50", "q95", "max", *tails.TAILS, "note"),
 ]
 
 
@@ -39,11 +40,15 @@ def compare_criteria(
     folder: Path,
 ) -> None:
     """Write criteria.csv into `folder`, which holds the ensemble's other tables."""
-    yardstick = _yardstick(target, regions)
+    terms, fault = _usual_terms(regions), target.units.measures.fault
+    unmeasured = {"polsby_popper": fault} if fault else {}
+    yardstick = target.changed(
+        score={name: terms[name] for name in terms if name not in unmeasured}
+    )
     ids = [str(unit) for unit in target.units.ids]
     sample, scalars = Sample(folder / "sample.parquet", len(ids)), dataset.scalars()
     thinned = pd.DataFrame(_measure(yardstick, plan) for rows in sample.batches() for plan in rows)
-    thinned["districts_in_pieces"] = 0
+    thinned = thinned.assign(districts_in_pieces=0, **dict.fromkeys(unmeasured, np.nan))
     lengths = chain_lengths(sample.chains()), chain_lengths(scalars["chain"])
     ensemble = {name: Draws(thinned[name].to_numpy(), lengths[0]) for name in thinned}
     ensemble |= {name: Draws(scalars[name].to_numpy(), lengths[1]) for name in scalars}
@@ -55,25 +60,24 @@ def compare_criteria(
         {"plan": plan, **criterion, **ensemble[name].spread()}
         | ensemble[name].place(values.get(name, np.nan))
         for plan, values in (given or {"": {}}).items()
-        for name, criterion in _criteria(target, yardstick)
+        for name, criterion in _criteria(target, terms)
     ]
     withheld = json.loads((folder / "convergence.json").read_bytes())["withheld"]
     usual = usual_ess(read_table(folder / "diagnostics.csv"))
     table = tails.judge(pd.DataFrame(rows), usual, withheld)
+    table["note"] = table["criterion"].map(unmeasured)
+    table["verdict"] = table["verdict"].mask(table["note"].notna(), tails.NOT_MEASURED)
     write_spreadsheet(table[_COLUMNS], folder / "criteria.csv")
 
 
-def _yardstick(target: Target, regions: Iterable[str]) -> Target:
-    """A target whose terms are the criteria that every report gives."""
+def _usual_terms(regions: Iterable[str]) -> dict[str, Term]:
+    """The criteria that every report gives, whatever the target's own terms."""
     splits = {f"splits_{region}": {"term": "splits", "region": region} for region in regions}
-    try:
-        return target.changed(score={"polsby_popper": 0, **splits})
-    except InputError:  # the graph has no areas or perimeters
-        return target.changed(score=splits)
+    return {name: make_term(name, entry) for name, entry in {"polsby_popper": 0, **splits}.items()}
 
 
-def _criteria(target: Target, yardstick: Target) -> Iterator[tuple[str, dict[str, str]]]:
-    terms = yardstick.terms | {f"score_{name}": term for name, term in target.terms.items()}
+def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dict[str, str]]]:
+    terms = usual | {f"score_{name}": term for name, term in target.terms.items()}
     known = {name: (text, "lower") for name, text in _PLAIN.items()}
     known |= {name: (term.describe(), term.better) for name, term in terms.items()}
     for name, (description, better) in known.items():

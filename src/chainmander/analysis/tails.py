@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 CONFIDENCE = 0.95
 OUTLIER = 0.025
 UNUSUAL = 0.05
+NOT_MEASURED = "not measured"  # the verdict on a criterion that the study's data cannot give
 
 PLACE = ["value", "ensemble_mean", "plans", "ess", "plans_at_most", "plans_at_least", "converged"]
 _ESTIMATES = [

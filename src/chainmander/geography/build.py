@@ -1,5 +1,6 @@
 """A study's files -> units.parquet, graph.json, and the record of how they were made."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +20,9 @@ from chainmander.geography.catalog import Catalog
 from chainmander.geography.counts import whole_numbers
 from chainmander.geography.coverage import coverage
 from chainmander.geography.edges import Adjacency, bridges, require_connected
-from chainmander.geography.given_graph import graph_adjacency, listed_adjacency, metres_per_unit
+from chainmander.geography.given_graph import graph_measures, listed_adjacency
 from chainmander.geography.ids import listed_in, locate
+from chainmander.geography.measures import Measures, in_true_metres
 from chainmander.geography.sheets import file_name
 from chainmander.geography.store import DECIMALS, describe_sources, write_graph, write_units
 from chainmander.geography.units import Units, read_units
@@ -28,8 +30,7 @@ from chainmander.geography.units import Units, read_units
 
 class _Layout(NamedTuple):
     catalog: Catalog
-    adjacency: Adjacency
-    area: np.ndarray | None
+    measures: Measures
     repairs: dict[str, Any] | None
     people: pd.Series  # by ID, for the units left out as well
 
@@ -51,16 +52,21 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
             f"`units.drop` leaves out {people:,.0f} people, whose share of an overlay would go to "
             "their neighbours. Choose the area with `where`, on the units and on each overlay."
         )
-    adjacency, edits = _connected(layout.adjacency, inputs, units, population)
-    area = catalog.counts(as_list(settings.area), "units.area") if settings.area else layout.area
-    if area is not None:
-        _refuse_short_borders(area, adjacency, file_name(inputs.unit_file()[0]))
-    measures = {
-        "area": area,
+    measures = layout.measures
+    if settings.area:
+        measures = measures.with_area(catalog.counts(as_list(settings.area), "units.area"))
+        if measures.doubt and units.polygons is not None:
+            raise InputError(
+                "`units.area` is not the polygons' area in square metres. Remove it, and the "
+                "polygons are measured."
+            )
+    adjacency, edits = _connected(measures.adjacency, inputs, units, population)
+    sizes = {
+        "area": measures.area,
         "boundary_node": adjacency.on_boundary,
         "boundary_perim": adjacency.outer,
     }
-    known = pd.DataFrame({key: value for key, value in measures.items() if value is not None})
+    known = pd.DataFrame({key: value for key, value in sizes.items() if value is not None})
     nodes = pd.DataFrame(
         {"id": units.ids, "population": population, **known.round(DECIMALS), **described(catalog)}
     )
@@ -72,26 +78,15 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
         "dropped": units.dropped.tolist(),
         "dropped_people": float(layout.people[units.dropped].sum()),
         "repairs": layout.repairs,
+        "unmeasured": measures.fault,
         **edits,
         "joins": catalog.records(),
         "sources": describe_sources(inputs.graph_files()),
     }
     folder = Path(folder)
     write_units(folder, nodes, units.polygons)
-    write_graph(folder, nodes, adjacency, inputs)
+    write_graph(folder, nodes, replace(measures, adjacency=adjacency), inputs)
     write_json(check, folder / "checks" / "graph.json")
-
-
-def _refuse_short_borders(area: np.ndarray, adjacency: Adjacency, name: str) -> None:
-    """No shape holds more than a circle does, so areas that do are not in the lengths' units."""
-    if adjacency.shared is None or adjacency.outer is None:
-        return
-    inner = np.bincount(adjacency.edges.ravel(), adjacency.shared.repeat(2), len(area))
-    if np.mean(4 * np.pi * area > (inner + adjacency.outer) ** 2) > 0.9:
-        raise InputError(
-            f"The borders in {name} are too short to enclose its units' areas. Lengths must be in "
-            "metres, not degrees, and `units.area` in square metres."
-        )
 
 
 def _is_water(table: pd.DataFrame) -> np.ndarray:
@@ -103,30 +98,29 @@ def _lay_out(inputs: Inputs, table: pd.DataFrame, kept: np.ndarray) -> _Layout:
     """The polygons, edges and people of the units that are `kept`."""
     settings, source = inputs.units, inputs.unit_file()[0]
     name = file_name(source)
-    polygons = adjacency = area = repairs = None
+    polygons = measures = repairs = None
     if not kept.any():
         raise InputError(f"Every unit of {name} has been dropped.")
     if isinstance(table, gpd.GeoDataFrame):
         shapes = table.geometry[kept]
         polygons, adjacency, repairs = coverage(shapes, name, settings.crs, settings.gap_width)
-        area = shapely.area(polygons.to_numpy())
+        measures = Measures(shapely.area(polygons.to_numpy()), adjacency)
     elif graph := read_graph(local_path(source), settings.layer):
-        adjacency = graph_adjacency(graph, table, name).among(kept)
-        if "area" in table and table["area"].notna().all() and (scale := metres_per_unit(graph)):
-            area = table["area"].to_numpy(float)[kept] * scale**2
+        measures = graph_measures(graph, table, kept, settings.crs, name)
     if settings.edges:
-        if adjacency is not None:
+        if measures is not None:
             raise InputError(
                 f"{name} gives its own edges, so `units.edges` cannot be used. "
                 "Change single edges with `units.add_edges` and `units.remove_edges`."
             )
         adjacency = listed_adjacency(settings.edges, table.index, settings.decimal).among(kept)
-    if adjacency is None:
+        measures = in_true_metres(Measures(None, adjacency), None)
+    if measures is None:
         raise InputError(f"{name} has no polygons and is not a graph, so it needs `units.edges`.")
     units = Units(table.index[kept], table.index[~kept], polygons)
     catalog = Catalog(inputs, units, unit_table=table)
     people = catalog.counts(as_list(settings.population), "units.population", dropped_too=True)
-    return _Layout(catalog, adjacency, area, repairs, pd.Series(people, index=units.known))
+    return _Layout(catalog, measures, repairs, pd.Series(people, index=units.known))
 
 
 def _connected(

@@ -47,6 +47,21 @@ class Adjacency:
             on_boundary = on_boundary | (np.bincount(ends, minlength=len(on_boundary)) > 0)
         return Adjacency(self.edges[~gone], _chosen(shared, ~gone), outer, on_boundary)
 
+    def along(self, edges: np.ndarray) -> "Adjacency":
+        """With these edges and no others. They keep the lengths that they have here, if any."""
+        return self.removing(self.edges[~np.isin(_keys(self.edges), _keys(edges))]).adding(edges)
+
+    def scaled(self, factor: float) -> "Adjacency":
+        """With every length multiplied."""
+        shared, outer = (None if old is None else old * factor for old in (self.shared, self.outer))
+        return replace(self, shared=shared, outer=outer)
+
+    def perimeters(self) -> np.ndarray | None:
+        """Each unit's whole border, where known."""
+        if self.shared is None or self.outer is None:
+            return None
+        return self.outer + np.bincount(self.edges.ravel(), self.shared.repeat(2), len(self.outer))
+
     def among(self, kept: np.ndarray) -> "Adjacency":
         """For the units where `kept` is true, numbered afresh."""
         rest = self.removing(self.edges[~kept[self.edges].all(axis=1)])

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from pyproj import CRS
 
 from chainmander.config.files import Source, local_path
 from chainmander.errors import InputError, some
@@ -10,21 +9,37 @@ from chainmander.files.columns import as_text
 from chainmander.files.tables import NODE_ID, read_cells
 from chainmander.geography.counts import read_counts
 from chainmander.geography.edges import Adjacency
+from chainmander.geography.given_polygons import node_polygons, without_stale_crs
 from chainmander.geography.ids import match_ids
+from chainmander.geography.measures import (
+    Measures,
+    amounts,
+    in_true_metres,
+    outer_lengths,
+    read_crs,
+)
 from chainmander.geography.sheets import file_name
 
 OUTSIDE = "out_of_state"  # the neighbour that Dave's Redistricting gives to units on the border
 
 
-def metres_per_unit(graph: dict) -> float | None:
-    """The graph's unit of length: metres unless it states otherwise, and None for degrees."""
-    if not (stated := dict(graph.get("graph") or {}).get("crs")):
-        return 1.0
-    crs = CRS.from_user_input(stated)
-    return None if crs.is_geographic else crs.axis_info[0].unit_conversion_factor
+def graph_measures(
+    graph: dict, table: pd.DataFrame, kept: np.ndarray, crs: str | None, name: str
+) -> Measures:
+    """The edges, lengths and areas of the nodes in `table` that are `kept`.
+
+    `table` is the graph's nodes or some of them, by ID. `crs` overrules the graph's own.
+    """
+    adjacency, nodes = _graph_adjacency(graph, table, name).among(kept), table[kept]
+    stated = read_crs(crs or dict(graph.get("graph") or {}).get("crs"))
+    polygons = node_polygons(nodes["geometry"], stated) if "geometry" in nodes else None
+    if polygons is not None and not crs:
+        polygons = without_stale_crs(polygons)
+    area = amounts(nodes["area"]) if "area" in nodes else None
+    return in_true_metres(Measures(area, adjacency), stated, polygons)
 
 
-def graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
+def _graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
     """The edges among the nodes in `table`, which is the graph's nodes or some of them."""
     if len(graph.get("adjacency", ())) != len(graph["nodes"]):
         raise InputError(f"{name} is not in GerryChain's format: each node needs an `adjacency`.")
@@ -42,18 +57,17 @@ def graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
     # The table's nodes come first, so that the others can be cut away.
     position = pd.Index(as_text(table[NODE_ID])).get_indexer(everyone)
     position[position < 0] = np.arange(len(table), len(everyone))
-    scale, lengths = metres_per_unit(graph), links["length"].to_numpy(float)
+    lengths = links["length"].to_numpy(float)
     shared = outer = on_boundary = None
-    if scale and not np.isnan(lengths).all():
-        # A bridge that was added by hand has no length.
-        shared, outer = np.nan_to_num(lengths) * scale, np.zeros(len(everyone))
-        if "boundary_perim" in table:
-            outer[: len(table)] = table["boundary_perim"].fillna(0).clip(lower=0) * scale
-        on_boundary = outer > 0
-        if "boundary_node" in table:
-            on_boundary[: len(table)] |= table["boundary_node"].eq(True).to_numpy()
-        else:
-            outer = on_boundary = None
+    if not np.isnan(lengths).all():
+        shared = np.nan_to_num(lengths)  # a bridge that was added by hand has no length
+        others = 0, len(everyone) - len(table)
+        own = outer_lengths(table["boundary_perim"]) if "boundary_perim" in table else None
+        if own is not None:
+            outer = np.pad(own, others)
+            on_boundary = outer > 0
+            if "boundary_node" in table:
+                on_boundary |= np.pad(table["boundary_node"].eq(True), others)
     whole = _distinct(position[ends], shared, outer, on_boundary)
     return whole.among(np.arange(len(everyone)) < len(table))
 

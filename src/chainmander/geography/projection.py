@@ -20,13 +20,20 @@ LATTICE = 256  # steps across the shapes, at which a projection's scale is check
 BATCH = 50_000  # shapes whose coordinates are in memory at a time
 
 
+def parse_crs(stated: object) -> CRS:
+    """A coordinate system from its code, or from any other form that PROJ reads."""
+    try:
+        return CRS.from_user_input(stated)
+    except CRSError:
+        raise InputError(
+            f"{stated!r} is not a coordinate system. Try one like EPSG:4326."
+        ) from None
+
+
 def with_crs(shapes: gpd.GeoSeries, crs: str | None, name: str) -> gpd.GeoSeries:
     """The shapes with a coordinate system that fits them: `crs` if given, else their own."""
     own = shapes.crs
-    try:
-        shapes = shapes.set_crs(crs, allow_override=True) if crs else shapes
-    except CRSError:
-        raise InputError(f"{crs!r} is not a coordinate system. Try one like EPSG:4326.") from None
+    shapes = shapes.set_crs(parse_crs(crs), allow_override=True) if crs else shapes
     degrees = in_degrees_range(shapes)
     if shapes.crs is None or not (shapes.crs.is_geographic or shapes.crs.is_projected):
         guess = " Its coordinates look like longitude and latitude: `crs: EPSG:4326`."
@@ -81,6 +88,7 @@ def in_metres(shapes: gpd.GeoSeries) -> gpd.GeoSeries:
     north = round(float(latitude.min() + latitude.max()) / 2, 2)
     zone, hemisphere = int((east + 180) // 6) % 60 + 1, "N" if north >= 0 else "S"
     datum = crs.geodetic_crs
+    assert datum is not None
     plane = ProjectedCRS(
         UTMConversion(str(zone), hemisphere),
         f"{datum.name} / UTM zone {zone}{hemisphere}",
@@ -100,15 +108,22 @@ def ground_ruler(crs: CRS) -> Callable[[np.ndarray, np.ndarray], np.ndarray] | N
     Polsby-Popper ratio by 1%.
     """
     crs = horizontal(crs)
-    if crs.coordinate_operation.method_name != "Lambert Azimuthal Equal Area":
+    if projection_method(crs) != "Lambert Azimuthal Equal Area":
         return None
     degrees, ellipsoid = _to_degrees(crs), crs.get_geod()
+    assert ellipsoid is not None
     return lambda start, end: np.asarray(ellipsoid.inv(*degrees(*start.T), *degrees(*end.T))[2])
 
 
 def horizontal(crs: CRS) -> CRS:
     """A coordinate system without its heights, or its shift to another datum."""
-    return (crs.source_crs if crs.is_bound else crs).to_2d()
+    return (crs.source_crs if crs.is_bound and crs.source_crs else crs).to_2d()
+
+
+def projection_method(crs: CRS) -> str:
+    """The kind of a projection, such as "Transverse Mercator"."""
+    operation = horizontal(crs).coordinate_operation
+    return operation.method_name if operation else ""
 
 
 def eastward(shapes: np.ndarray) -> np.ndarray:

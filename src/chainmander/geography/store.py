@@ -15,7 +15,7 @@ from chainmander.digests import file_digest
 from chainmander.files.atomic import atomic
 from chainmander.files.tables import read_table
 from chainmander.geography.catalog import Catalog
-from chainmander.geography.edges import Adjacency
+from chainmander.geography.measures import Measures, in_true_metres
 from chainmander.geography.sheets import file_name
 from chainmander.geography.units import Units
 
@@ -31,8 +31,9 @@ def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | Non
         nodes.to_parquet(scratch, index=False)
 
 
-def write_graph(folder: Path, nodes: pd.DataFrame, adjacency: Adjacency, inputs: Inputs) -> None:
+def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: Inputs) -> None:
     """Write graph.json, in GerryChain's format, and its edges again as edges.parquet."""
+    adjacency = measures.adjacency
     edges = pd.DataFrame(adjacency.edges, columns=["a", "b"])
     if adjacency.shared is not None:
         edges["shared_perim"] = adjacency.shared.round(DECIMALS)
@@ -48,12 +49,21 @@ def write_graph(folder: Path, nodes: pd.DataFrame, adjacency: Adjacency, inputs:
             ["format_version", FORMAT_VERSION],
             ["regions", list(inputs.units.regions)],
             ["groups", list(inputs.units.groups)],
+            *_notes(measures),
         ],
         "nodes": _records(nodes),
         "adjacency": [links[start:end] for start, end in pairwise(starts)],
     }
     with atomic(folder / "graph.json") as scratch:
         scratch.write_text(json.dumps(graph, separators=(",", ":")), encoding="utf-8")
+
+
+def _notes(measures: Measures) -> list[list[str]]:
+    """What a reader could not tell from the numbers alone: why some are missing, or that they are
+    true although they look wrong, as those of a tiny made-up map do."""
+    if measures.fault:
+        return [["unmeasured", measures.fault]]
+    return [["length_unit", "metre"]] if in_true_metres(measures, None).fault else []
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

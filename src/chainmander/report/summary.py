@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from chainmander.analysis.statistics import STATISTICS
+from chainmander.analysis.tails import NOT_MEASURED
 from chainmander.report.pages import number, percent, plural
 from chainmander.report.results import EnsembleResults, StudyResults, records
 from chainmander.report.wording import (
@@ -169,6 +170,12 @@ def _on_groups(study: StudyResults, rows: list[Any]) -> str:
 
 def _on_criteria(ensemble: EnsembleResults, plan: str) -> str:
     rows = ensemble.rows("criteria", plan=plan)
+    sentence = _on_measured_criteria([row for row in rows if row.verdict != NOT_MEASURED])
+    absent = [criterion_name(row.criterion) for row in rows if row.verdict == NOT_MEASURED]
+    return f"{sentence} Its {series(absent)} could not be measured." if absent else sentence
+
+
+def _on_measured_criteria(rows: list[Any]) -> str:
     parts = []
     for word in ("better", "worse"):
         found = [row for row in rows if row.verdict in FLAGGED and quality(row) == word]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from chainmander.analysis.statistics import STATISTICS
+from chainmander.analysis.tails import NOT_MEASURED
 from chainmander.report.pages import MISSING, number, percent
 from chainmander.report.results import EnsembleResults, StudyResults, Table, records
 from chainmander.report.wording import (
@@ -140,7 +141,9 @@ def criteria(ensemble: EnsembleResults, plan: str) -> Table:
         label = Cell(
             capital(criterion_name(row.criterion)), f"{row.description}; {row.better} is better"
         )
-        if plan:
+        if row.verdict == NOT_MEASURED:
+            rows.append([label, *[MISSING] * (2 if plan else 0), Cell(row.verdict)])
+        elif plan:
             rows.append([label, value, span(low, high), _standing(row)])
         else:
             rows.append([label, span(low, high)])

@@ -4,17 +4,33 @@ from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import Any
 
+import geopandas as gpd
 import gerrychain
 import networkx as nx
 import numpy as np
 import pandas as pd
 from gerrychain.graph import FrozenGraph
+from pyproj import CRS
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from chainmander.errors import InputError, some, suggestion
+from chainmander.geography.edges import Adjacency
+from chainmander.geography.given_polygons import node_polygons, without_stale_crs
+from chainmander.geography.measures import (
+    Measures,
+    amounts,
+    in_true_metres,
+    outer_lengths,
+    read_crs,
+    true_outlines,
+)
 
 MOST_UNITS = 5_000_000
+_FROM_POLYGONS = (
+    "Start from the polygons: name their file as `units.file`, or in Python pass them to "
+    "`chainmander.dual_graph`. Or use the term `cut_edges`, which needs no lengths."
+)
 
 
 class Units:
@@ -23,7 +39,9 @@ class Units:
     def __init__(self, graph: Any) -> None:
         if isinstance(graph, nx.Graph):
             graph = gerrychain.Graph.from_networkx(graph)
-        self.geometry = getattr(graph, "geometry", None)
+        self._geometry = getattr(graph, "geometry", None)
+        # A graph's own attributes last only until GerryChain converts it, as a Partition does.
+        self._notes = graph.get_nx_graph().graph if graph.is_nx_graph() else {}
         if not isinstance(graph, FrozenGraph):
             graph = FrozenGraph(graph.convert_from_nx_to_rx())
         self.graph = graph
@@ -71,12 +89,9 @@ class Units:
             raise InputError(f"The units have no column {name!r}. {suggestion(name, self.names)}")
         return pd.Series([row.get(name) for row in self._rows], dtype=object)
 
-    def numbers(self, name: str, default: float | None = None) -> np.ndarray:
-        """A column of amounts. Only a `default` excuses a unit from having one."""
-        if default is not None and name not in self.names:
-            return np.full(len(self), default)
+    def numbers(self, name: str) -> np.ndarray:
+        """A column of amounts, which every unit must have."""
         values = pd.to_numeric(self.column(name), errors="coerce").astype(float)
-        values = values if default is None else values.fillna(default)
         bad = ~(np.isfinite(values) & (values >= 0)).to_numpy()
         if bad.any():
             raise InputError(
@@ -90,24 +105,49 @@ class Units:
         column = self.column(name)
         return pd.factorize(column.mask(column == ""))[0]
 
-    def dart_numbers(self, name: str) -> np.ndarray:
-        """An attribute of the edges, for each dart."""
+    @cached_property
+    def polygons(self) -> gpd.GeoSeries | None:
+        """The polygons as the graph has them: in its `geometry`, or else in its nodes'."""
+        if self._geometry is not None and pd.Index(self.ids).isin(self._geometry.index).all():
+            own = self._geometry.loc[self.ids]
+            return own if own.crs else own.set_crs(self._stated_crs)
+        cells = pd.Series([row.get("geometry") for row in self._rows], self.ids, dtype=object)
+        found = node_polygons(cells, self._stated_crs)
+        return None if found is None else without_stale_crs(found)
+
+    @property
+    def _stated_crs(self) -> CRS | None:
+        return read_crs(self._notes.get("crs"))
+
+    @cached_property
+    def measures(self) -> Measures:
+        """The areas and border lengths in true metres, as far as they can be known."""
+        area, outer = (
+            pd.Series([row.get(name) for row in self._rows]) for name in ("area", "boundary_perim")
+        )
         rows = self._rx.edges()
-        values = np.array([rows[row].get(name) for row in self._edge_rows], dtype=float)
-        if not np.isfinite(values).all():
-            raise InputError(
-                f"{(~np.isfinite(values)).sum():,} of the graph's {len(values):,} edges have no "
-                f"{name!r}. Build the graph from polygons, or leave out the terms that need it."
-            )
-        return values[self._edge_of]
+        shared = amounts(pd.Series([rows[row].get("shared_perim") for row in self._edge_rows]))
+        lengths = Adjacency(
+            self.edges, shared, outer_lengths(outer) if outer.count() else None, None
+        )
+        given = Measures(amounts(area), lengths, self._notes.get("unmeasured"))
+        if given.doubt or self._notes.get("length_unit") == "metre":
+            return given
+        return in_true_metres(given, self._stated_crs, self.polygons)
+
+    def sizes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each unit's area and length of outer border, and each dart's length of shared border."""
+        area, lengths = self.measures.area, self.measures.adjacency
+        if fault := self.measures.fault:
+            raise InputError(f"Compactness cannot be measured. {fault} {_FROM_POLYGONS}")
+        assert area is not None and lengths.outer is not None and lengths.shared is not None
+        return area, lengths.outer, lengths.shared[self._edge_of]
 
     def outlines(self) -> np.ndarray:
-        """The units' polygons."""
-        if self.geometry is None:
-            raise InputError("The graph has no polygons. Build it from a polygon file.")
-        if self.geometry.crs is not None and self.geometry.crs.is_geographic:
-            raise InputError("The polygons are in degrees. Build the graph with dual_graph.")
-        return self.geometry.loc[self.ids].to_numpy()
+        """The units' polygons, on a plane that is true to scale."""
+        if self.polygons is None:
+            raise InputError(f"The graph has no polygons. {_FROM_POLYGONS}")
+        return true_outlines(self.polygons).to_numpy()
 
     def pieces(self, district: np.ndarray) -> np.ndarray:
         """For each unit, the number of the connected piece of its district that it lies in."""

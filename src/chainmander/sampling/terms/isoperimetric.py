@@ -40,12 +40,9 @@ class Isoperimetric(Term):
         return "the sum of the districts' isoperimetric ratios (perimeter squared over area)"
 
     def tally(self, space: Space) -> Tally:
-        units = space.units
-        units.column("boundary_perim")  # inland units lack it, but some unit must have it
-        lengths = [units.numbers("boundary_perim", default=0), units.dart_numbers("shared_perim")]
-        outer, shared = np.split(summable(np.concatenate(lengths)), [len(units)])
-        area = summable(units.numbers("area"))
-        return Tally(_shift, _ratio, units=(area, outer), darts=shared, table_columns=2)
+        area, *lengths = space.units.sizes()
+        outer, shared = np.split(summable(np.concatenate(lengths)), [len(area)])
+        return Tally(_shift, _ratio, units=(summable(area), outer), darts=shared, table_columns=2)
 
 
 TERM = Isoperimetric
