@@ -36,7 +36,7 @@ class Space:
         self.districts, self.tolerance = int(districts), as_fraction(tolerance)
         if isinstance(self.tolerance, str) or not 0 <= self.tolerance < 1:
             raise InputError(
-                f'tolerance is {tolerance!r}, but is a share below 1: 0.01 or "1%" means 1%.'
+                f'tolerance is {tolerance!r}, but is a share below 1: 0.01 means 1%, as does "1%".'
             )
         self.population_column = population
         self.region_weights = dict(region_weights or {})
