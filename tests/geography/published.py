@@ -71,7 +71,7 @@ def mode_totals(rows, rng):
     repeated = rows["county"].isin(rows["county"][rows["mode"] == "EARLY"])
     chosen = some_of(rows, "precinct", rng) & ~repeated & (rows["n"] > 0)
     alone = chosen & some_of(rows, "precinct", rng)
-    return pd.concat([rows[~alone], summed(rows[chosen], "mode", rng.choice(TOTALS[:1] + ["All"]))])
+    return pd.concat([rows[~alone], summed(rows[chosen], "mode", rng.choice(["TOTAL", "All"]))])
 
 
 def whole_counts(rows):

@@ -86,3 +86,15 @@ def test_average__pairs_parties_by_name():
     votes = Built({"units.parquet": cells}, elections=elections).votes()
     assert list(votes) == ["Rep", "Dem"]
     assert votes["Dem"].tolist() == pytest.approx((cells["D"] + cells["HD"] / 2).tolist())
+
+
+@pytest.mark.parametrize(("elsewhere", "kept"), [(0, 0), (0.05, 0.05 * 0.9 * 326)])
+def test_impute__does_not_hand_an_uncontested_race_to_a_minor_party(elsewhere, kept):
+    cells = house().assign(G=lambda table: elsewhere * (table["HR"] + table["HD"]))
+    cells.loc[cells["SEAT"] == "a", ["HR", "HD", "G"]] = [0, 54, 44]
+    study = built(cells, Green="G", impute=IMPUTE)
+    race = study.votes()[:4].sum()
+    assert race.tolist() == pytest.approx([*house()[["HR", "HD"]][:4].sum(), kept])
+    assert study.votes()["Green"][4:].tolist() == cells["G"][4:].tolist()
+    record = study.check("votes")["elections"][0]["imputation"]["races"][0]
+    assert record["before"] == [0, 216, 176]

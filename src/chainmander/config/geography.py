@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 from chainmander.config.base import Settings
 from chainmander.config.census import Census
 from chainmander.config.files import Source
+from chainmander.config.shares import Share
 from chainmander.config.tables import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
 from chainmander.errors import some, suggestion
 
@@ -113,7 +114,7 @@ class Imputation(Settings):
     """The statewide election, among this study's, that predicts the missing votes."""
     districts: Plan | str
     """The districts in which the races were run: a plan's name, or a plan written out."""
-    threshold: float = Field(default=0.05, gt=0, lt=0.5)
+    threshold: Share = Field(default=0.05, gt=0, lt=0.5)
     """A race is uncontested when a party has less than this share of the two-party vote, or has
     none in the units that cast three quarters of it."""
 

@@ -25,7 +25,7 @@ class Reading(Settings):
     layer: str | None = None
     """Which layer, sheet, R object or file inside a zip, when there are several."""
     crs: str | None = None
-    """The coordinate system, such as EPSG:4326, of polygons whose file states none or errs."""
+    """The coordinate system, such as EPSG:4326, of a map or graph that states none, or errs."""
     where: dict[str, Columns | Exclusion] = {}
     """Keep only the rows with these values, such as {STATEFP: "26"}, or without them, such as
     {stage: {not: RECOUNT}}."""

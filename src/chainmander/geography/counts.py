@@ -9,6 +9,7 @@ from chainmander.errors import InputError, some
 from chainmander.files.columns import as_numbers, as_text
 
 MAX_COUNT = 1e13  # square metres are read this way too
+SHARE_NAME = r"(?i)%|percent|share|(?<![a-z])(pct|perc)|pct$"  # in a column's name
 # What officials print in place of a count so small that it would reveal how somebody voted.
 _WITHHELD = r"(?i)\(?(\*+|x+|<=? ?\d+|redacted|suppressed|masked|withheld|protected)\)?"
 
@@ -47,6 +48,12 @@ def read_counts(
                 "in one of `tables`, list the mark under its `withheld`."
             )
     return numbers.to_numpy(copy=True)
+
+
+def total_rows(ids: pd.Series, counts: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """A line of totals under a table, known by its name and by the sum of the other `used` rows."""
+    named = ids.str.contains(r"(?i)total|\b(?:sum|all)\b|^$").to_numpy()
+    return named & np.isclose(counts, counts[used].sum() - counts * used, rtol=1e-9)
 
 
 def whole_numbers(counts: np.ndarray) -> np.ndarray:

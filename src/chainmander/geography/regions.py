@@ -44,13 +44,12 @@ def _start(values: pd.Series, prefix: Prefix, setting: str) -> pd.Series:
         raise InputError(
             f"{what} is shorter than its `first` {prefix.first} characters: {some(short.unique())}."
         )
-    start = values.str[: prefix.first]
-    if start.str.contains(r"(?i)^\d{3}0000U?S?$|^\d[.,]\d*e?$").all():
+    if values.str.contains(r"(?i)^\d{3}0000US|^\d[.,]\d+e\+\d+$").any() and prefix.first < 10:
         raise InputError(
             f"{what} holds IDs such as {values.iloc[0]}, which start with a summary level or were "
             "rounded by a spreadsheet. Name a column of plain IDs."
         )
-    return start
+    return values.str[: prefix.first]
 
 
 def _lacks_a_zero(ids: pd.Series) -> bool:

@@ -92,7 +92,9 @@ def describe_sources(sources: list[Source]) -> list[dict[str, str | None]]:
     for source in sources:
         if isinstance(source, str):
             for path in local_paths(source):
-                found[path] = {"name": file_name(path), "url": None, "credit": None}
+                inside = Path(path).parent == Path(local_path(source))  # a geodatabase's folder
+                name = f"{file_name(source)}/" * inside + file_name(path)
+                found[path] = {"name": name, "url": None, "credit": None}
         else:
             about = {"name": file_name(source), "url": source.url, "credit": source.credit}
             found[local_path(source)] = about

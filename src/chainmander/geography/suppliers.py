@@ -10,7 +10,7 @@ import pandas as pd
 from chainmander.config.tables import Overlay, Table, as_list
 from chainmander.errors import InputError, some
 from chainmander.files.columns import as_text
-from chainmander.geography.counts import read_counts
+from chainmander.geography.counts import read_counts, total_rows
 from chainmander.geography.ids import plain, rounding_hint
 from chainmander.geography.links import Link
 from chainmander.geography.long_tables import subtotals
@@ -53,7 +53,9 @@ class Supplier:
             self._refuse_repeats(column, "")
         cells = np.append(as_text(self.sheet.column(column)).to_numpy(), "")
         if (tied := self.link.tied) is not None:
-            mixed = plain(pd.Series(cells[tied["row"]], dtype="str")).groupby(tied["unit"].array)
+            mixed = plain(pd.Series(cells[tied["row"]], dtype="str")).groupby(
+                tied["unit"].to_numpy()
+            )
             if len(units := mixed.nunique().loc[lambda found: found > 1].index):
                 raise InputError(
                     f"{column} in {self.sheet.name} differs among the rows that the crosswalk "
@@ -93,7 +95,7 @@ class Supplier:
         self, column: str, values: np.ndarray, population: np.ndarray | None
     ) -> np.ndarray:
         """Each unit's count. Only a unit known to have no people may go without one, unasked."""
-        what, reached = f"{column} in {self.sheet.name}", self.link.reached
+        what, ids, reached = f"{column} in {self.sheet.name}", self.sheet.ids(), self.link.reached
         used = len(self.units.ids)
         blank = np.isnan(values)
         values[blank] = 0
@@ -101,7 +103,7 @@ class Supplier:
             self._refuse_foreign_polygons(what, values, reached)
         else:
             self._refuse_repeats(column, f", holding {(values * self.link.repeated).sum():,.0f}")
-        totals = self._total_rows(values, reached)
+        totals = total_rows(ids, values, reached) & ~reached
         stray = ~reached & (values != 0) & ~totals & ~self.link.ignored
         lacking = (self.link.shares @ blank)[:used] > 0
         if self.kind != "overlay":
@@ -166,11 +168,6 @@ class Supplier:
                     f"of other rows of its region ({np.nansum(votes[totals]):,.0f} in "
                     f"{some(counts)}), and `spread` would count them twice. List it under `ignore`."
                 )
-
-    def _total_rows(self, values: np.ndarray, reached: np.ndarray) -> np.ndarray:
-        """A line of totals under the table is known by its name and its sum, and is no unit."""
-        named = self.sheet.ids().str.contains(r"(?i)total|sum|all|^$").to_numpy()
-        return named & ~reached & np.isclose(values, values[reached].sum(), rtol=1e-9)
 
     def _complaint(
         self,

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.errors import InputError, some
+from chainmander.geography.counts import SHARE_NAME
 
 LARGEST_PRECINCT = 12_000  # votes, beyond which growth no longer explains an excess
 HIGHEST_TURNOUT = 1.1
@@ -127,7 +128,7 @@ def refuse_percentages(columns: pd.DataFrame, file: str, setting: str) -> None:
     for column, values in columns.items():
         others = columns.drop(columns=column).sum(axis=1)
         whole = 1 if values.max() <= 1 else 100
-        called = re.search(r"(?i)%|percent|share|(?<![a-z])(pct|perc)|pct$", str(column))
+        called = re.search(SHARE_NAME, str(column))
         fractional = (values % 1 != 0).mean() > 0.5
         falling = len(values) >= 10 and whole == 100 and _correlation(values, others) < 0
         shaped = falling or (fractional and not (others % 1).any())

@@ -12,6 +12,7 @@ from chainmander.config.tables import as_list
 from chainmander.errors import InputError, suggestion
 from chainmander.files.columns import spelled
 from chainmander.files.tables import NODE_ID, read_graph
+from chainmander.geography.counts import total_rows
 from chainmander.geography.ids import build_ids, require_unique
 from chainmander.geography.sheets import file_name, read_rows
 
@@ -46,5 +47,8 @@ def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
     ids = build_ids(table, id_columns or NODE_ID, name)
     people = [c for name in as_list(inputs.units.population) for c in spelled(name, table.columns)]
     stakes = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
+    if stakes is not None and len(ids) > 2:
+        kept = ~total_rows(ids, stakes.to_numpy(), np.ones(len(ids), dtype=bool))
+        table, ids, stakes = table[kept], ids[kept], stakes[kept]
     require_unique(ids, name, None if stakes is None else np.asarray(stakes))
     return table.set_axis(pd.Index(ids, name=None)).sort_index()

@@ -39,7 +39,9 @@ def build_votes(study: Geography, folder: str | Path) -> None:
         if settings := election.impute:
             key = plans[name].model_dump_json()
             if key not in races:
-                races[key] = assign(plans[name], catalog, edges, f"elections.{name}.impute")
+                compared = settings.districts in list(study.compared_plans)
+                count = study.districts if compared else None
+                races[key] = assign(plans[name], catalog, edges, f"elections.{name}.impute", count)
             guide = votes[settings.using]
             votes[name], imputations[name] = imputed(name, cast, guide, races[key], settings)
         if not election.as_cast:

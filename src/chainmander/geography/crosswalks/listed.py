@@ -1,12 +1,14 @@
 """A crosswalk that a file lists: an ID, a unit and perhaps a weight in each row."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from chainmander.config.tables import Crosswalk
 from chainmander.errors import InputError, some
 from chainmander.files.columns import as_text, get_column
-from chainmander.geography.counts import read_counts
+from chainmander.geography.counts import SHARE_NAME, read_counts
 from chainmander.geography.ids import build_ids, match_ids, rounding_hint
 from chainmander.geography.links import OWN
 from chainmander.geography.sheets import file_name, read_rows
@@ -30,7 +32,7 @@ def listed_crosswalk(
     listed = listed[(listed["key"] >= 0) & (listed["id"] != "")]
     listed = listed.rename(columns={"unit": "name"}).assign(unit=match_ids(listed["unit"], known))
     if settings.weight:
-        listed["people"] = not _are_shares(listed, f"{settings.weight} in {name}")
+        listed["people"] = not _are_shares(listed, settings.weight, name)
     else:
         listed = listed.drop_duplicates(["key", "unit"])
     _refuse_unweighable(listed, settings, name, population)
@@ -48,18 +50,18 @@ def _weights(table: pd.DataFrame, ids: pd.Series, settings: Crosswalk, name: str
     return weights
 
 
-def _are_shares(listed: pd.DataFrame, what: str) -> bool:
+def _are_shares(listed: pd.DataFrame, column: str, name: str) -> bool:
     """Whether the weights are shares of each ID, as opposed to counts. Shares must be complete."""
-    by_id, by_unit = (listed.groupby(side)["weight"].sum() for side in ("id", "name"))
+    by_id = listed.groupby("id")["weight"].sum()
     for whole in (1, 100):
-        full, filled = (np.isclose(s, whole, rtol=ROUNDING, atol=0) for s in (by_id, by_unit))
+        full = np.isclose(by_id, whole, rtol=ROUNDING, atol=0)
         if listed["weight"].max() > whole * (1 + ROUNDING):
             continue
-        if whole == 100 and max(full.mean(), filled.mean()) < 0.5:
+        if whole == 100 and full.mean() < 0.5 and not re.search(SHARE_NAME, column):
             return False
         if len(wrong := by_id[~full & (by_id > 0)]):
             raise InputError(
-                f"{what} seems to hold shares, but they do not add up to {whole} for "
+                f"{column} in {name} seems to hold shares, but they do not add up to {whole} for "
                 f"{some(f'{id_} ({total:g})' for id_, total in wrong.items())}. Each must be the "
                 "share of that ID which lies in the unit, not the share of the unit, and every "
                 "unit of the ID must be listed. Or name a column of people."

@@ -27,8 +27,8 @@ def refuse_several_contests(rows: Rows) -> None:
             raise InputError(
                 f"{rows.file} has a recount or runoff among the votes of {_races(rows)}:"
                 f"{rows[again].listed()}Leave it out with "
-                f"{excluding(rows.roles, column, rows[again].values(column))}. If these votes are counted "
-                f"nowhere else, set {adding(roles, [column])}."
+                f"{excluding(roles, column, rows[again].values(column))}. If these votes are "
+                f"counted nowhere else, set {adding(roles, [column])}."
             )
     for column in (c for c in roles.district if c not in roles.added):
         _refuse_seats_on_the_same_ground(rows, column)
@@ -60,9 +60,9 @@ def refuse_unexplained_rows(rows: Rows) -> None:
         raise InputError(
             f"In {rows.file}, {first.facts['title'].iloc[0]!r} has several candidates in one "
             f"place, so it may be two contests: {some(map(repr, names))}:{first.listed()}"
-            f"Leave out those of the other contest, as with {excluding(rows.roles, column, names[1:])}, or "
-            f"name candidates in the election, as {quoted(first.facts['candidate'].iloc[0])}. If "
-            f"they stood in one contest and all are to count, set {adding(roles, roles.candidate)}."
+            f"Leave out those of the other contest, as with {excluding(roles, column, names[1:])}, "
+            f"or name candidates in the election, as {quoted(first.facts['candidate'].iloc[0])}. "
+            f"If they stood in one contest and all count, set {adding(roles, roles.candidate)}."
         )
 
 

@@ -12,6 +12,7 @@ from chainmander.geography.long_tables import subtotals, wording
 from chainmander.geography.long_tables.rows import Rows
 
 CLOSE = 0.1  # a total this little above its parts most likely holds votes that they lack
+FEWEST_SHARED = 100  # votes; precincts often have the same few provisional ballots
 
 
 class Count:
@@ -33,8 +34,8 @@ class Count:
         self._reconcile(lines, ["party"], roles.parts)
         for at, level in enumerate(levels):
             self._reconcile(level, [], [column for later in levels[at + 1 :] for column in later])
-        if roles.mode and roles.place:  # a county's absentee count may stand under each precinct
-            self._search(self._by(roles.place, [], roles.mode + declared), [subtotals.copies])
+        if roles.mode and roles.place:
+            self._shared_modes(rows, roles.mode + declared)
         self._refuse_namesakes(lines)
         self.notes = [
             note
@@ -107,6 +108,15 @@ class Count:
             raise InputError(totals.complaint(wrong))
         if rule != "add":
             self._set_aside(totals.overruled(rule), f"unequal {rule}")
+
+    def _shared_modes(self, published: Rows, within: list[str]) -> None:
+        """A county's absentee count may stand under each precinct, if no total vouches for it."""
+        roles = published.roles
+        totals = published[wording.is_total(published.labels[roles.mode])]
+        vouched = self.rows.facts.index[self.rows.found_in(totals, roles.place)]
+        rows = self._by(roles.place, [], within)
+        large = rows.votes.groupby(rows.facts["part"]).transform("sum") >= FEWEST_SHARED
+        self._search(rows[large & ~rows.facts.index.isin(vouched)], [subtotals.copies])
 
     def _twins(self, lines: list[str]) -> tuple[Rows, pd.Series]:
         """The rows with votes, and a number shared by those whose labels are all the same."""

@@ -73,11 +73,12 @@ def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
             titles = stray.facts[kind].unique().tolist()
             own = rows.facts["title"][rows.facts["party"] == party].iloc[0]
             column = _telling_column(stray, rows, kind)
+            without = excluding(rows.roles, column, stray.values(column))
             raise InputError(
                 f"In {rows.file}, {some(map(repr, titles))} may be another spelling of {own!r}, "
                 f"and its {stray.votes.sum():,.0f} votes would be lost:{stray.listed()}"
                 f"If so, list {quoted(titles)} under `{setting}.{party}` as well. If not, name it "
-                f"as a party, or leave it out with {excluding(rows.roles, column, stray.values(column))}."
+                f"as a party, or leave it out with {without}."
             )
 
 

@@ -123,9 +123,9 @@ class _LongTable:
             counted.facts.sort_values("votes").groupby(["unit", "title"])["votes"].sum().unstack()
         )
         sums = sums.reindex(index=self.units.index, columns=titles).fillna(0)
-        # Races that never share a place are one office, spelled in two ways.
-        race, place = races.facts["race"], races.group(["unit"], races.roles.place)
-        distinct = (race.groupby(place).nunique() > 1).any()
+        # Races in which no party stands twice in one place are one office, spelled in two ways.
+        race, place = races.facts["race"], counted.group(["unit", "party"], races.roles.place)
+        distinct = (counted.facts["race"].groupby(place).nunique() > 1).any()
         for title in titles:
             own = race.isin(race[races.facts["title"] == title]) | (not distinct)
             sums[title] = sums[title].where(sums.index.isin(races.facts["unit"][own]))
