@@ -4,7 +4,7 @@ import ast
 
 from chainmander.digests import PACKAGE
 
-ANYWHERE = {"cache", "digests", "errors", "jit"}
+ANYWHERE = {"cache", "digests", "errors", "jit", "releases"}
 BASE = {"config", "files", "markov"}
 MAY_IMPORT = {
     "config": set(),

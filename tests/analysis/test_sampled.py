@@ -27,8 +27,8 @@ from chainmander.geography.plans import build_plan
 from chainmander.geography.votes import build_votes
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.dataset import Dataset, collect
-from chainmander.sampling.pilot import run_pilot
 from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.reuse import run_pilot
 
 ROOT = Path(__file__).parents[2]
 

@@ -19,8 +19,8 @@ from chainmander.geography.votes import build_votes
 from chainmander.report.study import write_report
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.dataset import Dataset, collect
-from chainmander.sampling.pilot import run_pilot
 from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.reuse import run_pilot
 
 SIDE = 8
 TWO_PARTIES = {"Republican": "R", "Democratic": "D"}

@@ -11,10 +11,10 @@ import pytest
 
 from chainmander.config.sampling import Method
 from chainmander.errors import InputError
-from chainmander.sampling import chains, recipe, store
+from chainmander.sampling import chains, store
 from chainmander.sampling.chains import run_chain
-from chainmander.sampling.pilot import run_pilot
 from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.reuse import run_pilot
 from chainmander.sampling.store import ChainStore
 
 
@@ -37,7 +37,7 @@ def piloted(folder, people=10, seed=1, name="grid/a", **settings):
 def sample(recipe, folder, draws, chain=0, fresh=count()):  # noqa: B008
     output = folder / f"out{next(fresh)}"
     run_chain(recipe, chain, draws, folder / "store", output)
-    return {path.name: path.read_bytes() for path in output.iterdir()}
+    return {path.name: path.read_bytes() for path in output.glob("*.parquet")}
 
 
 @pytest.fixture
@@ -137,13 +137,11 @@ def test_run_chain__never_resumes_from_other_settings_or_data(tmp_path, drawn, c
     assert drawn == 2 * list(range(20))
 
 
-def test_run_chain__never_resumes_from_other_code(tmp_path, monkeypatch, drawn):
-    sample(piloted(tmp_path), tmp_path, 20)
-    monkeypatch.setattr(recipe, "source_digest", lambda *parts: "edited")
+def test_run_chain__refuses_data_that_changed_after_the_pilot(tmp_path):
+    recipe = piloted(tmp_path)
+    piloted(tmp_path, people=11)
     with pytest.raises(InputError, match="changed after its pilot"):
-        sample(Recipe.load(tmp_path / "recipe.json"), tmp_path, 20)
-    sample(piloted(tmp_path), tmp_path, 20)
-    assert drawn == 2 * list(range(20))
+        sample(recipe, tmp_path, 20)
 
 
 def test_run_chain__keeps_an_edited_recipe_out_of_the_true_chain(tmp_path):

@@ -35,10 +35,10 @@ def test_key__changes_with_any_file_that_a_python_term_runs(tmp_path, monkeypatc
         (tmp_path / name).write_text(text)
     assert local_sources([path]) == list(files)[:3]
 
-    keys = [piloted(tmp_path, score={"mine": {"function": path}}).key]
+    keys = [piloted(tmp_path, score={"mine": {"function": path}}).fitted["key"]]
     for name, text in files.items():
         (tmp_path / name).write_text(f"{text}\n# edited")
-        keys.append(piloted(tmp_path, score={"mine": {"function": path}}).key)
+        keys.append(piloted(tmp_path, score={"mine": {"function": path}}).fitted["key"])
     assert len(set(keys[:4])) == 4
     assert keys[4] == keys[3]
 

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,7 +48,9 @@ def exported(chain, draws, folder):
 def ensemble(folder, draws=40):
     fill(folder / "store", draws).export(draws, folder / "chain")
     recipe = folder / "recipe.json"
-    recipe.write_text(json.dumps({"fitted": {"weights": {}, "units": UNITS}}))
+    recipe.write_text(
+        json.dumps({"fitted": {"piloted_by": "0.3.0", "weights": {}, "units": UNITS}})
+    )
     collect(recipe, [folder / "chain"], folder / "plans", folder / "ensemble.json")
     return Dataset(folder)
 
@@ -81,9 +84,12 @@ def test_resume__draws_again_what_is_damaged(tmp_path, name, left, harm):
 
 
 def test_resume__clears_half_written_files(tmp_path):
-    (tmp_path / ".1f.chain000-part0000000-0.parquet").write_bytes(b"PAR1")
+    abandoned, in_use = (tmp_path / f".{n}f.chain000-part0000000-0.parquet" for n in (1, 2))
+    for path in (abandoned, in_use):
+        path.write_bytes(b"PAR1")
+    os.utime(abandoned, (0, 0))
     assert fill(tmp_path, 0).draws == 0
-    assert not list(tmp_path.iterdir())
+    assert list(tmp_path.iterdir()) == [in_use]
 
 
 def test_dataset__reads_what_pandas_reads(tmp_path):

@@ -2,11 +2,13 @@
 
 from typing import Any, Self
 
+from packaging.version import Version
 from pydantic import Field, field_validator, model_validator
 
 from chainmander.config.base import Settings
 from chainmander.config.shares import Share, SmallShare
 from chainmander.errors import suggestion
+from chainmander.releases import RELEASE
 
 SAMPLER_NAMES = ("cycle_walk", "merge_split", "flip", "recom")
 
@@ -71,6 +73,16 @@ class Ensemble(Method):
     """How many independent chains to run, each as one job."""
     exploratory: bool = False
     """Withhold this ensemble's verdicts, and do not fail the run if it has not converged."""
+    redraw_before: str | None = None
+    """A release, such as "0.3.0". Plans that an earlier one drew are drawn again. Without this an
+    upgrade keeps them."""
+
+    @field_validator("redraw_before")
+    @classmethod
+    def _released(cls, release: str | None) -> str | None:
+        if release is not None and Version(release) > Version(RELEASE):
+            raise ValueError(f"this is chainmander {RELEASE}. Name it, or upgrade to {release}")
+        return release
 
     @model_validator(mode="after")
     def _every_chain_has_plans(self) -> Self:

@@ -7,19 +7,17 @@ import time
 from pathlib import Path
 
 import gerrychain
-from filelock import FileLock
 from tqdm import tqdm
 
-from chainmander.digests import digest
 from chainmander.errors import InputError
-from chainmander.sampling.dataset import chain_stem
+from chainmander.releases import RELEASE
+from chainmander.sampling.keys import target_key
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import ChainStore
 
 log = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 20.0
-_FITTED = ("weights", "region_weights", "burst", "steps", "burn_in")
 
 
 def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
@@ -32,6 +30,7 @@ def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
     log.info("The store has %s of %s plans.", f"{store.draws:,}", f"{draws:,}")
     if store.draws >= draws:
         return
+    store.sign(RELEASE)
     calls_per_draw = math.ceil(recipe.fitted["steps"] / recipe.engine.longest_call)
     steps = math.ceil(recipe.fitted["steps"] / calls_per_draw)
     burn_in = math.ceil(recipe.fitted["burn_in"] / steps)
@@ -67,22 +66,14 @@ def run_chain(
     recipe: Recipe, chain: int, draws: int, store: str | Path, output: str | Path
 ) -> None:
     """Put a chain's first `draws` plans in the folder `output`, sampling only what is missing."""
-    if recipe.key != recipe.fitted["key"]:
+    if not recipe.fitted["key"].startswith(target_key(recipe)):
+        raise InputError(f"The data of {recipe.name} changed after its pilot. Run again.")
+    plans = ChainStore.of(recipe.fitted, chain, Path(store))
+    try:
+        _extend(recipe, plans, draws)
+        plans.export(draws, Path(output))
+    except OSError as error:
         raise InputError(
-            f"The data or code of {recipe.name} changed after its pilot. "
-            "Run again with --forcerun pilot."
-        )
-    # The pilot's result is in the name too: plans drawn at another spacing are another chain's.
-    pilot = digest([recipe.fitted[name] for name in _FITTED])[:8]
-    folder, target = Path(store, recipe.key, f"{chain_stem(chain)}-{pilot}"), recipe.stated
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        plans = ChainStore(folder, chain, len(target.units), target.districts, list(target.terms))
-        try:
-            _extend(recipe, plans, draws)
-            plans.export(draws, Path(output))
-        except OSError as error:
-            raise InputError(
-                f"Cannot store the plans of {recipe.name}: {error}. Put that right and run again: "
-                "the chain goes on from its last checkpoint."
-            ) from None
+            f"Cannot store the plans of {recipe.name}: {error}. Put that right and run again: "
+            "the chain goes on from its last checkpoint."
+        ) from None

@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from packaging.version import Version
 
 from chainmander.errors import InputError
 from chainmander.files.atomic import atomic, write_json
 
 FORMAT_VERSION = 1
+DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip such names
 _LABELS_IN_A_GROUP = 2**19  # the writer needs about 15 bytes for each label of a row group
 
 
@@ -67,12 +69,11 @@ def link(source: Path, folder: Path) -> None:
         shutil.copyfile(source, target)
 
 
-def _intact(path: Path, output: Path) -> pq.ParquetFile:
+def _intact(path: Path) -> pq.ParquetFile:
     part = open_part(path)
     if part is None:
         raise InputError(
-            f"{path} is missing, cut short or altered. To restore it, run the pipeline with "
-            f"--forcerun {output}"
+            f"{path} is missing, cut short or altered. Run the pipeline again to restore it."
         )
     return part
 
@@ -82,10 +83,12 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
     parts = [path for chain in chains for path in sorted(Path(chain).glob("*.parquet"))]
     rows = {}
     for path in parts:
-        rows[path.name] = _intact(path, path.parent).metadata.num_rows
+        rows[path.name] = _intact(path).metadata.num_rows
         link(path, Path(plans))
     fitted = json.loads(Path(recipe).read_bytes())["fitted"]
     del fitted["weights"]
+    signed = [json.loads(Path(chain, DRAWN_BY).read_bytes()) for chain in chains]
+    fitted["drawn_by"] = sorted({fitted["piloted_by"]}.union(*signed), key=Version)
     sizes = {"chains": len(chains), "plans": sum(rows.values()), "parts": rows}
     write_json({"format_version": FORMAT_VERSION, **fitted, **sizes}, info)
 
@@ -107,7 +110,7 @@ class Dataset:
             raise InputError(f"{folder}/ensemble.json was altered: its parts do not add up.")
 
     def _open(self, name: str) -> pq.ParquetFile:
-        return _intact(self.folder / "plans" / name, self.folder / "plans")
+        return _intact(self.folder / "plans" / name)
 
     def scalars(self) -> pd.DataFrame:
         """Every column but the assignment, in order of chain and draw."""
@@ -116,6 +119,12 @@ class Dataset:
             for part in map(self._open, self.info["parts"])
         ]
         return pa.concat_tables(tables).to_pandas()
+
+    def tables(self, chain: int) -> Iterator[pa.Table]:
+        """One chain's files in order, with every column."""
+        for name in self.info["parts"]:
+            if name.startswith(f"{chain_stem(chain)}-"):
+                yield self._open(name).read(use_threads=False)
 
     def batches(self) -> Iterator[np.ndarray]:
         """The assignments in the same order, as (plan, unit) arrays of a few megabytes."""

@@ -45,6 +45,8 @@ class Law(Space):
             for name, term in self.terms.items()
             if not isinstance(term, Python)
         }
+        self.read = dict(units.read)
+        """The columns and measures that the rules and built-in terms read, as `Units.read`."""
         self._scores: dict[int, tuple[Plan, Score]] = {}
         self.terms = {name: self._in_numbers(name, term) for name, term in self.terms.items()}
 

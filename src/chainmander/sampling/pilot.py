@@ -1,17 +1,11 @@
 """The pilot: turn an ensemble's settings into a recipe that chains can follow."""
 
-import json
 import random
 import sys
-from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from chainmander.digests import digest
-from chainmander.errors import InputError
-from chainmander.files.atomic import write_json
 from chainmander.sampling.goals import fit_weights
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.scouts import Scouts
@@ -19,7 +13,8 @@ from chainmander.sampling.spacing import measure_mixing
 from chainmander.sampling.terms import make_term
 
 
-def _fit(recipe: Recipe) -> dict[str, Any]:
+def fit(recipe: Recipe) -> dict[str, Any]:
+    """The weights, spacing and burn-in at which to sample. The store keeps them with the plans."""
     method = recipe.method
     scouts = Scouts(recipe.stated, recipe.engine, random.Random(recipe.stream("pilot")))
     target = fit_weights(recipe.stated, scouts)
@@ -37,7 +32,6 @@ def _fit(recipe: Recipe) -> dict[str, Any]:
         pilot = {}
         scouts.look(target, 1, 1, lambda plan: [0])  # so that any fault shows before chains start
     return {
-        "key": recipe.key,
         "weights": {name: term.weight for name, term in target.terms.items()},
         "region_weights": target.region_weights,
         "burst": scouts.burst,
@@ -47,7 +41,7 @@ def _fit(recipe: Recipe) -> dict[str, Any]:
     }
 
 
-def _describe(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
+def describe(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
     """What a report says of the method."""
     method, kind = recipe.method, recipe.engine
     terms = [
@@ -74,22 +68,3 @@ def _describe(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
         "terms": terms,
         "seed": recipe.seed,
     }
-
-
-def run_pilot(recipe: Recipe, store: str | Path, output: str | Path) -> None:
-    """Write the finished recipe, running the pilot unless the store has its result."""
-    try:
-        saved = Path(store, recipe.key, "pilot.json")
-        fitted = _stored(saved) or _fit(recipe)
-    except InputError as error:
-        raise InputError(f"Ensemble {recipe.name}: {error}") from None
-    write_json({"fitted": fitted, "digest": digest(fitted)}, saved)
-    write_json(asdict(replace(recipe, fitted=fitted | _describe(recipe, fitted))), output)
-
-
-def _stored(path: Path) -> dict[str, Any] | None:
-    try:
-        saved = json.loads(path.read_bytes())
-        return saved["fitted"] if saved["digest"] == digest(saved["fitted"]) else None
-    except (FileNotFoundError, ValueError, KeyError):
-        return None

@@ -4,24 +4,18 @@ import json
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import geopandas
 import gerrychain
-import numpy as np
 
-from chainmander.config.sampling import SAMPLER_NAMES, Method
-from chainmander.config.user_code import local_sources
-from chainmander.digests import digest, file_digest, source_digest, stream_seed
+from chainmander.config.sampling import Method
+from chainmander.digests import stream_seed
 from chainmander.files.spreadsheet import read_spreadsheet
-from chainmander.sampling.dataset import FORMAT_VERSION
 from chainmander.sampling.engines import Engine, engine
 from chainmander.sampling.target import Target
 from chainmander.sampling.terms import make_term
-from chainmander.sampling.terms.python import Python, imported
 
 
 @dataclass(frozen=True)
@@ -77,33 +71,6 @@ class Recipe:
     def proposal(self, steps: int | None = None) -> Any:
         """The sampler. By default a call takes the steps between two saved plans."""
         return self.engine.build(self.target, steps or self.fitted["steps"], self.fitted["burst"])
-
-    @cached_property
-    def key(self) -> str:
-        """A digest of all that the plans depend on, and of no column that the target ignores."""
-        target = self.stated
-        arrays = [target.edges, target.heads, target.arrays.region]
-        for tally in target.tallies.values():
-            arrays += [*tally.units, np.asarray(tally.constants)]
-            arrays += [] if tally.darts is None else [tally.darts]
-        data = [sha256(np.asarray(array, "<f8").tobytes()).hexdigest() for array in arrays]
-        terms = {name: term.model_dump() for name, term in target.terms.items()}
-        code = source_digest("sampling", "jit.py", "markov/mixing.py")
-        basis = self.name, self.seed, self.districts, self.settings, target.units.ids
-        return digest(FORMAT_VERSION, code, basis, terms, data, self._outside_code())[:24]
-
-    def _outside_code(self) -> list[str]:
-        """Code that is not ours may read any column, so the whole graph counts with it."""
-        terms = self.stated.terms.values()
-        paths = [str(term.function) for term in terms if isinstance(term, Python)]
-        paths += [] if self.method.sampler in SAMPLER_NAMES else [self.method.sampler]
-        files = [self.graph, *local_sources(paths)]
-        for path in paths:  # an installed module is followed no further than its own file
-            imported(path)
-            parts = path.partition(":")[0].split(".")
-            modules = [sys.modules.get(".".join(parts[: end + 1])) for end in range(len(parts))]
-            files += filter(None, [getattr(module, "__file__", None) for module in modules])
-        return [version("gerrychain"), *map(file_digest, files)] if paths else []
 
     def stream(self, *names: object) -> int:
         """The seed of one of the ensemble's random streams."""

@@ -2,17 +2,26 @@
 
 A finished part holds a fixed number of draws and never changes. A checkpoint holds the draws
 since then, followed by the chain's present plan. Whatever fails its checksum is drawn again.
+
+There is no lock, which some file systems lack and a killed job leaves behind. Two jobs that draw
+one chain write the same files, each whole and named after its checksum.
 """
 
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pyarrow.parquet as pq
 
+from chainmander.digests import digest
 from chainmander.errors import InputError
+from chainmander.files.atomic import write_json
 from chainmander.sampling.dataset import (
+    DRAWN_BY,
     assignments_of,
     chain_stem,
     encode_part,
@@ -24,6 +33,8 @@ from chainmander.sampling.dataset import (
 log = logging.getLogger(__name__)
 
 LARGEST_PART = 2048  # draws; a part of a large graph has fewer, to hold about 8 million labels
+ABANDONED_SECONDS = 600
+_FITTED = ("weights", "region_weights", "burst", "steps", "burn_in")
 
 
 class ChainStore:
@@ -40,17 +51,24 @@ class ChainStore:
         self._parts: list[Path] = []
         self._rows = 0
 
+    @classmethod
+    def of(cls, fitted: Mapping[str, Any], chain: int, store: Path) -> Self:
+        """A chain of the ensemble whose pilot gave `fitted`."""
+        # The pilot's result is in the name too: plans drawn at another spacing are another chain's.
+        pilot = digest([fitted[name] for name in _FITTED])[:8]
+        folder = store / fitted["key"] / f"{chain_stem(chain)}-{pilot}"
+        return cls(folder, chain, fitted["units"], fitted["districts"], list(fitted["weights"]))
+
     @property
     def draws(self) -> int:
         return len(self._parts) * self.part_size + self._rows
 
     def resume(self) -> tuple[np.ndarray | None, int | None]:
-        """The last plan stored, and the calls that led to it unless it ends a finished part.
-
-        The caller holds the folder's lock, so any scratch file is what a kill left behind.
-        """
+        """The last plan stored, and the calls that led to it unless it is the last draw."""
         for scratch in self.folder.glob(".*.parquet"):
-            scratch.unlink()
+            with suppress(FileNotFoundError):
+                if time.time() - scratch.stat().st_mtime > ABANDONED_SECONDS:
+                    scratch.unlink()
         last = None
         for path in sorted(self.folder.glob("chain*.parquet")):
             if path.name.startswith(self._stem(len(self._parts))) and (part := self._open(path)):
@@ -59,7 +77,8 @@ class ChainStore:
         for path in sorted(self.folder.glob(f"checkpoint{len(self._parts):07d}-*"), reverse=True):
             if part := self._open(path):
                 self._rows = self._load(part) - 1
-                return self._plans[self._rows].copy(), int(part.schema_arrow.metadata[b"calls"])
+                calls = int(part.schema_arrow.metadata[b"calls"])
+                return self._plans[self._rows].copy(), calls or None
         return (self._plans[self._load(last) - 1].copy() if last else None), None
 
     def append(self, plan: np.ndarray, values: Sequence[float]) -> None:
@@ -74,11 +93,19 @@ class ChainStore:
             self._drop_checkpoints()
 
     def checkpoint(self, plan: np.ndarray, calls: int) -> None:
-        """Keep the unfinished part, and the plan that `calls` calls of the proposal led to."""
+        """Keep the unfinished part, and the plan that `calls` calls of the proposal led to.
+
+        With 0 calls, the plan is the last draw.
+        """
         self._plans[self._rows] = plan
         data = self._encode(len(self._parts), self._rows + 1, {"calls": str(calls)})
         stem = f"checkpoint{len(self._parts):07d}-{calls:015d}"
         self._drop_checkpoints(keep=save_part(data, self.folder, stem))
+
+    def sign(self, release: str, first: int | None = None) -> None:
+        """Note that a release draws the plans from here on, or from the draw `first`."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / f"from{self.draws if first is None else first}-by-{release}").touch()
 
     def export(self, draws: int, folder: Path) -> None:
         """Put the first `draws` draws in a folder. The store takes no more draws after this."""
@@ -91,6 +118,7 @@ class ChainStore:
             self._load(part)
         if rest:
             save_part(self._encode(whole, rest), folder, self._stem(whole))
+        write_json(releases_in(self.folder, draws), folder / DRAWN_BY)
 
     def _stem(self, part: int) -> str:
         return f"{chain_stem(self.chain)}-part{part:07d}"
@@ -120,4 +148,10 @@ class ChainStore:
     def _drop_checkpoints(self, keep: Path | None = None) -> None:
         for path in self.folder.glob("checkpoint*"):
             if path != keep:
-                path.unlink()
+                path.unlink(missing_ok=True)
+
+
+def releases_in(folder: Path, draws: float = float("inf")) -> list[str]:
+    """The releases that drew the first so many plans of the chains in or below a folder."""
+    signed = [path.name.removeprefix("from").split("-by-") for path in folder.rglob("from*-by-*")]
+    return sorted({release for first, release in signed if int(first) < draws})

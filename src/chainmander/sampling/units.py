@@ -45,6 +45,8 @@ class Units:
         if not isinstance(graph, FrozenGraph):
             graph = FrozenGraph(graph.convert_from_nx_to_rx())
         self.graph = graph
+        self.read: dict[str, np.ndarray] = {}
+        """What has been read so far: columns by name, and "(sizes)" and "(outlines)"."""
         self._rx = graph.graph.get_rx_graph()
         self._rows = self._rx.nodes()
         if not 0 < len(self) <= MOST_UNITS:
@@ -98,12 +100,15 @@ class Units:
                 f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
                 "Give every unit a number."
             )
+        self.read[name] = values.to_numpy()
         return values.to_numpy()
 
     def labels(self, name: str) -> np.ndarray:
         """A column of names as codes from 0, with -1 where a unit has none."""
         column = self.column(name)
-        return pd.factorize(column.mask(column == ""))[0]
+        codes = pd.factorize(column.mask(column == ""))[0]
+        self.read.setdefault(name, codes)
+        return codes
 
     @cached_property
     def polygons(self) -> gpd.GeoSeries | None:
@@ -141,13 +146,17 @@ class Units:
         if fault := self.measures.fault:
             raise InputError(f"Compactness cannot be measured. {fault} {_FROM_POLYGONS}")
         assert area is not None and lengths.outer is not None and lengths.shared is not None
+        self.read["(sizes)"] = np.concatenate([area, lengths.outer, lengths.shared])
         return area, lengths.outer, lengths.shared[self._edge_of]
 
     def outlines(self) -> np.ndarray:
         """The units' polygons, on a plane that is true to scale."""
         if self.polygons is None:
             raise InputError(f"The graph has no polygons. {_FROM_POLYGONS}")
-        return true_outlines(self.polygons).to_numpy()
+        outlines = true_outlines(self.polygons)
+        hulls = outlines.convex_hull
+        self.read["(outlines)"] = np.concatenate([outlines.area, hulls.area, hulls.length])
+        return outlines.to_numpy()
 
     def pieces(self, district: np.ndarray) -> np.ndarray:
         """For each unit, the number of the connected piece of its district that it lies in."""
