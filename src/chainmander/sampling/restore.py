@@ -57,7 +57,7 @@ def _restore_chains(dataset: Dataset, fitted: dict[str, Any], store: Path) -> No
                 if draw == chain.draws:
                     chain.append(last := plan, list(row.values()))
         if last is not None:
-            chain.checkpoint(last, calls=0)
+            chain.checkpoint(last, calls=None)
 
 
 def _migrate(recipe: Recipe, folder: Path, store: Path, manifest: Path) -> None:

@@ -77,8 +77,8 @@ class ChainStore:
         for path in sorted(self.folder.glob(f"checkpoint{len(self._parts):07d}-*"), reverse=True):
             if part := self._open(path):
                 self._rows = self._load(part) - 1
-                calls = int(part.schema_arrow.metadata[b"calls"])
-                return self._plans[self._rows].copy(), calls or None
+                calls = part.schema_arrow.metadata.get(b"calls")
+                return self._plans[self._rows].copy(), int(calls) if calls else None
         return (self._plans[self._load(last) - 1].copy() if last else None), None
 
     def append(self, plan: np.ndarray, values: Sequence[float]) -> None:
@@ -92,14 +92,15 @@ class ChainStore:
             self._rows = 0
             self._drop_checkpoints()
 
-    def checkpoint(self, plan: np.ndarray, calls: int) -> None:
+    def checkpoint(self, plan: np.ndarray, calls: int | None) -> None:
         """Keep the unfinished part, and the plan that `calls` calls of the proposal led to.
 
-        With 0 calls, the plan is the last draw.
+        Without `calls`, the plan is the last draw.
         """
         self._plans[self._rows] = plan
-        data = self._encode(len(self._parts), self._rows + 1, {"calls": str(calls)})
-        stem = f"checkpoint{len(self._parts):07d}-{calls:015d}"
+        notes = {} if calls is None else {"calls": str(calls)}
+        data = self._encode(len(self._parts), self._rows + 1, notes)
+        stem = f"checkpoint{len(self._parts):07d}-{calls or 0:015d}"
         self._drop_checkpoints(keep=save_part(data, self.folder, stem))
 
     def sign(self, release: str, first: int | None = None) -> None:
