@@ -7,7 +7,7 @@ from chainmander.jobs import failures
 
 
 def run_job(log, body):
-    code = f"import pyarrow, chainmander.jobs\nwith chainmander.jobs.job({str(log)!r}): {body}"
+    code = f"import pyarrow, chainmander.jobs\nwith chainmander.jobs.logged({str(log)!r}): {body}"
     env = os.environ | {"OMP_NUM_THREADS": "1"}
     command = [sys.executable, "-c", code]
     return subprocess.run(command, env=env, capture_output=True, text=True, check=False)

@@ -16,6 +16,7 @@ MAY_IMPORT = {
     "analysis": BASE | {"geography", "sampling"},
     "report": BASE | {"geography", "sampling", "analysis", "decoding"},
     "provenance": {"config", "files"},
+    "jobs": {"provenance"},
     "cli": BASE | {"analysis", "decoding", "provenance", "report"},
 }
 

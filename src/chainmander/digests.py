@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package. In a checkout it is at the top.
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 
 
 def file_digest(path: str | Path) -> str:
@@ -22,10 +24,15 @@ def digest(*values: object) -> str:
 @cache
 def source_digest(*parts: str) -> str:
     """A digest of the package's files or folders named in `parts`, such as "sampling"."""
-    roots = [PACKAGE / part for part in parts]
+    return files_digest(PACKAGE, *parts)
+
+
+def files_digest(top: Path, *parts: str) -> str:
+    """A digest of the files or folders in `top` that `parts` names."""
+    roots = [top / part for part in parts]
     paths = [path for root in roots for path in (root.rglob("*") if root.is_dir() else [root])]
     sources = {
-        path.relative_to(PACKAGE).as_posix(): file_digest(path)
+        path.relative_to(top).as_posix(): file_digest(path)
         for path in paths
         if not path.is_dir() and "__pycache__" not in path.parts and path.name[0] != "."
     }

@@ -1,17 +1,18 @@
-"""What every pipeline job shares: a log, one thread, and errors without a traceback."""
+"""What every pipeline job shares: a record, a log, one thread, and errors without a traceback."""
 
 import gc
 import logging
 import os
 import re
-import resource
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from chainmander.errors import InputError, some
+from chainmander.provenance.records import recording
 
 log = logging.getLogger("chainmander")
 
@@ -20,7 +21,17 @@ _POOLS = ("ARROW_IO_THREADS", "RAYON_NUM_THREADS")
 
 
 @contextmanager
-def job(log_file: str | Path) -> Iterator[None]:
+def job(rule: Any) -> Iterator[list[str]]:
+    """Log and record the work of a rule, which has an `input`, `output`, `params` and `log`.
+
+    Yields a list, for any files beyond its `input` that the work turns out to read.
+    """
+    with logged(rule.log[0]), recording(rule) as others:
+        yield others
+
+
+@contextmanager
+def logged(log_file: str | Path) -> Iterator[None]:
     """Send logging and warnings to a file; end on bad input with its message alone."""
     os.environ.update(dict.fromkeys(_POOLS, os.environ.get("OMP_NUM_THREADS", "1")))
     gc.freeze()  # the collector need never look through the imported libraries
@@ -42,6 +53,8 @@ def job(log_file: str | Path) -> Iterator[None]:
     except Exception:
         log.exception("Error: The job failed.")
         raise
+    import resource  # which Windows lacks, and the pipeline has refused Windows by now
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     log.info("Used %.1f CPU-seconds and %.0f MB.", time.process_time(), megabytes)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib.metadata import version
 
 RELEASE = version("chainmander")
+LAST_UNSIGNED = "0.2.0"  # the last whose ensembles do not say which release drew them
 
 WITHDRAWN: dict[tuple[str, str], str] = {}
 """For a release and a sampler, such as ("0.2.0", "flip"), why the plans that it drew are wrong.

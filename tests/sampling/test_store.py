@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander.errors import InputError
+from chainmander.files.atomic import link
 from chainmander.sampling import store
-from chainmander.sampling.dataset import Dataset, collect, link
+from chainmander.sampling.dataset import Dataset, collect
 from chainmander.sampling.store import ChainStore
 
 UNITS, PART = 7, 16

@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 
 import yaml
+from click.testing import CliRunner
 
+from chainmander.cli import main
 from chainmander.digests import file_digest
 from chainmander.provenance.checksums import files_in
 
@@ -42,6 +44,11 @@ def run(folder, *arguments, **options):
     return chainmander(folder, "run", *arguments, "--cores", "1", **options)
 
 
+def verify(folder):
+    outcome = CliRunner().invoke(main, ["verify", str(folder)])
+    return outcome.exit_code, outcome.output
+
+
 def start(folder, *command):
     """Start a command in a process group of its own, printing to `folder`/started.log."""
     with (folder / "started.log").open("a") as log:
@@ -68,7 +75,7 @@ def checksums(folder):
 def results(folder):
     """The checksum of every result, the manifest included."""
     found = checksums(folder / "results")
-    return {name: value for name, value in found.items() if not name.startswith("store")}
+    return {name: found[name] for name in found if not name.startswith(("store", "superseded"))}
 
 
 def stored(folder):

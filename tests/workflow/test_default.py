@@ -21,12 +21,8 @@ from tests.workflow.runs import (
     rules_run,
     run,
     stored,
+    verify,
 )
-
-
-def verify(folder):
-    outcome = CliRunner().invoke(main, ["verify", str(folder)])
-    return outcome.exit_code, outcome.output
 
 
 def test_default__does_both_jobs(default):
@@ -48,7 +44,12 @@ def test_manifest__records_config_inputs_outputs_and_versions(default):
     assert manifest["inputs"] == {
         str(path.relative_to(default)): file_digest(path) for path in data
     }
-    assert results(default).keys() - manifest["outputs"] == {"manifest.json", "converged.txt"}
+    assert results(default).keys() - manifest["outputs"] == {
+        "manifest.json",
+        "converged.txt",
+        "records/manifest.json",
+        "records/convergence_gate.json",
+    }
     assert manifest["versions"]["packages"]["pandas"] == pd.__version__
 
 
@@ -95,14 +96,40 @@ def test_verify__explains_a_missing_or_broken_manifest(tmp_path, text):
     assert (code, output[:6], "manifest" in output) == (1, "Error:", True)
 
 
-def test_altered_output__is_not_analysed_and_can_be_restored(finished, default):
-    given = "results/studies/iowa/given/enacted.csv"
-    (finished / given).write_text((finished / given).read_text().replace("19001,3", "19001,4"))
-    output = run(finished, fails=True)
-    assert f"--forcerun {given}" in output
-    assert not rules_run(output)
-    run(finished, given, "--forcerun", given)
+def test_altered_output__is_made_again_and_the_edit_is_kept(finished, default):
+    given = "studies/iowa/given/enacted.csv"
+    edited = (finished / "results" / given).read_text().replace("19001,3", "19001,4")
+    (finished / "results" / given).write_text(edited)
+    assert "The edits are kept in results/superseded/" in run(finished, f"results/{given}")
     assert results(finished) == results(default)
+    assert next(finished.glob(f"results/superseded/*/{given}")).read_text() == edited
+
+
+def test_copy_without_snakemake_s_folder__plans_what_each_change_needs(finished):
+    shutil.rmtree(finished / ".snakemake")
+    assert "Nothing to be done" in run(finished, "--dry-run")
+    configure(finished, messages=True, elections={"E": {"R": "PRES08R", "D": "PRES08D"}})
+    assert "config.yaml differs" in verify(finished)[1]
+    planned = rules_run(run(finished, "--dry-run"))
+    assert {"votes", "analyse", "manifest"} <= planned
+    assert not {"graph", "chain", "decode"} & planned
+    configure(finished, messages=True, ensembles=neutral(10_000, 4, tolerance=0.02))
+    assert {"pilot", "chain"} <= rules_run(run(finished, "--dry-run"))
+
+
+def test_package_upgrade__plans_every_result_again(finished, tmp_path):
+    (newer := tmp_path / "site/six-9999.dist-info").mkdir(parents=True)  # which dateutil needs
+    (newer / "METADATA").write_text("Metadata-Version: 2.1\nName: six\nVersion: 9999\n")
+    path = os.pathsep.join([str(newer.parent), os.environ.get("PYTHONPATH", "")])
+    output = run(finished, "--dry-run", env={"PYTHONPATH": path})
+    assert "chainmander or a package has changed" in output
+    assert {"graph", "local_test", "decode", "convergence_gate"} <= rules_run(output)
+
+
+def test_every_job__has_a_record(default):
+    logs = {path.relative_to(default / "logs") for path in default.glob("logs/**/*.log")}
+    records = default / "results/records"
+    assert {p.relative_to(records).with_suffix(".log") for p in records.rglob("*.json")} == logs
 
 
 def test_new_plan_election_and_votes__sample_nothing_again(finished, default):

@@ -37,13 +37,12 @@ def undisturbed(folder, plans, chains):
         recipe = Recipe.load(f"{NEUTRAL}/recipe.json")
         for chain in range(chains):
             run_chain(recipe, chain, plans // chains, "calm/store", "calm/plans")
-    return checksums(folder / "calm/plans")
+    return {name: sha for name, sha in checksums(folder / "calm/plans").items() if name[0] != "_"}
 
 
-def kill_and_unlock(folder, process):
+def kill_run(process):
     os.killpg(process.pid, signal.SIGKILL)
     assert process.wait() == -signal.SIGKILL
-    run(folder, "--unlock")
 
 
 def test_more_plans__keep_the_work_even_if_the_run_is_killed(finished):
@@ -51,7 +50,7 @@ def test_more_plans__keep_the_work_even_if_the_run_is_killed(finished):
     before = stored(finished)
     process = start(finished, *COMMAND, "run", SAMPLED)
     wait_for(lambda: len(stored(finished)) > len(before), process)
-    kill_and_unlock(finished, process)
+    kill_run(process)
     at_kill = stored(finished)
     assert "has 2,500 of 9,000" in (finished / "logs/chain/iowa/neutral/0.log").read_text()
     assert rules_run(run(finished, SAMPLED)) == {"chain", "collect_chains"}
@@ -115,7 +114,7 @@ def test_twenty_kills__lose_and_duplicate_nothing(finished):
         if kill % 4:
             wait_for(lambda: len(stored(finished)) > len(before), process)  # noqa: B023
         time.sleep(rng.uniform(0, 0.5 if kill % 4 else 6))
-        kill_and_unlock(finished, process)
+        kill_run(process)
         assert before.items() <= stored(finished).items()
         before = stored(finished)
     run(finished, SAMPLED)

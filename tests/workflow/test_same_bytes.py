@@ -42,8 +42,12 @@ def test_tables__ignore_cores_folder_locale_hash_seed_rows_and_other_studies(fre
     other = "studies:\n  another: {extends: iowa, districts: 3}\n"
     (fresh / "config/config.yaml").write_text(config.replace("studies:\n", other))
     run(fresh, f"{NEUTRAL}/criteria.csv", env=ABROAD | {"TZ": "Asia/Kathmandu"})
-    # checks/ records the checksums of the input files, which do change.
-    made = {name: value for name, value in results(fresh).items() if "/checks/" not in name}
+    # checks/ and records/ hold the checksums of the input files, which do change.
+    made = {
+        name: value
+        for name, value in results(fresh).items()
+        if not re.search("checks/|records/", name)
+    }
     assert "studies/iowa/neutral/outliers.csv" in made
     assert made == {name: results(default)[name] for name in made}
 
@@ -113,5 +117,6 @@ def test_module__does_the_default_run(fresh, default, prefix):
     as_module(fresh, prefix, "--cores=2")
     made, expected = results(fresh / prefix), results(default)
     moved = {name for name in expected if made[name] != expected[name]}
+    moved = {name for name in moved if not (prefix and name.startswith("records/"))}
     assert moved == ({"manifest.json", "studies/iowa/neutral/recipe.json"} if prefix else set())
     assert "Note" not in chainmander(fresh / prefix, "verify")

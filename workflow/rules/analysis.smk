@@ -17,12 +17,12 @@ rule score_plans:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(500, 10),
+        mem_mb=memory(500, 10),
         runtime=scaled(10),
     params:
         study=study_arguments,
         settings=analysis_settings,
-        code=ANALYSIS_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/score_plans.py"
 
@@ -40,12 +40,12 @@ rule local_test:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(700, 30),
+        mem_mb=memory(700, 30),
         runtime=scaled(60, 5),
     params:
         name=given_name,
         plans=lambda wildcards: study_of(wildcards).analysis.local_plans,
-        code=source_digest("analysis/local_chain.py", "analysis/repair.py"),
+        software=SOFTWARE,
     script:
         "../scripts/local_test.py"
 
@@ -72,7 +72,7 @@ rule analyse:
         settings=analysis_settings,
         local=local_folders,
         exploratory=lambda wildcards: ensemble_of(wildcards).exploratory,
-        code=ANALYSIS_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/analyse.py"
 
@@ -95,12 +95,12 @@ rule criteria:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000),
+        mem_mb=memory(1000),
         runtime=scaled(15, 0.05),
     params:
         plans=compared_files,
         regions=lambda wildcards: list(study_of(wildcards).units.regions),
-        code=ANALYSIS_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/criteria.py"
 
@@ -118,10 +118,10 @@ rule sensitivity:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(300, 10),
+        mem_mb=memory(300, 10),
         runtime=scaled(10),
     params:
         outliers=outlier_files,
-        code=ANALYSIS_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/sensitivity.py"

@@ -21,13 +21,11 @@ rule bigrams:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1200, 25),
+        mem_mb=memory(1200, 25),
         runtime=scaled(5, 0.1),
     params:
-        contents=contents(corpus_files),
         alphabet=corpus_alphabet,
-        packages=corpus_packages,
-        code=DECODING_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/bigrams.py"
 
@@ -47,14 +45,12 @@ rule decode:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1200, 100),
+        mem_mb=memory(1200, 100),
         runtime=scaled(10, 0.5),
     params:
-        contents=contents(lambda wildcards: [message_file(wildcards)]),
         options=message_options,
         alphabet=corpus_alphabet,
-        packages=corpus_packages,
-        code=DECODING_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/decode.py"
 
@@ -72,9 +68,9 @@ rule message_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(500, 10),
+        mem_mb=memory(500, 10),
         runtime=scaled(5),
     params:
-        code=source_digest("report"),
+        software=SOFTWARE,
     script:
         "../scripts/message_report.py"

@@ -11,10 +11,10 @@ rule download:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(300),
+        mem_mb=memory(300),
         runtime=scaled(120),
     params:
         remote=remote_of,
-        record="resources/checksums.txt",
+        record=CHECKSUMS,
     script:
         "../scripts/download.py"

@@ -16,9 +16,10 @@ rule convergence_gate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(100),
+        mem_mb=memory(100),
         runtime=scaled(5),
     params:
         assessments=assessment_files(),
+        software=SOFTWARE,
     script:
         "../scripts/convergence_gate.py"

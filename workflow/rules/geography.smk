@@ -20,12 +20,11 @@ rule graph:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 20),
+        mem_mb=memory(1000, 20),
         runtime=scaled(10, 0.1),
     params:
         inputs=lambda wildcards: study_of(wildcards).inputs_json(),
-        contents=contents(graph_files),
-        code=GEOGRAPHY_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/graph.py"
 
@@ -44,12 +43,11 @@ rule votes:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 10),
+        mem_mb=memory(1000, 10),
         runtime=scaled(10, 0.1),
     params:
         study=lambda wildcards: study_of(wildcards).votes_json(),
-        contents=contents(vote_files),
-        code=GEOGRAPHY_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/votes.py"
 
@@ -68,15 +66,14 @@ rule given_plan:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 10),
+        mem_mb=memory(1000, 10),
         runtime=scaled(10, 0.1),
     params:
         inputs=lambda wildcards: study_of(wildcards).inputs_json(),
         name=given_name,
         plan=lambda wildcards: given_settings(wildcards).model_dump_json(),
         districts=lambda wildcards: study_of(wildcards).districts,
-        contents=contents(given_files),
-        code=GEOGRAPHY_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/given_plan.py"
 
@@ -97,9 +94,9 @@ rule data_check:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 10),
+        mem_mb=memory(1000, 10),
         runtime=scaled(10),
     params:
-        code=source_digest("report"),
+        software=SOFTWARE,
     script:
         "../scripts/data_check.py"

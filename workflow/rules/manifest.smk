@@ -1,26 +1,17 @@
 include: "common/manifest.smk"
+include: "common/records.smk"
 
 
 check_sources()
 
 
-onstart:
-    check_outputs()
-
-
-onsuccess:
-    record_outputs()
-
-
 onerror:
-    record_outputs()
     explain_failure()
 
 
 rule manifest:
-    """Record the config, the checksums of inputs and outputs, and the versions."""
+    """Record the config, the checksums and the versions, and move other configs' results aside."""
     input:
-        sources=source_files(),
         results=[
             *DECODING_RESULTS,
             *GEOGRAPHY_RESULTS,
@@ -37,11 +28,13 @@ rule manifest:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(200),
+        mem_mb=memory(200),
         runtime=scaled(10, 0.001),
     params:
         config=lambda wildcards: SETTINGS.model_dump_json(),  # a plain string's braces would expand
-        code=source_digest("provenance"),
+        config_files=lambda wildcards: CONFIG_FILES,
+        planned=lambda wildcards: PLANNED,
+        software=SOFTWARE,
     script:
         "../scripts/manifest.py"
 

@@ -33,11 +33,11 @@ rule study_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 10),
+        mem_mb=memory(1000, 10),
         runtime=scaled(10, 0.02),
     params:
         settings=lambda wildcards: study_of(wildcards).model_dump_json(),
-        code=source_digest("report", "analysis"),
+        software=SOFTWARE,
     script:
         "../scripts/study_report.py"
 
@@ -59,11 +59,11 @@ rule index:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(200),
+        mem_mb=memory(200),
         runtime=scaled(5),
     params:
         studies=list(SETTINGS.studies),
         messages=list(SETTINGS.messages),
-        code=source_digest("report"),
+        software=SOFTWARE,
     script:
         "../scripts/index.py"

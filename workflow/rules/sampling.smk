@@ -12,10 +12,16 @@ rule data_accepted:
     input:
         unpack(votes_and_plans),
     output:
-        touch(f"{STUDY}/checks/accepted"),
+        mark=f"{STUDY}/checks/accepted",
     log:
         "logs/data_accepted/{study}.log",
     localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        software=SOFTWARE,
+    script:
+        "../scripts/data_accepted.py"
 
 
 rule pilot:
@@ -32,16 +38,16 @@ rule pilot:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(1000, 30),
+        mem_mb=memory(1000, 30),
         runtime=scaled(60, 5),
     params:
-        contents=contents(lambda wildcards: user_code(ensemble_of(wildcards))),
         seed=SETTINGS.seed,
         districts=lambda wildcards: study_of(wildcards).districts,
         settings=lambda wildcards: ensemble_of(wildcards).method.model_dump_json(),
         plans=plan_files,
+        redraw=lambda wildcards: ensemble_of(wildcards).redraw_before,
         store=STORE,
-        code=SAMPLER_CODE,
+        software=SOFTWARE,
     script:
         "../scripts/pilot.py"
 
@@ -58,11 +64,12 @@ rule chain:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(700, 30),
+        mem_mb=memory(700, 30),
         runtime=chain_minutes,
     params:
         draws=lambda wildcards: ensemble_of(wildcards).draws(int(wildcards.chain)),
         store=STORE,
+        software=SOFTWARE,
     script:
         "../scripts/chain.py"
 
@@ -82,9 +89,10 @@ rule collect_chains:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=scaled(300),
+        mem_mb=memory(300),
         runtime=scaled(10),
     params:
         plans=lambda wildcards: ensemble_of(wildcards).plans,
+        software=SOFTWARE,
     script:
         "../scripts/collect_chains.py"

@@ -10,7 +10,7 @@ from chainmander.sampling.dataset import Dataset
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     files = snakemake.input
     analyse(
         load_study(files.units, votes=files.votes, edges=files.edges, **snakemake.params.study),

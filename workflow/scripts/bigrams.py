@@ -8,6 +8,6 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     model = language_model(snakemake.input.corpus, snakemake.params.alphabet)
     write_bigrams(model, Path(snakemake.output.bigrams))

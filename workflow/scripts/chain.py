@@ -7,7 +7,7 @@ from chainmander.sampling.recipe import Recipe
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     run_chain(
         Recipe.load(snakemake.input.recipe),
         int(snakemake.wildcards.chain),

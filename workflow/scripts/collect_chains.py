@@ -6,7 +6,7 @@ from chainmander.sampling.dataset import collect
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     collect(
         snakemake.input.recipe,
         snakemake.input.chains,

@@ -6,5 +6,5 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     enforce(snakemake.params.assessments, snakemake.output.passed)

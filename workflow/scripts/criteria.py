@@ -9,7 +9,7 @@ from chainmander.sampling.recipe import Recipe
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     compare_criteria(
         Recipe.load(snakemake.input.recipe).target,
         Dataset(Path(snakemake.input.info).parent),

@@ -6,7 +6,7 @@ from chainmander.report.data_check import write_data_check
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_data_check(
         snakemake.wildcards.study,
         snakemake.input.units,

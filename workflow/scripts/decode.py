@@ -8,7 +8,7 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_decoding(
         Path(snakemake.input.message),
         language_model(snakemake.input.corpus, snakemake.params.alphabet),

@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 from chainmander.config.files import Remote
 from chainmander.files.download import download
-from chainmander.jobs import job
+from chainmander.jobs import logged
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with logged(snakemake.log[0]):
     download(
         Remote.model_validate_json(snakemake.params.remote),
         snakemake.output.file,

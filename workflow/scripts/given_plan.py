@@ -8,7 +8,7 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     build_plan(
         Inputs.model_validate_json(snakemake.params.inputs),
         snakemake.params.name,

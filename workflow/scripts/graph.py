@@ -8,7 +8,7 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     build_graph(
         Inputs.model_validate_json(snakemake.params.inputs), Path(snakemake.output.graph).parent
     )

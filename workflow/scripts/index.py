@@ -6,5 +6,5 @@ from chainmander.report.index import write_index
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_index(snakemake.output.page, snakemake.params.studies, snakemake.params.messages)

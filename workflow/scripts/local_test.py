@@ -8,7 +8,7 @@ from chainmander.sampling.recipe import Recipe
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     recipe = Recipe.load(snakemake.input.recipe)
     run_local_chain(
         recipe,

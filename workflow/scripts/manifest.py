@@ -7,9 +7,11 @@ from chainmander.provenance.manifest import write_manifest
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_manifest(
         json.loads(snakemake.params.config),
-        snakemake.input.sources,
+        snakemake.params.config_files,
+        snakemake.input.results,
+        snakemake.params.planned,
         snakemake.output.manifest,
     )

@@ -7,7 +7,7 @@ from chainmander.report.message import write_message_page
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_message_page(
         snakemake.wildcards.message,
         Path(snakemake.input.decoding).read_text(encoding="utf-8"),

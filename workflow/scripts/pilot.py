@@ -2,13 +2,15 @@ import json
 from typing import TYPE_CHECKING
 
 from chainmander.jobs import job
+from chainmander.sampling.keys import import_paths
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.user_data import files_read_by
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake) as also_read:
     recipe = Recipe(
         name=f"{snakemake.wildcards.study}/{snakemake.wildcards.ensemble}",
         seed=snakemake.params.seed,
@@ -18,4 +20,5 @@ with job(snakemake.log[0]):
         units=snakemake.input.units,
         plans=snakemake.params.plans,
     )
-    run_pilot(recipe, snakemake.params.store, snakemake.output.recipe)
+    run_pilot(recipe, snakemake.params.store, snakemake.output.recipe, snakemake.params.redraw)
+    also_read += files_read_by(import_paths(recipe))

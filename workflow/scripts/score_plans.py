@@ -8,7 +8,7 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     score_plans(
         load_study(snakemake.input.units, votes=snakemake.input.votes, **snakemake.params.study),
         Analysis.model_validate_json(snakemake.params.settings),

@@ -8,7 +8,7 @@ from chainmander.report.study import write_report
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     write_report(
         Path(snakemake.output.page).parent, Study.model_validate_json(snakemake.params.settings)
     )

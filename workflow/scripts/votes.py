@@ -8,7 +8,7 @@ from chainmander.jobs import job
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
-with job(snakemake.log[0]):
+with job(snakemake):
     build_votes(
         Geography.model_validate_json(snakemake.params.study), Path(snakemake.input.graph).parent
     )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,3 +27,14 @@ def write_json(value: object, path: str | Path) -> None:
     """Write indented JSON, whole or not at all."""
     with atomic(Path(path)) as scratch:
         scratch.write_bytes(json.dumps(value, indent=1).encode() + b"\n")
+
+
+def link(source: Path, folder: Path) -> None:
+    """Give a file a second name in `folder`, or a copy where the file system cannot."""
+    folder.mkdir(parents=True, exist_ok=True)
+    target = folder / source.name
+    target.unlink(missing_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)

@@ -1,20 +1,26 @@
 """Check a results folder against its manifest."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pyarrow import ArrowException
 
 from chainmander.config.shares import as_fraction
 from chainmander.digests import file_digest
 from chainmander.errors import InputError, some
 from chainmander.provenance.checksums import files_in
-from chainmander.provenance.manifest import FORMAT_VERSION, MANIFEST
+from chainmander.provenance.manifest import FORMAT_VERSION, MANIFEST, config_digest
 from chainmander.provenance.plans import Rules, check_plans
+from chainmander.provenance.records import RECORDS, Record
+from chainmander.provenance.superseded import SUPERSEDED
+from chainmander.releases import LAST_UNSIGNED, withdrawals
 
-_UNLISTED = (MANIFEST, "converged.txt", "store")
+GATE, GATE_RECORD = "converged.txt", f"{RECORDS}/convergence_gate.json"
+_UNLISTED = (MANIFEST, GATE, "store", SUPERSEDED)
 
 
 @dataclass
@@ -57,30 +63,78 @@ def _check_outputs(results: Path, checksums: dict[str, str], found: Findings) ->
             found.faults.append(f"{results / name} differs from the manifest")
     tops = [top for top in sorted(results.glob("[!.]*")) if top.name not in _UNLISTED]
     names = [file.relative_to(results).as_posix() for top in tops for file in files_in(top)]
-    if others := [name for name in names if name not in checksums]:
+    others = [name for name in names if name not in checksums]
+    later = [name for name in others if name.startswith(f"{RECORDS}/")]
+    if unfinished := sorted(set(later) - {GATE_RECORD, f"{RECORDS}/{MANIFEST}"}):
+        found.faults.append(f"Jobs have run since the manifest was written: {some(unfinished, 4)}")
+    if others := [name for name in others if name not in later]:
         found.notes.append(f"Not in the manifest, so not checked: {some(others, 4)}")
 
 
-def _check_inputs(results: Path, checksums: dict[str, str], found: Findings) -> None:
-    """Inputs are named from the working folder, which may be some way above the results."""
+def _check_sources(
+    results: Path, checksums: dict[str, str], digest: Callable[[Path], str], found: Findings
+) -> list[str]:
+    """Check files named from the working folder, above the results, and give the absent ones."""
     absent = []
     for name, checksum in checksums.items():
         places = [folder / name for folder in results.absolute().parents]
         path = next((place for place in places if place.is_file()), None)
         if path is None:
             absent.append(name)
-        elif file_digest(path) != checksum:
+        elif digest(path) != checksum:
             found.faults.append(f"The input {path} differs from the one the results were made from")
-    found.inputs = len(checksums) - len(absent)
+    return absent
+
+
+def _config_digest(path: Path) -> str:
+    try:
+        return config_digest(path)
+    except (yaml.YAMLError, TypeError, ValueError):
+        return ""
+
+
+def _check_inputs(results: Path, manifest: dict[str, Any], found: Findings) -> None:
+    absent = _check_sources(results, manifest["inputs"], file_digest, found)
+    found.inputs = len(manifest["inputs"]) - len(absent)
+    absent += _check_sources(results, manifest.get("config_files", {}), _config_digest, found)
     if absent:
         found.notes.append(f"Inputs that are not here, so not checked: {some(absent, 4)}")
 
 
-def _check_ensembles(folder: Path, study: dict[str, Any], found: Findings) -> None:
+def _check_gate(results: Path, manifest: dict[str, Any], found: Findings) -> None:
+    """The gate runs after the manifest, so its own record must vouch for it."""
+    states = {
+        name: json.loads((results / name).read_bytes())["status"]
+        for name, checksum in manifest["outputs"].items()
+        if name.endswith("/convergence.json") and _holds(results / name, checksum)
+    }
+    if failed := [str(Path(name).parent) for name, state in states.items() if state == "failed"]:
+        found.notes.append(
+            f"These failed the convergence gate, and have no verdicts: {some(failed)}"
+        )
+    if "config_files" not in manifest:  # releases up to 0.2.0 kept no records
+        return
+    record = Record.load(results / GATE_RECORD)
+    vouched = record and record.outputs and [*record.inputs.values(), *record.outputs.values()]
+    if (results / GATE).exists():
+        if not {file_digest(results / name) for name in (GATE, MANIFEST)} <= set(vouched or ()):
+            found.faults.append(f"{results / GATE} was not written for these results")
+    elif states and not failed:
+        found.faults.append(f"{results / GATE} is missing, so the run did not end")
+
+
+def _holds(path: Path, checksum: str) -> bool:
+    return path.is_file() and file_digest(path) == checksum
+
+
+def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Findings) -> None:
     for name, ensemble in study["ensembles"].items():
         plans = folder / name / "plans"
         try:
             tolerance = as_fraction(ensemble["tolerance"])
+            asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
+            info = json.loads((folder / name / "ensemble.json").read_bytes())
+            found.faults += [f"{plans}: {fault}" for fault in _drawing_faults(info, asked)]
             rules = Rules.read(folder / "graph.json", study["districts"], tolerance)
             found.faults += check_plans(plans, rules, ensemble["plans"], ensemble["chains"])
             found.plans += ensemble["plans"]
@@ -88,11 +142,21 @@ def _check_ensembles(folder: Path, study: dict[str, Any], found: Findings) -> No
             found.faults.append(f"{plans} cannot be checked against its graph: {error}")
 
 
+def _drawing_faults(info: dict[str, Any], asked: dict[str, Any]) -> list[str]:
+    faults = [
+        f"drawn with {key} {info[key]}, but the config has {value}"
+        for key, value in asked.items()
+        if info[key] != value
+    ]
+    return faults + withdrawals(info.get("drawn_by", [LAST_UNSIGNED]), info["sampler"])
+
+
 def verify(folder: str | Path) -> Findings:
     """Check every file in the manifest, and every stored plan against the config's rules."""
     (results, manifest), found = _read(Path(folder)), Findings()
     _check_outputs(results, manifest["outputs"], found)
-    _check_inputs(results, manifest["inputs"], found)
+    _check_inputs(results, manifest, found)
+    _check_gate(results, manifest, found)
     for name, study in manifest["config"].get("studies", {}).items():
-        _check_ensembles(results / "studies" / name, study, found)
+        _check_ensembles(results / "studies" / name, study, manifest["config"]["seed"], found)
     return found

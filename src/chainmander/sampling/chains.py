@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from chainmander.errors import InputError
 from chainmander.releases import RELEASE
-from chainmander.sampling.keys import target_key
+from chainmander.sampling.keys import ensemble_key
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import ChainStore
 
@@ -66,7 +66,7 @@ def run_chain(
     recipe: Recipe, chain: int, draws: int, store: str | Path, output: str | Path
 ) -> None:
     """Put a chain's first `draws` plans in the folder `output`, sampling only what is missing."""
-    if not recipe.fitted["key"].startswith(target_key(recipe)):
+    if recipe.fitted["key"] != ensemble_key(recipe):
         raise InputError(f"The data of {recipe.name} changed after its pilot. Run again.")
     plans = ChainStore.of(recipe.fitted, chain, Path(store))
     try:

@@ -1,7 +1,6 @@
 """A stored ensemble: a folder of plain Parquet files, each named after its own checksum."""
 
 import json
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +13,7 @@ import pyarrow.parquet as pq
 from packaging.version import Version
 
 from chainmander.errors import InputError
-from chainmander.files.atomic import atomic, write_json
+from chainmander.files.atomic import atomic, link, write_json
 
 FORMAT_VERSION = 1
 DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip such names
@@ -56,17 +55,6 @@ def assignments_of(table: pa.Table | pa.RecordBatch, units: int) -> np.ndarray:
     """A table's plans as (plan, unit)."""
     lists = pa.chunked_array(table["assignment"]).combine_chunks()
     return np.asarray(lists.flatten()).reshape(-1, units)
-
-
-def link(source: Path, folder: Path) -> None:
-    """Give a file a second name in `folder`, or a copy where the file system cannot."""
-    folder.mkdir(parents=True, exist_ok=True)
-    target = folder / source.name
-    target.unlink(missing_ok=True)
-    try:
-        target.hardlink_to(source)
-    except OSError:
-        shutil.copyfile(source, target)
 
 
 def _intact(path: Path) -> pq.ParquetFile:

@@ -29,7 +29,7 @@ def import_paths(recipe: Recipe) -> list[str]:
     return paths + [method.sampler] * (method.sampler not in SAMPLER_NAMES)
 
 
-def target_key(recipe: Recipe) -> str:
+def _target_key(recipe: Recipe) -> str:
     """A digest of the ensemble's name, seed and settings, and of the data that its target reads."""
     watch_reads(paths := import_paths(recipe))
     method, target = recipe.method, recipe.stated
@@ -49,7 +49,7 @@ def target_key(recipe: Recipe) -> str:
 
 def ensemble_key(recipe: Recipe) -> str:
     """The target's key, followed by a digest of any data files that the user's own code opens."""
-    key, target = target_key(recipe), recipe.stated
+    key, target = _target_key(recipe), recipe.stated
     if not (paths := import_paths(recipe)):
         return key
     for path in paths:

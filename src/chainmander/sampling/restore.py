@@ -12,16 +12,16 @@ from typing import Any
 
 from chainmander.digests import file_digest
 from chainmander.errors import InputError
-from chainmander.sampling.dataset import Dataset, assignments_of, link
+from chainmander.files.atomic import link
+from chainmander.releases import LAST_UNSIGNED
+from chainmander.sampling.dataset import Dataset, assignments_of
 from chainmander.sampling.keys import ensemble_key
+from chainmander.sampling.pilot_file import MIGRATED, save_pilot, stored_pilot
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import save_pilot, scores_hold, stored_pilot
+from chainmander.sampling.reuse import scores_hold
 from chainmander.sampling.store import ChainStore
 
 log = logging.getLogger(__name__)
-
-MIGRATED = "migrated"
-_LAST_WITH_CODE_IN_KEY = "0.2.0"
 
 
 def restore(folder: Path, store: Path, manifest: Path) -> None:
@@ -69,7 +69,7 @@ def _migrate(recipe: Recipe, folder: Path, store: Path, manifest: Path) -> None:
         raise InputError("their scores have changed.")
     if stored_pilot(store / key):
         return
-    release = written.get("versions", {}).get("chainmander", _LAST_WITH_CODE_IN_KEY)
+    release = written.get("versions", {}).get("chainmander", LAST_UNSIGNED)
     for chain in old.glob("chain*"):
         for part in chain.glob("ch*.parquet"):
             link(part, store / key / chain.name)

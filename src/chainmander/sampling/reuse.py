@@ -1,6 +1,5 @@
 """Using the store's pilot and plans again, whichever release drew them, unless they are wrong."""
 
-import json
 import logging
 from dataclasses import asdict, replace
 from itertools import count
@@ -10,20 +9,19 @@ from typing import Any
 import numpy as np
 from packaging.version import Version
 
-from chainmander.digests import digest
 from chainmander.errors import InputError
 from chainmander.files.atomic import write_json
 from chainmander.releases import RELEASE, withdrawals
 from chainmander.sampling.dataset import assignments_of, open_part
 from chainmander.sampling.keys import ensemble_key
 from chainmander.sampling.pilot import describe, fit
+from chainmander.sampling.pilot_file import save_pilot, stored_pilot
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import releases_in
 from chainmander.sampling.terms.python import Python
 
 log = logging.getLogger(__name__)
 
-PILOT = "pilot.json"
 RESCORED_FILES, RESCORED_PLANS = 4, 16  # and plans from each
 
 
@@ -49,18 +47,13 @@ def run_pilot(
     write_json(asdict(replace(recipe, fitted=fitted | describe(recipe, fitted))), output)
 
 
-def stored_pilot(folder: Path) -> dict[str, Any] | None:
-    """What the pilot fitted for the ensemble in a folder of the store, unless that is damaged."""
+def recipe_holds(path: Path, store: Path) -> bool:
+    """Whether the user's own terms still give a recipe's stored plans their stored values."""
     try:
-        saved = json.loads((folder / PILOT).read_bytes())
-        return saved["fitted"] if saved["digest"] == digest(saved["fitted"]) else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
-
-
-def save_pilot(fitted: dict[str, Any], folder: Path) -> None:
-    """Keep what the pilot fitted in a folder of the store."""
-    write_json({"fitted": fitted, "digest": digest(fitted)}, folder / PILOT)
+        recipe = Recipe.load(path)
+        return python_terms_hold(recipe, store / recipe.fitted["key"])
+    except Exception:  # whatever the user's code raises, the pilot's job will report it
+        return False
 
 
 def _objections(

@@ -19,13 +19,12 @@ import pyarrow.parquet as pq
 
 from chainmander.digests import digest
 from chainmander.errors import InputError
-from chainmander.files.atomic import write_json
+from chainmander.files.atomic import link, write_json
 from chainmander.sampling.dataset import (
     DRAWN_BY,
     assignments_of,
     chain_stem,
     encode_part,
-    link,
     open_part,
     save_part,
 )

@@ -1,6 +1,5 @@
 # What the analysis rules read and write.
 
-ANALYSIS_CODE = source_digest("analysis", "markov/mixing.py", "files")
 ENSEMBLE_TABLES = {
     Path(name).stem.replace("-", "_"): name
     for name in (
@@ -53,7 +52,9 @@ def analysis_settings(wildcards):
 def analysis_memory(wildcards, attempt):
     """One election's ranked shares are in memory at a time, with a few dozen numbers a plan."""
     per_plan = 12 * study_of(wildcards).districts + 340
-    return int(500 + ensemble_of(wildcards).plans * per_plan / 1e6) * 2 ** (attempt - 1)
+    return int(SNAKEMAKE_MB + 500 + ensemble_of(wildcards).plans * per_plan / 1e6) * 2 ** (
+        attempt - 1
+    )
 
 
 def outlier_files(wildcards):

@@ -1,12 +1,10 @@
 # What the decoding rules read.
 
 from chainmander.config.decoding import all_corpora
-from chainmander.decoding.sources import english_versions
 
 with exit_on_bad_input():
     CORPORA = all_corpora(SETTINGS.corpora, SETTINGS.messages)
 
-DECODING_CODE = source_digest("decoding", "files")
 BIGRAMS = "results/corpora/{corpus}/bigrams.parquet"
 MESSAGE = "results/messages/{message}"
 
@@ -25,10 +23,6 @@ def corpus_files(wildcards):
 
 def corpus_alphabet(wildcards):
     return CORPORA[corpus_name(wildcards)].alphabet
-
-
-def corpus_packages(wildcards):
-    return [] if corpus_files(wildcards) else english_versions()
 
 
 def message_bigrams(wildcards):

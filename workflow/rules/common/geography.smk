@@ -2,7 +2,7 @@ import re
 
 from chainmander.config.files import DOWNLOADS, local_paths
 
-GEOGRAPHY_CODE = source_digest("geography", "files")
+CHECKSUMS = "resources/checksums.txt"
 REMOTES = {
     path.removeprefix(f"{DOWNLOADS}/"): remote for path, remote in SETTINGS.downloads().items()
 }

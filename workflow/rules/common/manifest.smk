@@ -1,10 +1,13 @@
-# The files that a run reads, the watch on its outputs between runs, and its last words.
+# The files that a run reads, and its last words.
 
 from chainmander.jobs import failures
-from chainmander.provenance.checksums import Ledger
+from chainmander.provenance.manifest import config_digest
+from chainmander.runs import announce_run
 
 MANIFEST = "results/manifest.json"
-LEDGER = Ledger("results/.checksums.json")
+CONFIG_FILES = {os.path.relpath(path): config_digest(path) for path in workflow.configfiles}
+if workflow.is_main_process and workflow.modifier.is_main_snakefile():
+    BEGAN = announce_run().stat().st_mtime  # by the clock of the file system
 
 
 def source_files():
@@ -26,24 +29,7 @@ def check_sources():
                 require_file(path)
 
 
-def outputs_of(jobs):
-    return {str(path) for job in jobs for path in job.output}
-
-
-def check_outputs():
-    """Snakemake takes an edited output for a newer one, and would analyse it."""
-    with exit_on_bad_input():
-        LEDGER.begin(outputs_of(workflow.dag.jobs), outputs_of(workflow.dag.needrun_jobs()))
-
-
-def record_outputs():
-    try:
-        LEDGER.end(outputs_of(workflow.dag.jobs), outputs_of(workflow.dag.needrun_jobs()))
-    except OSError as error:
-        logger.warning(f"The checksums of this run's outputs were not recorded: {error}")
-
-
 def explain_failure():
     """End with the jobs' own messages, which Snakemake buries and a cluster does not show."""
-    if messages := failures(Path("logs"), since=LEDGER.began):
+    if messages := failures(Path("logs"), since=BEGAN):
         sys.exit(messages)

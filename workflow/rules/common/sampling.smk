@@ -3,9 +3,9 @@
 from chainmander.config.sampling import SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
 from chainmander.errors import suggestion
+from chainmander.sampling.pilot_file import unstored_ensembles
 
-STORE = f"{PREFIX}results/store"
-SAMPLER_CODE = source_digest("sampling", "jit.py", "markov/mixing.py")
+STORE = f"{RESULTS}/store"
 
 
 def terms_of(ensemble):
@@ -71,6 +71,27 @@ def chain_minutes(wildcards, input, attempt):
     """A chain that runs out of time resumes where it stopped, with twice as long."""
     draws = ensemble_of(wildcards).draws(int(wildcards.chain))
     return min(scaled(30, draws / 2000)(wildcards, input, attempt), 24 * 60)
+
+
+def restore_ensembles():
+    """Before any job replaces an ensemble, see that the store has it."""
+    for folder in unstored_ensembles(Path(RESULTS)):
+        from chainmander.sampling.restore import restore  # slow to import, and rarely needed
+
+        logger.info(f"Keeping the plans of {folder} in {STORE}.")
+        restore(folder, Path(STORE), Path(RESULTS, "manifest.json"))
+
+
+def python_terms_changed(job):
+    """Whether a job is a pilot whose user's code now scores its stored plans otherwise."""
+    recipe = job.output.get("recipe")
+    if not (recipe and str(recipe).startswith(f"{RESULTS}/studies/")):
+        return False
+    if not any(hasattr(term, "function") for term in terms_of(ensemble_of(job.wildcards))):
+        return False
+    from chainmander.sampling.reuse import recipe_holds
+
+    return not recipe_holds(Path(recipe), Path(STORE))
 
 
 check_scores()

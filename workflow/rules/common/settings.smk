@@ -10,9 +10,8 @@ from chainmander.config.base import NAME_PATTERN, slug
 from chainmander.config.files import local_path
 from chainmander.config.project import load_config
 from chainmander.config.yaml_file import check_yaml, require_file
-from chainmander.digests import source_digest
 from chainmander.errors import InputError, exit_on_bad_input
-from chainmander.provenance.checksums import checksum
+from chainmander.provenance.software import software
 
 with exit_on_bad_input():
     for path in workflow.configfiles:
@@ -43,7 +42,10 @@ ENVIRONMENT = str(Path(str(workflow.current_basedir)).parents[2] / "environment.
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     ENVIRONMENT = None
 
-STUDY = f"{PREFIX}results/studies/{{study}}"
+SOFTWARE = software()  # a param of every rule, so that no list of its modules can miss one
+SNAKEMAKE_MB = 250  # on a cluster, each job starts Snakemake twice before its own script
+RESULTS = f"{PREFIX}results"
+STUDY = f"{RESULTS}/studies/{{study}}"
 ENSEMBLE = f"{STUDY}/{{ensemble}}"
 DOWNLOADED = set(SETTINGS.downloads())
 
@@ -77,15 +79,6 @@ def for_each_ensemble(pattern):
     ]
 
 
-def contents(files):
-    """A param that changes with the user's files, of which `files` gives the paths.
-
-    Snakemake goes by dates, and overlooks a corrected file that is older than the results, as an
-    unzipped or moved one can be. Nor does it watch a param that is computed from `input`.
-    """
-    return lambda wildcards: [checksum(path) for path in files(wildcards) if path not in DOWNLOADED]
-
-
 def scaled(base, per_input_mb=0):
     """A resource that grows with the size of the job's input, and doubles on each retry."""
 
@@ -94,3 +87,8 @@ def scaled(base, per_input_mb=0):
         return int((base + per_input_mb * size) * 2 ** (attempt - 1))
 
     return amount
+
+
+def memory(base, per_input_mb=0):
+    """The megabytes for a job whose own script needs so many."""
+    return scaled(SNAKEMAKE_MB + base, per_input_mb)
