@@ -88,3 +88,4 @@ def test_python_term__is_drawn_again_when_its_data_changes(tmp_path, monkeypatch
         monkeypatch.setenv("OWN_FACTOR", factor)
         sample(piloted(tmp_path, score={"mine": {"function": "scaled:score"}}), tmp_path, 5)
         assert len(drawn) == total
+    assert bool(list(tmp_path.glob("store/*.replaced1"))) == ("environ" in source)

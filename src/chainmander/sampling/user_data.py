@@ -1,5 +1,6 @@
 """The data files that a user's own score term or sampler opens, which are inputs like any other."""
 
+import inspect
 import os
 import site
 import sys
@@ -44,7 +45,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or isinstance(arguments[0], int) or arguments[2] & (os.O_WRONLY | os.O_RDWR):
         return
     reader = None
-    for frame, _ in traceback.walk_stack(None):
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
         module = frame.f_globals.get("__name__") or ""
         if reader is None and module.startswith(("importlib._bootstrap", "linecache")):
             return  # code, not data
