@@ -4,9 +4,10 @@ import ast
 
 from chainmander.digests import PACKAGE
 
-ANYWHERE = {"cache", "digests", "errors", "jit", "releases"}
+ANYWHERE = {"cache", "digests", "errors", "jit", "platforms", "releases"}
 BASE = {"config", "files", "markov"}
 MAY_IMPORT = {
+    "cache": {"files"},  # only files.atomic, which imports nothing
     "config": set(),
     "files": {"config"},
     "markov": set(),

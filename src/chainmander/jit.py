@@ -1,14 +1,20 @@
-"""Numba's options, set once."""
+"""Numba's options, set once, and the keeping of compiled code between runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import pickle
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.registry import cpu_target
+from numba.core.caching import NullCache
+from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
-from chainmander.cache import CACHE
-from chainmander.digests import digest, source_digest
+from chainmander.cache import CACHE, code_key, load, store
+from chainmander.digests import digest
+
+KERNELS = CACHE / "kernels"
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -17,29 +23,48 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
-@contextmanager
-def _cache_for(function: Callable[..., Any]) -> Iterator[None]:
-    """Cache under a digest of the whole folder that the function is in.
+class _Cache(NullCache):
+    """Keeps a function's machine code in chainmander's cache, in place of Numba's own.
 
-    Numba watches only the file that a function is in, and would keep a stale caller when a
-    callee elsewhere changes. Nor does it notice a change of bounds checking. And it numbers its
-    files without a lock, so unlike processors that start at once could be given each other's code.
+    Numba's runs a damaged file unchecked, and fails on a full disk. It also watches only the file
+    that a function is in, so it keeps a stale caller when a callee elsewhere changes.
     """
-    folder = "/".join(function.__module__.split(".")[1:-1])
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    build = digest(numba.__version__, processor, bool(numba.config.BOUNDSCHECK))[:8]
-    key = f"{folder}/{source_digest(folder, 'jit.py')}-{build}"
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, f"{CACHE}/kernels/{key}"
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = usual
+
+    def __init__(self, function: Callable[..., Any], kind: str) -> None:
+        name = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+        self._key = digest(code_key(function.__module__), name, kind)
+
+    def _entry(self, signature: Any, codegen: Any) -> Path:
+        # Bounds checking is among the settings. The number of threads changes no code.
+        settings = sorted(
+            (name, repr(value))
+            for name, value in vars(numba.config).items()
+            if name.isupper() and "THREAD" not in name
+        )
+        processor = codegen.magic_tuple()
+        return KERNELS / digest(self._key, str(signature), processor, settings)[:32]
+
+    def load_overload(self, signature: Any, context: Any) -> CompileResult | None:
+        context.refresh()
+        code = load(self._entry(signature, context.codegen()))
+        return None if code is None else CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, compiled: CompileResult) -> None:
+        if not compiled.library.has_dynamic_globals:  # addresses that hold only in this process
+            store(self._entry(signature, compiled.codegen), dumps(compiled._reduce()))
+
+
+def _cache_for(function: Callable[..., Any], kind: str) -> NullCache:
+    """A closure, or a function from outside the package, depends on more than any key covers."""
+    ours = function.__module__.startswith("chainmander.") and not function.__closure__
+    return _Cache(function, kind) if ours else NullCache()
 
 
 def entry(function: F) -> F:
     """Compile a function that Python calls, and keep it on disk. Call it with one set of types."""
-    with _cache_for(function):
-        return cast(F, numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled._cache = _cache_for(function, "entry")
+    return cast(F, compiled)
 
 
 def kernel(function: F) -> F:
@@ -55,5 +80,8 @@ def inlined(function: F) -> F:
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call through its `address`, and keep it on disk."""
-    with _cache_for(function):
-        return numba.cfunc(signature, cache=True, **_OPTIONS)(function)
+    # numba.cfunc would compile it at once, before it could be given a cache.
+    compiled = CFunc(function, (signature.args, signature.return_type), {}, dict(_OPTIONS))
+    compiled._cache = _cache_for(function, "callback")
+    compiled.compile()
+    return compiled

@@ -1,8 +1,7 @@
 """R's data frames, and the `sf` maps built on them."""
 
-import pickle
 import warnings
-from importlib.metadata import version
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +10,16 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chainmander.cache import CACHE
-from chainmander.digests import digest, file_digest
+from chainmander.cache import CACHE, cached
 from chainmander.errors import InputError, suggestion
-from chainmander.files.atomic import atomic
 
 PARSED = CACHE / "r-data"
-_LIBRARIES = ("geopandas", "numpy", "pandas", "pyarrow", "pyproj", "rdata", "shapely", "xarray")
 
 
 def read_r_table(path: Path, name: str, layer: str | None) -> pd.DataFrame:
     """The data frame in an .rds file, or the one called `layer` in an .rda file."""
-    tables = _tables(path)
+    # Parsing takes seconds, and several jobs read one file, so the first keeps what it parsed.
+    tables = cached(PARSED, _parsed, [path], path.stem)
     if layer is None and len(tables) == 1:
         (layer,) = tables
     if layer not in tables:
@@ -32,17 +29,8 @@ def read_r_table(path: Path, name: str, layer: str | None) -> pd.DataFrame:
     return gpd.GeoDataFrame(table, geometry=shapes[0]) if shapes else table
 
 
-def _tables(path: Path) -> dict[str, pd.DataFrame]:
-    """Parsing takes seconds, and several jobs read one file, so the first keeps what it parsed."""
-    key = digest(path.stem, file_digest(path), file_digest(__file__), *map(version, _LIBRARIES))
-    kept = PARSED / f"{key}.pickle"
-    if not kept.exists():
-        with atomic(kept) as scratch:
-            scratch.write_bytes(pickle.dumps(_parsed(path)))
-    return pickle.loads(kept.read_bytes())
-
-
-def _parsed(path: Path) -> dict[str, pd.DataFrame]:
+def _parsed(files: Sequence[Path], stem: str) -> dict[str, pd.DataFrame]:
+    """The data frames in one file, by name. That of an .rds file has none, and takes `stem`."""
     import rdata  # slow to import, and rarely needed
 
     constructors = {
@@ -54,10 +42,10 @@ def _parsed(path: Path) -> dict[str, pd.DataFrame]:
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of each R class that is read as the class it extends
-        parsed = rdata.parser.parse_file(path)
+        parsed = rdata.parser.parse_file(files[0])
         encoding = parsed.extra.encoding or "utf-8"  # R's second format does not state one
         content = rdata.conversion.convert(parsed, constructors, default_encoding=encoding)
-    objects = content if isinstance(content, dict) else {path.stem: content}
+    objects = content if isinstance(content, dict) else {stem: content}
     return {str(key): item for key, item in objects.items() if isinstance(item, pd.DataFrame)}
 
 
