@@ -1,5 +1,6 @@
 import hashlib
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,17 @@ def test_download__records_a_checksum_on_first_use_and_holds_to_it():
         with pytest.raises(InputError, match=r"checksums\.txt expects"):
             fetch(f"{server}/a.csv")
     assert Path("got/a.csv").read_bytes() == DATA
+
+
+def test_download__records_many_at_once_with_no_lock():
+    Path("checksums.txt").write_text(f"{SHA}  https://example.org/typed-with-no-line-break")
+    pages = {f"/{number}.csv": DATA for number in range(24)}
+    with serving(pages) as (server, _), ThreadPoolExecutor(4) as pool:
+        list(pool.map(fetch, [server + page for page in pages]))
+    words = Path("checksums.txt").read_text().split()
+    assert words[::2] == [SHA] * 25
+    assert set(words[3::2]) == {server + page for page in pages}
+    assert sorted(path.name for path in Path().iterdir()) == ["checksums.txt", "got"]
 
 
 def test_download__brings_a_loose_shapefile_s_parts():

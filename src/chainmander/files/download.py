@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 import requests
-from filelock import FileLock
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from chainmander.config.files import Download, Remote, stored_name
@@ -122,7 +121,8 @@ def _recorded(record: Path) -> dict[str, str]:
 
 
 def _record(record: Path, url: str, checksum: str) -> None:
+    """Add a line. Downloads all run on one machine, where appends need no lock to stay apart."""
     record.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(record.with_name(f".{record.name}.lock")), atomic(record) as scratch:
-        entries = sorted((_recorded(record) | {url: checksum}).items())
-        scratch.write_text("".join(f"{sha}  {url}\n" for url, sha in entries), encoding="utf-8")
+    with record.open("ab") as file:
+        unended = file.tell() > 0 and not record.read_bytes().endswith(b"\n")
+        file.write(b"\n" * unended + f"{checksum}  {url}\n".encode())
