@@ -9,6 +9,7 @@ import click
 from platformdirs import user_cache_path
 
 from chainmander.digests import PACKAGE
+from chainmander.platforms import require_posix
 
 # A wheel carries the workflow inside the package. In a checkout it is at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
@@ -29,6 +30,7 @@ def run(arguments: tuple[str, ...]) -> None:
       chainmander run --configfile my.yaml --cores 4
       chainmander run --profile profiles/slurm
     """
+    require_posix()
     from chainmander.cache import CACHE, writable
     from chainmander.config.yaml_file import check_yaml
 
