@@ -3,11 +3,12 @@
 import shutil
 import sys
 import zipfile
+from base64 import b64encode
 
 import pytest
 
 from tests.conftest import ROOT
-from tests.workflow.runs import call, results, rules_run
+from tests.workflow.runs import call, configure, neutral, results, rules_run
 from tests.workflow.sandbox import require, sandbox
 
 
@@ -66,6 +67,21 @@ def test_install__does_the_default_run(wheel, default, tmp_path, python, source)
     call(tmp_path, *install, "--require-hashes", "-r", ROOT / "requirements.lock")
     call(tmp_path, "env/bin/pip", "install", wheel if source == "wheel" else f"git+{ROOT.as_uri()}")
     does_the_default_run(tmp_path / "env", tmp_path, default)
+
+
+@pytest.mark.slow
+def test_plain_install__runs_and_makes_snakemake_s_report(wheel, tmp_path):
+    """Without the lock, whose `dev` extra would hide a missing dependency."""
+    call(tmp_path, sys.executable, "-m", "venv", "env")
+    env = {"PYTHONPATH": "", "CHAINMANDER_CACHE": str(tmp_path / "cache")}
+    call(tmp_path, "env/bin/pip", "install", wheel, env=env)
+    program, work = tmp_path / "env/bin/chainmander", tmp_path / "work"
+    call(tmp_path, program, "init", work, env=env)
+    configure(work, messages=True, ensembles=neutral(2000, 2))
+    call(work, program, "run", env=env)
+    call(work, program, "run", "--report", "report.html", env=env)
+    page = (work / "results/studies/iowa/report.html").read_bytes()
+    assert b64encode(page) in (work / "report.html").read_bytes()
 
 
 @pytest.mark.slow
