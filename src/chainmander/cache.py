@@ -176,7 +176,7 @@ def _source(module: str) -> Path | None:
 def _imports(module: str) -> set[str]:
     """The package that holds a module, and this package's modules that it imports anywhere."""
     path = _source(module)
-    # Searching the text takes a tenth as long as parsing it, which would slow every start.
+    # The text is searched, because parsing it would slow every start.
     text = re.sub("#.*", "", path.read_text(encoding="utf-8")) if path else ""
     names = {module.rpartition(".")[0]}
     for home, items in _IMPORT.findall(text):
