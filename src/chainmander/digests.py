@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -19,12 +18,6 @@ def file_digest(path: str | Path) -> str:
 def digest(*values: object) -> str:
     """The SHA-256 of values that JSON can hold."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
-
-
-@cache
-def source_digest(*parts: str) -> str:
-    """A digest of the package's files or folders named in `parts`, such as "sampling"."""
-    return files_digest(PACKAGE, *parts)
 
 
 def files_digest(top: Path, *parts: str) -> str:

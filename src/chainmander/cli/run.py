@@ -8,11 +8,9 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
-from chainmander.digests import PACKAGE
+from chainmander.digests import PIPELINE
 from chainmander.platforms import require_posix
 
-# A wheel carries the workflow inside the package. In a checkout it is at the top.
-PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 CONFIG = "config/config.yaml"
 
 _SAY_HOW_TO_RUN = ("-c", "-j", "-e", "--cores", "--jobs", "--executor", "--profile")

@@ -16,6 +16,7 @@ from chainmander.digests import file_digest
 from chainmander.errors import InputError
 from chainmander.files.atomic import atomic
 from chainmander.files.mirror import find_copy, how_to_supply
+from chainmander.files.pins import pinned
 
 ATTEMPTS = 4
 SILENCE_SECONDS = 30
@@ -35,7 +36,7 @@ def download(remote: Remote, path: str | Path, record: str | Path) -> None:
     `record` is the file of checksums for URLs that the config does not pin.
     """
     for file in remote.downloads():
-        expected = file.sha256 or _recorded(Path(record)).get(file.url)
+        expected = pinned(file, Path(record))
         advice = partial(how_to_supply, file, expected, Path(record))
         with atomic(Path(path).with_name(stored_name(file))) as scratch:
             if copy := find_copy(file, expected):
@@ -113,11 +114,6 @@ def _impostor(name: str, path: Path) -> str | None:
     if suffix in (".zip", ".xlsx") and not zipfile.is_zipfile(path):
         return "something other than a whole zip file"
     return None
-
-
-def _recorded(record: Path) -> dict[str, str]:
-    lines = record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-    return {line[64:].strip(): line[:64] for line in map(str.strip, lines) if line}
 
 
 def _record(record: Path, url: str, checksum: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from chainmander.digests import PACKAGE, PIPELINE, digest, files_digest, source_digest
+from chainmander.digests import PACKAGE, PIPELINE, digest, files_digest
 from chainmander.releases import RELEASE
 
 
@@ -16,7 +16,9 @@ from chainmander.releases import RELEASE
 def versions() -> dict[str, Any]:
     """This package, the machine, and the packages that this one needs, however indirectly."""
     # A wheel has a copy of the workflow inside the library, which a checkout lacks.
-    library = source_digest(*(path.name for path in PACKAGE.iterdir() if path.name != "pipeline"))
+    library = files_digest(
+        PACKAGE, *(path.name for path in PACKAGE.iterdir() if path.name != "pipeline")
+    )
     return {
         "chainmander": RELEASE,
         "source": digest(library, files_digest(PIPELINE, "Snakefile", "workflow"))[:16],
