@@ -61,12 +61,20 @@ def test_crosswalk__takes_a_long_table():
     assert crossed(votes=votes, table=table).votes()["A"].tolist() == pytest.approx(BY_PEOPLE)
 
 
+def test_crosswalk__does_not_pool_precincts_of_one_name_in_two_counties():
+    votes = VOTES.melt("P", var_name="party")
+    votes = pd.concat([votes.assign(county="Ada"), votes[:1].assign(county="Bly", value=9)])
+    with pytest.raises(InputError, match="IDs p are each in more than one county"):
+        crossed(votes=votes, table={"long": {"columns": "party", "values": "value"}})
+
+
 @pytest.mark.parametrize(
     ("pairs", "votes", "message"),
     [
         (shares("TO"), VOTES, r"do not add up to 1 for p \(3.6\)"),
         (shares("FROM")[:-1], VOTES, r"do not add up to 1 for q \(0.909"),
         (PAIRS.query("FROM != 's'"), VOTES, "60 would be lost from 1 row.*: s"),
+        (pd.concat([PAIRS, PAIRS[:1].assign(FROM="t")]), VOTES, "no row for 1 ID.*: t.*missing"),
         (PAIRS[1:], VOTES, "have a blank or no row: 000"),
         (PAIRS.replace({"TO": {"000": "999"}}), VOTES, "lacks: 999.*outside: drop"),
         (PAIRS.assign(N=[None] + [5] * 16), VOTES, "N in x.csv is blank for p"),

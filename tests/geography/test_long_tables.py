@@ -69,6 +69,70 @@ def test_long_table__takes_no_coincidence_for_a_subtotal(seed):
     assert advised(REWRITES["modes"](clean.copy(), rng)) == (truth(clean), [])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_long_table__learns_how_small_subtotals_are_labelled_from_large_ones(seed):
+    clean = clean_table(rng := random.Random(seed), counties=8, most=12, least_votes=0)
+    clean["n"] //= 25
+    parts = [clean.assign(mode=mode, n=[rng.randint(0, n) for n in clean["n"]]) for mode in "ABC"]
+    early = parts[0].assign(mode="Before the day", n=parts[0]["n"] + parts[1]["n"])
+    assert advised(pd.concat([*parts, early]))[0] == truth(pd.concat(parts))
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"special": ("", "Y")},
+        {"stage": ("", "RECOUNT")},
+        {"race_type": ("Regular term", "Unexpired term")},
+        {"district": ("1", "1 Special")},
+    ],
+)
+def test_contests__are_refused_though_their_places_are_named_otherwise(marks):
+    ((column, (usual, other)),) = marks.items()
+    again = CLEAN.query("county == 'C0'").assign(**{column: other}, n=lambda rows: rows["n"] // 2)
+    again["precinct"] = "Pct " + again["precinct"]
+    assert advised(pd.concat([CLEAN.assign(**{column: usual}), again]))[0] == truth(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("name", "party"), [("Annie Lee", "WFP"), ("Lee", "WFP"), ("Nancy Lee", ""), ("Ann Lee", "GRN")]
+)
+def test_candidate__loses_no_votes_to_a_nickname(name, party):
+    rows = REWRITES["fusion"](CLEAN.copy(), random.Random(1))
+    write_ins = CLEAN.query("party == 'RED'").assign(candidate="Write-ins", party="", n=2)
+    chosen = rows["party"] == "WFP"
+    if not party:
+        rows, chosen = CLEAN.copy(), CLEAN.index == 0
+    rows.loc[chosen, ["candidate", "party"]] = name, party
+    assert advised(pd.concat([rows, write_ins]))[0] == truth(CLEAN)
+
+
+def test_office__that_is_respelled_for_one_way_of_voting_is_not_lost():
+    rows = REWRITES["modes"](CLEAN.copy(), random.Random(1))
+    rows.loc[(rows["county"] == "C0") & (rows["mode"] == "MAIL"), "office"] = "U.S. Senate"
+    assert advised(rows)[0] == truth(CLEAN)
+
+
+@pytest.mark.parametrize("name", ["Avon Total", "Total Life Church"])
+def test_totals__that_stand_for_a_place_with_no_other_row_are_kept(name):
+    rows = CLEAN.replace({"precinct": {CLEAN["precinct"][0]: name}})
+    assert advised(rows)[0] == truth(CLEAN)
+
+
+def test_totals__beside_only_some_of_their_parts_are_kept():
+    mail = REWRITES["modes"](CLEAN.copy(), random.Random(1)).query("mode == 'MAIL'")
+    assert advised(pd.concat([mail, CLEAN.assign(mode="TOTAL")]))[0] == truth(CLEAN)
+
+
+def test_repeats__of_a_county_s_count_are_refused_when_the_units_are_its_precincts():
+    absentee = CLEAN.assign(
+        mode="ABSENTEE", n=CLEAN.groupby(["county", "party"])["n"].transform("max")
+    )
+    pd.concat([CLEAN.assign(mode="POLLS"), absentee]).to_csv("v.csv", index=False)
+    with pytest.raises(InputError, match="every precinct of a county the same count"):
+        tally(with_long(repeats="once") | {"id": "precinct"})
+
+
 def test_election__can_name_candidates_in_any_order_of_their_names():
     rows = REWRITES["fusion"](CLEAN.copy(), random.Random(1))
     rows.loc[rows["party"] == "WFP", "candidate"] = "Lée, Ann"

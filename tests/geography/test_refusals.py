@@ -37,13 +37,27 @@ def test_spread__knows_a_region_s_total_by_its_sum():
     table = VOTES.assign(SIDE=grid()["HALF"])
     total = table[table["SIDE"] == "W"][["REP", "DEM"]].sum()
     table.loc[16] = ["West County", total["REP"], total["DEM"], "W"]
-    with pytest.raises(InputError, match="'West County' is the total"):
+    with pytest.raises(InputError, match="'West County' in W is the total"):
         joined(table, spread={"HALF": "SIDE"})
     table.loc[16, "DEM"] += 1
-    with pytest.raises(InputError, match="'West County' is the total"):
+    with pytest.raises(InputError, match="'West County' in W is the total"):
         joined(table, spread={"HALF": "SIDE"})
     table.loc[16, ["REP", "DEM"]] = [60, 70]
     assert joined(table, spread={"HALF": "SIDE"}).votes()["R"].sum() == table["REP"].sum()
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["Countywide", 220, 450]], r'`ignore: \["Countywide"\]`'),
+        ([["9999", 220, 450]], "'9999' in W is the total"),
+        ([["Absentee", 61, 73], ["Counting board", 61, 73]], "or a copy of other rows"),
+    ],
+)
+def test_spread__shares_out_no_rough_total_and_no_copy(rows, message):
+    extra = pd.DataFrame(rows, columns=list(VOTES)).assign(SIDE="W")
+    with pytest.raises(InputError, match=message):
+        joined(pd.concat([VOTES.assign(SIDE=grid()["HALF"]), extra]), spread={"HALF": "SIDE"})
 
 
 def test_regions__are_one_whatever_their_spelling_and_none_where_r_wrote_na():

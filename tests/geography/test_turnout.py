@@ -53,6 +53,12 @@ def test_percentages__are_refused_for_one_party(column):
         refuse_percentages(columns, "v.csv", "elections.E")
 
 
+@pytest.mark.parametrize("other", [100 * (1 - SHARE), (VOTES / 10).round()])
+def test_percentages__with_fractions_are_refused_whatever_the_units_sizes(other):
+    with pytest.raises(InputError, match=r"shares|percentage"):
+        refuse_percentages(pd.DataFrame({"A": 100 * SHARE, "B": other}), "v.csv", "elections.E")
+
+
 def test_percentages__are_not_confused_with_a_small_party():
     columns = pd.DataFrame({"A": (VOTES / 30).round().clip(upper=99), "B": VOTES})
     assert refuse_percentages(columns, "v.csv", "elections.E") is None

@@ -7,6 +7,7 @@ import pandas as pd
 
 from chainmander.errors import InputError, some
 from chainmander.files.columns import as_numbers, as_text
+from chainmander.geography.long_tables.wording import is_total
 
 MAX_COUNT = 1e13  # square metres are read this way too
 SHARE_NAME = r"(?i)%|percent|share|(?<![a-z])(pct|perc)|pct$"  # in a column's name
@@ -52,7 +53,7 @@ def read_counts(
 
 def total_rows(ids: pd.Series, counts: np.ndarray, used: np.ndarray) -> np.ndarray:
     """A line of totals under a table, known by its name and by the sum of the other `used` rows."""
-    named = ids.str.contains(r"(?i)total|\b(?:sum|all)\b|^$").to_numpy()
+    named = is_total(ids.to_frame()) | (ids == "").to_numpy()
     return named & np.isclose(counts, counts[used].sum() - counts * used, rtol=1e-9)
 
 

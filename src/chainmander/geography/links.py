@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
 from chainmander.geography.ids import listed_in, match_ids
+from chainmander.geography.long_tables.wording import is_total
 from chainmander.geography.overlaps import largest
 
 Keys = tuple[pd.Series, pd.Series]  # of the rows, and of the units
@@ -25,6 +26,7 @@ class Link:
     repeated: np.ndarray | np.bool_ = np.False_  # (rows,) claiming a unit that another claims
     outside: np.ndarray | np.bool_ = np.False_  # (rows,) polygons that barely meet the units
     spread: np.ndarray | np.bool_ = np.False_  # (rows,) shared over a region
+    unreported: pd.DataFrame | None = None  # a crosswalk's pairs whose `id` has no row
     tied: pd.DataFrame | None = None  # pairs with as good a claim to be a unit's `own_row`
 
     @property
@@ -51,27 +53,30 @@ def id_link(
 ) -> Link:
     """Send each row to the unit with its ID, or else over the units of its region.
 
-    A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit` (-1 for
-    outside the study), the `way` in which each pair was found, and perhaps a `weight` and whether
-    that is `people`.
+    A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit`, the `way`
+    in which each pair was found, and perhaps a `weight` and whether that is `people`. A unit of -1
+    is outside the study, and a row of -1 is an `id` that the table lacks.
     """
-    ignored, record = listed_in(ids, ignore or [], "ignore"), {}
+    ignored, record, unreported = listed_in(ids, ignore or [], "ignore"), {}, None
     if crosswalk is None:
         unit = np.where(ignored, -1, match_ids(ids, known))
         pairs = pd.DataFrame({"row": range(len(ids)), "unit": unit, "way": OWN})[unit >= 0]
         record["restored"] = int((known[pairs["unit"]] != ids.to_numpy()[pairs["row"]]).sum())
         repeated = (unit >= 0) & pd.Series(unit).duplicated(keep=False).to_numpy()
     else:
-        pairs = crosswalk[~ignored[crosswalk["row"]]]
+        unreported, pairs = crosswalk[crosswalk["row"] < 0], crosswalk[crosswalk["row"] >= 0]
+        pairs = pairs[~ignored[pairs["row"]]]
         repeated = np.zeros(len(ids), dtype=bool)
         if "key" in pairs:
             repeated[pairs["row"][pairs.groupby("key")["row"].transform("nunique") > 1]] = True
     # A county's line of totals matches no unit either, and sharing it out would double its votes.
-    unshared = ignored | ids.str.contains(r"(?i)total").to_numpy()
+    unshared = ignored | is_total(ids.to_frame())
     regions = {name: (rows.mask(unshared, ""), of) for name, (rows, of) in (regions or {}).items()}
     link = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
     ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~link.reached)
-    return replace(link, record=link.record | record, ignored=ignored, repeated=repeated)
+    return replace(
+        link, record=link.record | record, ignored=ignored, repeated=repeated, unreported=unreported
+    )
 
 
 def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:

@@ -56,6 +56,8 @@ def _lacks_a_zero(ids: pd.Series) -> bool:
     """Nearly every county's code is odd, which shows where in an ID the code ends."""
     if ids.empty or not ids.str.fullmatch(r"[1-9]\d{4,}").all():
         return False
+    if ids.str.len().isin([10, 14]).all():  # a tract's and a block's, as Alaska's codes are even
+        return True
     whole, short = (
         (ids.str[:digits].drop_duplicates().astype(int) % 2).mean()
         for digits in (COUNTY_DIGITS, COUNTY_DIGITS - 1)

@@ -1,5 +1,6 @@
 """A file that supplies columns to the units, and the checks on what goes in and comes out."""
 
+import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -13,8 +14,9 @@ from chainmander.files.columns import as_text
 from chainmander.geography.counts import read_counts, total_rows
 from chainmander.geography.ids import plain, rounding_hint
 from chainmander.geography.links import Link
-from chainmander.geography.long_tables import subtotals
+from chainmander.geography.long_tables.wording import is_total
 from chainmander.geography.sheets import Sheet
+from chainmander.geography.spread import spread_once
 from chainmander.geography.turnout import refuse_percentages
 from chainmander.geography.units import Units
 
@@ -38,8 +40,8 @@ class Supplier:
         self._decimal = settings.decimal if settings else decimal
         self._zero_fill = settings is not None and settings.missing == "zero"
         self._totals: dict[str, dict[str, Any]] = {}
-        table = settings if isinstance(settings, Table) else None
-        self._regions = list(table.spread.values()) if table else []
+        self._table = table = settings if isinstance(settings, Table) else None
+        self._unreported: list[str] = []
         self._withheld = as_list(table and table.withheld)
         self._notes: dict[str, list[dict[str, Any]]] = {}  # by the setting that named the columns
 
@@ -81,7 +83,10 @@ class Supplier:
             rows = pd.DataFrame({column: self._read(column, in_use) for column in columns})
         if shares_refused:
             refuse_percentages(rows[self.link.reached], self.sheet.name, setting)
-        self._refuse_subtotals(rows)
+        self._unreported = self._refuse_unreported(population)
+        if self._table:
+            rows, notes = spread_once(rows, self.sheet, self.link, self._table)
+            self._notes[setting] = self._notes.get(setting, []) + notes
         return {
             c: self._on_units(c, rows[c].to_numpy(float, copy=True), population) for c in columns
         }
@@ -153,21 +158,20 @@ class Supplier:
                 f"{some(sorted(ids[outside]))}. Leave them out with the overlay's `where`."
             )
 
-    def _refuse_subtotals(self, counts: pd.DataFrame) -> None:
-        """A town's or county's total matches no unit, and `spread` would count it again."""
-        ids, votes = self.sheet.ids(), counts.to_numpy(float)
-        for column in self._regions:
-            region = pd.factorize(plain(as_text(self.sheet.column(column))))[0]
-            used = np.where(self.link.reached[:, None], votes, np.nan)
-            unnamed = np.zeros(len(ids), dtype=bool)
-            parts = subtotals.Parts(used, region, region, plain(ids).to_frame(), unnamed)
-            found = subtotals.find_surplus(parts, subtotals.SUMS, self.link.spread & ~unnamed)
-            if (totals := found.cells.any(axis=1) | found.unequal).any():
-                raise InputError(
-                    f"In {self.sheet.name}, {some(map(repr, ids[totals].unique()))} is the total "
-                    f"of other rows of its region ({np.nansum(votes[totals]):,.0f} in "
-                    f"{some(counts)}), and `spread` would count them twice. List it under `ignore`."
-                )
+    def _refuse_unreported(self, population: np.ndarray | None) -> list[str]:
+        """A crosswalk's ID with no row takes votes from its units, though they have other rows."""
+        if (pairs := self.link.unreported) is None or pairs.empty:
+            return []
+        pairs = pairs[pairs["unit"] < len(self.units.ids)]
+        pairs = pairs if population is None else pairs[population[pairs["unit"]] > 0]
+        ids = sorted(set(pairs["id"]))
+        if ids and not self._zero_fill:
+            raise InputError(
+                f"{self.sheet.name} has no row for {len(ids):,} ID(s) that its crosswalk puts in "
+                f"the units: {some(ids)}. Supply their counts, or set `missing: zero` if they are "
+                "truly zero."
+            )
+        return ids
 
     def _complaint(
         self,
@@ -182,6 +186,9 @@ class Supplier:
             remedy = {
                 "overlay": "Check the file's `crs`, or leave them out with `where`.",
             }.get(self.kind, "Correct the IDs, or see the table's `where`, `spread` and `ignore`.")
+            if self._table and is_total(ids[stray].to_frame()).all():
+                names = json.dumps(sorted(set(ids[stray])), ensure_ascii=False)
+                remedy = f"If they are totals of other rows, set `ignore: {names}`."
             listed = some(sorted(ids[stray].replace("", "(blank)")))
             lines.append(
                 f"{values[stray].sum():,.0f} would be lost from {stray.sum():,} row(s) that reach "
@@ -206,6 +213,7 @@ class Supplier:
             "rows": len(self.sheet.ids()),
             "unused_rows": sorted(self.sheet.ids()[~self.link.reached]),
             **self.link.record,
-            "notes": self._notes,
+            "unreported": self._unreported,
+            "notes": {setting: notes for setting, notes in self._notes.items() if notes},
             "columns": {self.prefix + name: sums for name, sums in self._totals.items() if sums},
         }

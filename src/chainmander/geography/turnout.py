@@ -125,15 +125,22 @@ def refuse_percentages(columns: pd.DataFrame, file: str, setting: str) -> None:
     """
     columns = columns.fillna(0)
     columns = columns[columns.any(axis=1)]
+    for whole in (1, 100):
+        adding_up = columns.sum(axis=1).between(0.85 * whole, 1.005 * whole).mean() > 0.9
+        if adding_up and (columns % 1 != 0).any(axis=1).mean() > 0.5:
+            raise InputError(
+                f"{some(columns)} in {file} add up to about {whole} in every row, so they seem to "
+                f"be shares. Name columns of votes in `{setting}`. {_UNLESS}"
+            )
     for column, values in columns.items():
         others = columns.drop(columns=column).sum(axis=1)
         whole = 1 if values.max() <= 1 else 100
         called = re.search(SHARE_NAME, str(column))
         fractional = (values % 1 != 0).mean() > 0.5
         falling = len(values) >= 10 and whole == 100 and _correlation(values, others) < 0
-        shaped = falling or (fractional and not (others % 1).any())
-        major = values.mean() >= 0.2 * whole and others.quantile(0.9) > 2 * whole
-        if values.max() <= 100 and (called or (major and shaped)):
+        shaped = fractional and others.any() and not (others % 1).any()
+        shaped = shaped or (falling and others.quantile(0.9) > 200)
+        if values.max() <= 100 and (called or (shaped and values.mean() >= 0.2 * whole)):
             raise InputError(
                 f"{column} in {file} seems to be a percentage, not a count: it runs from "
                 f"{values.min():g} to {values.max():g}. Name a column of votes in `{setting}`. "

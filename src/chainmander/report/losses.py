@@ -24,17 +24,26 @@ def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list
             )
         elif blanks := max((sums["blank_rows"] for sums in columns.values()), default=0):
             unknown.append(f"{file} has a blank count in {plural(blanks, 'row')}, and 0 is used.")
+        if ids := join["unreported"]:
+            unknown.append(f"{file} has no row for its crosswalk's {some(ids)}, and 0 is used.")
         for setting, notes in join["notes"].items():
-            unknown += [line for note in notes if (line := _doubt(note, file, setting))]
+            name = setting.rpartition("elections.")[2]
+            unknown += [line for note in notes if (line := _unknown(note, file, name))]
+            lost += [line for note in notes if (line := _set_aside(note, file, name))]
     return {"lost": lost, "unknown": unknown}
 
 
-def _doubt(note: dict[str, Any], file: str, setting: str) -> str | None:
-    name = setting.rpartition("elections.")[2]
+def _unknown(note: dict[str, Any], file: str, name: str) -> str | None:
     if note["kind"] == "withheld":
         return f"{file} withholds {plural(note['rows'], 'count')} of {name}, and 0 is used."
     if note["kind"] == "absent":
         return f"{file} has no row of {name} for {note['party']} in {note['of']}, and 0 is used."
+    return None
+
+
+def _set_aside(note: dict[str, Any], file: str, name: str) -> str | None:
+    if note["kind"] == "repeats":
+        return f"In {file}, {plural(note['votes'], 'vote')} of {name} are taken for repeats."
     if note["kind"].startswith("unequal"):
         used = note["kind"].split()[1]
         return f"In {file}, some totals of {name} differ from their parts, and the {used} are used."

@@ -29,8 +29,10 @@ def listed_crosswalk(
     # Rows of the table and of the crosswalk may each have lost their zeros.
     distinct = pd.Index(ids.unique())
     listed["key"] = match_ids(listed["id"], distinct)
-    listed = listed[(listed["key"] >= 0) & (listed["id"] != "")]
     listed = listed.rename(columns={"unit": "name"}).assign(unit=match_ids(listed["unit"], known))
+    listed = listed[listed["id"] != ""]
+    unreported = listed[(listed["key"] < 0) & (listed["unit"] >= 0) & (listed.get("weight", 1) > 0)]
+    listed = listed[listed["key"] >= 0]
     if settings.weight:
         listed["people"] = not _are_shares(listed, settings.weight, name)
     else:
@@ -38,14 +40,15 @@ def listed_crosswalk(
     _refuse_unweighable(listed, settings, name, population)
     rows = pd.DataFrame({"row": range(len(ids)), "key": distinct.get_indexer(ids)})
     pairs = rows.merge(listed.drop(columns=["id", "name"])).assign(way=OWN)
-    return pairs.sort_values(list(pairs), ignore_index=True)
+    pairs = pairs.sort_values(list(pairs))
+    return pd.concat([pairs, unreported[["id", "unit"]].assign(row=-1)], ignore_index=True)
 
 
 def _weights(table: pd.DataFrame, ids: pd.Series, settings: Crosswalk, name: str) -> np.ndarray:
     assert settings.weight is not None
     what, cells = f"{settings.weight} in {name}", get_column(table, settings.weight, name)
     weights = read_counts(as_text(cells).str.removesuffix("%"), ids, what, settings.decimal)
-    if (blank := np.isnan(weights)).any():
+    if (blank := np.isnan(weights) & (ids != "").to_numpy()).any():
         raise InputError(f"{what} is blank for {some(ids[blank].unique())}. Give every weight.")
     return weights
 

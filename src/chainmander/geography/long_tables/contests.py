@@ -18,17 +18,22 @@ def refuse_several_contests(rows: Rows) -> None:
         roles.contest, key=lambda c: not wording.says(rows.labels[[c]], wording.USUAL_CONTEST).any()
     )
     for column in usual_first:
-        stated = rows.labels[column].mask(rows.labels[column] == "")
+        # A blank beside a year or "general" says nothing. Beside "recount" it is the usual contest.
+        ordinary = wording.says(rows.labels[[column]], rf"{wording.USUAL_CONTEST}|\d\d|^$").all()
+        stated = rows.labels[column].mask((rows.labels[column] == "") & ordinary)
         if (stated.groupby(seat).nunique() > 1).any():
             raise InputError(_choose_one(rows, column))
     for column in (c for c in roles.mode + roles.place if c not in roles.added):
-        again = wording.says(rows.labels[[column]], wording.RECOUNT)
+        # There are special precincts and special absentee ballots, but no special districts here.
+        words = wording.OTHER_CONTEST if column in roles.district else wording.RECOUNT
+        again = wording.says(rows.text[[column]], words)
         if again.any() and not again.all():
+            names = rows.text[column][again].unique().tolist()
             raise InputError(
-                f"{rows.file} has a recount or runoff among the votes of {_races(rows)}:"
-                f"{rows[again].listed()}Leave it out with "
-                f"{excluding(roles, column, rows[again].values(column))}. If these votes are "
-                f"counted nowhere else, set {adding(roles, [column])}."
+                f"{rows.file} seems to have another contest, {some(map(repr, names))}, among the "
+                f"votes of {_races(rows)}:{rows[again].listed()}Leave it out with "
+                f"{excluding(roles, column, names)}. If its voters are counted nowhere else, set "
+                f"{adding(roles, [column])}."
             )
     for column in (c for c in roles.district if c not in roles.added):
         _refuse_seats_on_the_same_ground(rows, column)
@@ -54,16 +59,29 @@ def refuse_unexplained_rows(rows: Rows) -> None:
             shown = rows[differing & (clash == clash[differing].iloc[0])].listed()
             raise InputError(_choose_one(rows, column, shown))
     if several.any():
-        first = rows[rivals == rivals[several].iloc[0]]
-        column = roles.candidate[-1]
-        names = first.values(column)
-        raise InputError(
-            f"In {rows.file}, {first.facts['title'].iloc[0]!r} has several candidates in one "
-            f"place, so it may be two contests: {some(map(repr, names))}:{first.listed()}"
-            f"Leave out those of the other contest, as with {excluding(roles, column, names[1:])}, "
-            f"or name candidates in the election, as {quoted(first.facts['candidate'].iloc[0])}. "
-            f"If they stood in one contest and all count, set {adding(roles, roles.candidate)}."
-        )
+        raise InputError(_choose_candidate(rows, rivals, several))
+
+
+def _choose_candidate(rows: Rows, rivals: pd.Series, several: pd.Series) -> str:
+    """The message for a party that has several candidates in one place."""
+    first, roles = rows[rivals == rivals[several].iloc[0]], rows.roles
+    column = roles.candidate[-1]
+    names = first.values(column)
+    remedies = [
+        f"If they are of different contests, leave one out, as with "
+        f"{excluding(roles, column, names[1:])}, or name candidates in the election, as "
+        f"{quoted(first.facts['candidate'].iloc[0])}.",
+        f"If their voters differ and all are to count, set {adding(roles, roles.candidate)}.",
+    ]
+    # The candidates of two districts meet only in a few split precincts.
+    seldom = several.groupby(rows.facts["person"]).mean()[first.facts["person"]].max() < 0.5
+    lines = first.labels[[c for c in roles.title if c in roles.party]]
+    if seldom or wording.says(lines, wording.NO_PARTY).all():
+        remedies.reverse()
+    return (
+        f"In {rows.file}, {first.facts['title'].iloc[0]!r} has several candidates in one place, so "
+        f"it may be two contests: {some(map(repr, names))}:{first.listed()}{' '.join(remedies)}"
+    )
 
 
 def _choose_one(rows: Rows, column: str, example: str | None = None) -> str:
@@ -85,7 +103,9 @@ def _choose_one(rows: Rows, column: str, example: str | None = None) -> str:
     place = rows.group(["unit", "race"], rows.roles.place)
     overlap = (rows.labels[column].groupby(place).nunique() > 1).any()
     everywhere = found["units"].min() == rows.facts["unit"].nunique()
-    if not (overlap or everywhere) or (column not in rows.roles.contest and len(found) > 3):
+    called = wording.says(found[["text"]], rf"{wording.OTHER_CONTEST}|^(y|yes|true)$").any()
+    many = column not in rows.roles.contest and len(found) > 3
+    if many or not (overlap or everywhere or called):
         remedies.reverse()
     return (
         f"{rows.file} has rows of {_races(rows)} that differ in the column {column!r}, so they "

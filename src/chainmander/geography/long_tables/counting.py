@@ -10,8 +10,8 @@ from chainmander.config.tables import Long
 from chainmander.errors import InputError
 from chainmander.geography.long_tables import subtotals, wording
 from chainmander.geography.long_tables.rows import Rows
+from chainmander.geography.long_tables.totals import Totals
 
-CLOSE = 0.1  # a total this little above its parts most likely holds votes that they lack
 FEWEST_SHARED = 100  # votes; precincts often have the same few provisional ballots
 
 
@@ -34,7 +34,7 @@ class Count:
         self._reconcile(lines, ["party"], roles.parts)
         for at, level in enumerate(levels):
             self._reconcile(level, [], [column for later in levels[at + 1 :] for column in later])
-        if roles.mode and roles.place:
+        if roles.mode:
             self._shared_modes(rows, roles.mode + declared)
         self._refuse_namesakes(lines)
         self.notes = [
@@ -60,11 +60,11 @@ class Count:
         """Set aside what is counted twice among parts that differ only in `level`."""
         rows = self._by(level, facts, within)
         partial = level != self.rows.roles.mode
-        self._set_aside(_Totals(rows.facts, partial).surplus(), "subtotals")
+        self._set_aside(Totals(rows, partial).surplus(), "subtotals")
         unequal = self._search(self._left(rows), subtotals.SUMS_AND_COPIES)
         rows = self._left(rows)
         rows = rows.knowing(named=rows.facts["named"] | rows.facts["part"].isin(unequal))
-        totals = _Totals(rows.facts, partial)
+        totals = Totals(rows, partial or bool(len(unequal)))
         self._set_aside(totals.surplus(), "subtotals")
         if totals.unequal.any():
             self._settle(rows, totals)
@@ -74,20 +74,27 @@ class Count:
 
     def _search(self, rows: Rows, searches: Sequence[subtotals.Search]) -> np.ndarray:
         """Set aside the parts that arithmetic shows to be surplus; give the near misses."""
-        if not len(rows):
-            return np.array([])
+        surplus, named, unequal = self._surplus(rows, searches)
+        self._set_aside(surplus & named, "subtotals")
+        self._repeated(surplus & ~named)
+        return unequal
+
+    def _surplus(
+        self, rows: Rows, searches: Sequence[subtotals.Search]
+    ) -> tuple[pd.Series, np.ndarray, np.ndarray]:
+        """Whether each row is surplus, whether it is called a total, and the near misses' parts."""
         facts = rows.facts
+        if not len(rows):
+            return facts["named"].astype(bool), np.array([], dtype=bool), np.array([])
         (part, numbers), party = pd.factorize(facts["part"]), pd.factorize(facts["party"])[0]
         first = np.unique(part, return_index=True)[1]
         votes = facts["votes"].fillna(0).groupby([part, party]).sum().unstack().to_numpy()
         parent, named = pd.factorize(facts["parent"])[0][first], facts["named"].to_numpy()[first]
         labels = rows.labels.iloc[first].reset_index(drop=True)
-        parts = subtotals.Parts(votes, parent, facts["unit"].to_numpy()[first], labels, named)
+        parts = subtotals.Parts(votes, parent, facts["area"].to_numpy()[first], labels, named)
         found = subtotals.find_surplus(parts, searches, named | (self.rules.repeats != "add"))
         surplus = pd.Series(found.cells[part, party], facts.index)
-        self._set_aside(surplus & found.named[part], "subtotals")
-        self._repeated(surplus & ~found.named[part])
-        return numbers[found.unequal & ~wording.is_way_of_voting(labels)].to_numpy()
+        return surplus, found.named[part], numbers[found.unequal].to_numpy()
 
     def _repeated(self, surplus: pd.Series) -> None:
         if surplus.any() and self.rules.repeats == "stop":
@@ -100,7 +107,7 @@ class Count:
             )
         self._set_aside(surplus, "repeats")
 
-    def _settle(self, rows: Rows, totals: "_Totals") -> None:
+    def _settle(self, rows: Rows, totals: Totals) -> None:
         """Do as the config says where a total is not the sum of its parts."""
         rule = self.rules.unequal_totals
         if rule == "stop":
@@ -114,9 +121,21 @@ class Count:
         roles = published.roles
         totals = published[wording.is_total(published.labels[roles.mode])]
         vouched = self.rows.facts.index[self.rows.found_in(totals, roles.place)]
-        rows = self._by(roles.place, [], within)
-        large = rows.votes.groupby(rows.facts["part"]).transform("sum") >= FEWEST_SHARED
-        self._search(rows[large & ~rows.facts.index.isin(vouched)], [subtotals.copies])
+        rows = self.rows[~self.rows.facts.index.isin(vouched)]
+        part = rows.group(["unit", "race"], within + roles.place)
+        rows = rows.knowing(parent=rows.group(["area", "race"], within), part=part, named=False)
+        rows = rows[rows.votes.groupby(part).transform("sum") >= FEWEST_SHARED]
+        rows = replace(rows, labels=rows.facts[["part"]].astype("str"))
+        surplus, *_ = self._surplus(rows, [subtotals.equals])
+        shared = rows[rows.facts["parent"].isin(rows.facts["parent"][surplus])]
+        if (shared.facts.groupby("parent")["unit"].nunique() > 1).any():
+            raise InputError(
+                f"{rows.file} gives every precinct of a county the same count, which seems to be "
+                f"the county's own:{shared.listed()}Keep it once in the file, under an ID that is "
+                "no unit's, and share it out with `spread`. If they are different votes, set "
+                "`long: {repeats: add}`."
+            )
+        self._repeated(surplus)
 
     def _twins(self, lines: list[str]) -> tuple[Rows, pd.Series]:
         """The rows with votes, and a number shared by those whose labels are all the same."""
@@ -148,71 +167,3 @@ class Count:
                 "If they are different places with one name, set `long: {namesakes: true}`. If "
                 "they are two counts of the same votes, delete one from the file."
             )
-
-
-class _Totals:
-    """The parts that are called totals, beside their siblings, party by party.
-
-    A total may be `partial`, and cover only some of its siblings, as a town's does in a county.
-    """
-
-    def __init__(self, facts: pd.DataFrame, partial: bool) -> None:
-        self._votes, self._named = facts["votes"].fillna(0), facts["named"]
-        self._group = facts.groupby(["parent", "party"]).ngroup()
-        self._part = facts["part"]
-        self._size = self._votes.groupby([self._group, self._part]).transform("sum")
-        self._first = ~pd.concat([self._group, self._part], axis=1).duplicated() & (self._size != 0)
-        # Where every part is called a total, the largest is taken for the total of the others.
-        largest = self._size.where(self._named).groupby(self._group).transform("max")
-        top = self._part.where(self._named & (self._size == largest))
-        self._top = self._part == top.groupby(self._group).transform("first")
-        self._only_totals = self._sum(self._first & ~self._named) == 0
-        self._named = self._named & (self._top | ~self._only_totals)
-
-        self._totals, self._parts = (
-            self._sum(self._votes * k) for k in (self._named, ~self._named)
-        )
-        self._count = self._sum(self._named & (self._votes != 0))
-        times = self._totals / self._parts
-        self._by_parts = (np.abs(times - times.round()) < 1e-12) & times.between(1, self._count)
-        differing = self._sum(self._first & (self._size != largest))
-        withheld = self._sum(facts["votes"].isna() & ~self._named) > 0
-        short = withheld & (self._count == 1) & (self._totals >= self._parts)
-        short &= (self._totals <= (1 + CLOSE) * self._parts) | (not partial)
-        self._by_total = (self._count > 0) & (short | (~self._by_parts & (differing == 0)))
-        self._by_parts = (self._by_parts | ((self._count == 0) & ~self._only_totals)) & ~short
-        self.unequal = (self._count > 0) & ~self._by_parts & ~self._by_total
-
-    def _sum(self, values: pd.Series) -> pd.Series:
-        return values.groupby(self._group).transform("sum")
-
-    def surplus(self) -> pd.Series:
-        """Totals that equal their parts, and parts that each repeat their total or are withheld."""
-        return (self._by_parts & self._named) | (self._by_total & ~self._top)
-
-    def overruled(self, trusted: str) -> pd.Series:
-        """The rows to drop if "parts" or "totals" are trusted. Several totals never are."""
-        by_total = (self._count == 1) & (trusted == "totals")
-        return self.unequal & (self._named != by_total)
-
-    def complaint(self, rows: Rows) -> str:
-        """The message for the unequal `rows`. The likeliest remedy comes first."""
-        wrong, group = self.unequal, self._group[self.unequal]
-        totals, parts = (self._votes[wrong & k].sum() for k in (self._named, ~self._named))
-        remedies = {
-            "parts": "To count the parts, set `long: {unequal_totals: parts}`.",
-            "totals": "To count the totals, set `long: {unequal_totals: totals}`.",
-            "add": "If no row holds another's votes, set `long: {unequal_totals: add}`.",
-        }
-        likeliest = "parts"
-        if (self._count[wrong] == 1).all() and parts < totals < (1 + CLOSE) * parts:
-            likeliest = "totals"
-        elif self._only_totals[wrong].all():
-            likeliest = "add"
-        first = rows[group == group.iloc[0]]
-        return (
-            f"{rows.file} seems to have totals that are not the sum of their parts: "
-            f"{totals:,.0f} votes against {parts:,.0f}, in {group.nunique():,} count(s). "
-            f"The first is:{first.listed(6)}"
-            + " ".join([remedies.pop(likeliest), *remedies.values()])
-        )

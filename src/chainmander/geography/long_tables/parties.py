@@ -65,7 +65,7 @@ def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
     if fusion and not rows.roles.candidate:
         _refuse_unknown_candidates(rows)
     parties = [party for party in rows.facts["party"].unique() if party]
-    searches = [_other_names, _other_lines, _large_lines] if fusion else [_other_lines]
+    searches = [_other_names, _other_lines, _large_lines, _stand_ins] if fusion else [_other_lines]
     found = [(p, search(rows, p)) for search in searches for p in parties]
     found += [(party, _other_offices(rows, others, party)) for party in parties]
     for party, strays in found:
@@ -173,19 +173,35 @@ def _large_lines(rows: Rows, party: str) -> Strays:
             yield line, "line"
 
 
+def _stand_ins(rows: Rows, party: str) -> Strays:
+    """Candidates with a major party's votes who take this one's place in part of its district."""
+    seat, cell = rows.group(["race"], rows.roles.district), rows.group(["unit"], rows.roles.parts)
+    person = rows.facts["person"]
+    meets = _beside(rows, party).groupby(person).transform("any")
+    contested = seat.isin(seat[rows.facts["party"] == party])
+    instead = _unclaimed(rows) & (person != "") & contested & ~meets
+    # Without districts, one who has a party of their own may stand where this party does not.
+    if not rows.roles.district:
+        instead &= (rows.labels[rows.roles.party] == "").all(axis=1)
+    for name in person[instead].unique():
+        own = instead & (person == name)
+        if rows.votes[own].sum() > MAJOR_SHARE * rows.votes[cell.isin(cell[own])].sum():
+            yield rows[own], "candidate"
+
+
 def _other_offices(rows: Rows, others: Rows, party: str) -> Strays:
     """The party's line or candidate under another spelling of the office, in places it lacks."""
     roles, own = rows.roles, rows[rows.facts["party"] == party]
     known = own.text[roles.title].drop_duplicates().to_numpy()
     people = set(own.facts["person"]) - {""}
     suspects = others.facts["person"].isin(people)
-    for at, labels in others.text[roles.title].drop_duplicates().iterrows():
+    for at, labels in others.text.loc[~others.facts["line"].duplicated(), roles.title].iterrows():
         if any(all(map(wording.alike, labels, title)) for title in known):
             suspects |= others.facts["line"] == others.facts.loc[at, "line"]
     if not (suspects := suspects & (others.votes.fillna(0) != 0)).any():
         return
-    others = others[others.facts["race"].isin(others.facts["race"][suspects])]
+    others = others[others.facts["race"].isin(others.facts["race"][suspects])].labelled()
     lines = [column for column in roles.title if column not in roles.race]
-    meets = others.facts["race"][others.found_in(rows, roles.place + lines)]
+    meets = others.facts["race"][others.found_in(rows, roles.parts + lines)]
     if (instead := suspects[others.facts.index] & ~others.facts["race"].isin(meets)).any():
         yield others[instead], "line"

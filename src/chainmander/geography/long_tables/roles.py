@@ -68,9 +68,9 @@ def find_roles(table: pd.DataFrame, settings: Table, name: str) -> Roles:
         values = values[values[column] != ""]
         if len(values) > MOST_MODES or values.empty:
             unknown.append(column)
-        elif wording.says(values, wording.CONTEST).mean() >= 0.5:
+        elif _names_contests(values):
             contest.append(column)
-        elif wording.is_total(values).any() or wording.is_way_of_voting(values).mean() >= 0.5:
+        elif (wording.is_total(values) | wording.is_way_of_voting(values)).mean() > 0.5:
             mode.append(column)
         else:
             unknown.append(column)
@@ -80,6 +80,16 @@ def find_roles(table: pd.DataFrame, settings: Table, name: str) -> Roles:
     return Roles(
         title, race, candidate, party, mode, place, district, contest, added, unknown, filters
     )
+
+
+def county_column(table: pd.DataFrame) -> str | None:
+    """The column of counties, whatever else it is used for."""
+    return next((c for c in table if re.fullmatch(wording.COUNTY_COLUMN, _words(str(c)))), None)
+
+
+def _names_contests(values: pd.DataFrame) -> bool:
+    usual = wording.says(values, wording.CONTEST).mean() >= 0.5
+    return bool(usual or wording.says(values, wording.OTHER_CONTEST).any())
 
 
 def _words(column: str) -> str:

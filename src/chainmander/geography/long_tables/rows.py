@@ -1,7 +1,7 @@
 """Some rows of a long table, with what is needed to group them and to name them in a message."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,30 +10,37 @@ from chainmander.config.tables import as_list
 from chainmander.errors import some
 from chainmander.geography.ids import plain
 from chainmander.geography.long_tables.roles import Roles
+from chainmander.geography.long_tables.wording import by_value
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Three frames with one index, which follows the file's order.
+    """Frames with one index, which follows the file's order.
 
     `text` is the cells as written, and `labels` the same without case or leading zeros. `facts`
-    has `id`; `unit`, a number for each ID; `race`; `line` and `candidate`, the two titles by which
-    an election can name the row; `person`, as `wording.person` gives it; and, once they are known,
-    `votes` (NaN if blank), and the `party` and its `title` that the row counts for ("" if none).
+    has `id`; `unit`, a number for each ID; `area`, one for its county or else its unit; `race`;
+    `line` and `candidate`, the two titles by which an election can name the row; `person`, as
+    `wording.person` gives it; `votes` (NaN if blank); and, once they are known, the `party` and
+    its `title` that the row counts for ("" if none).
     """
 
     file: str
     roles: Roles
     text: pd.DataFrame
-    labels: pd.DataFrame
     facts: pd.DataFrame
+    labels: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def __len__(self) -> int:
         return len(self.facts)
 
     def __getitem__(self, kept: pd.Series | np.ndarray) -> "Rows":
-        text, labels, facts = (frame[kept] for frame in (self.text, self.labels, self.facts))
-        return replace(self, text=text, labels=labels, facts=facts)
+        labels = self.labels[kept] if self.labels.columns.size else self.labels
+        return replace(self, text=self.text[kept], labels=labels, facts=self.facts[kept])
+
+    def labelled(self) -> "Rows":
+        """The same rows with their `labels`, which a whole large table is spared."""
+        columns = {column: by_value(cells, plain) for column, cells in self.text.items()}
+        return replace(self, labels=pd.DataFrame(columns))
 
     def knowing(self, **facts: object) -> "Rows":
         """The same rows with more facts."""

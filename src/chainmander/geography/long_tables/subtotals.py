@@ -12,6 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from chainmander.geography.long_tables.chance import beyond_chance
+from chainmander.geography.long_tables.wording import is_way_of_voting
+
 NEARLY = 0.01  # how far an unnamed total may be from the sum of its parts
 MOST_SUBSETS = 50_000
 MOST_WORDS = 12
@@ -22,7 +25,7 @@ class Parts(NamedTuple):
 
     votes: np.ndarray  # (parts, parties), NaN where a party has no row
     parent: np.ndarray
-    unit: np.ndarray
+    area: np.ndarray  # the county or the like, whose officials have their own habits
     labels: pd.DataFrame  # largest place first
     named: np.ndarray  # whether each is called a total
 
@@ -32,7 +35,7 @@ class Groups(NamedTuple):
 
     group: np.ndarray
     part: np.ndarray
-    multiples: bool = False  # whether the rest may add up to the largest several times over
+    multiples: bool = False  # whether the parts may all be copies of one
     tries: np.ndarray | None = None  # by part, where a group is the best of many for its largest
 
 
@@ -48,29 +51,78 @@ Search = Callable[[Parts, np.ndarray], Groups]  # from the parts, and the positi
 
 
 def find_surplus(parts: Parts, searches: Sequence[Search], suspects: np.ndarray) -> Surplus:
-    """Run the searches until none finds more. Only `suspects` can be taken for totals or copies."""
-    votes = parts.votes.copy()
-    named, summaries = np.zeros(len(votes), dtype=bool), np.zeros(len(votes), dtype=bool)
-    queue = list(searches)
-    while queue and len(live := _in_play(votes, parts.parent)):
-        current = parts._replace(votes=votes)
-        search = queue.pop(0)
+    """Run the searches until none finds more. Only `suspects` can be taken for totals or copies.
+
+    Small subtotals prove nothing by themselves. So once large ones have shown how a file labels
+    them, the search starts again, and takes any match under such a label at its word.
+    """
+    nobody = np.zeros(len(parts.votes), dtype=bool)
+    votes, named, sums = _sift(parts, searches, suspects, nobody, nobody)
+    labelled = _mostly(parts, sums, _label_codes(parts)) & suspects
+    headings = np.any([_mostly(parts, sums, kind) for kind in _kinds(parts, sums)], axis=0)
+    if (labelled | headings).any():
+        votes, named, _ = _sift(parts, searches, suspects, labelled, headings & suspects)
+    unequal = _unequal(parts._replace(votes=votes), labelled) & suspects
+    return Surplus(np.isnan(votes) & ~np.isnan(parts.votes), named, unequal)
+
+
+def _sift(
+    parts: Parts,
+    searches: Sequence[Search],
+    suspects: np.ndarray,
+    labelled: np.ndarray,
+    headings: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The votes that are left, the parts that gave way to a named total, and the sums found.
+
+    Any match of a `labelled` part is believed, and one of `headings` with its namesakes.
+    """
+    current = parts._replace(votes=parts.votes.copy(), named=parts.named | labelled | headings)
+    named, sums = np.zeros_like(labelled), np.zeros_like(labelled)
+    trusting = [(s, labelled | (headings & (s is namesakes))) for s in searches]
+    rounds = [*(pair for pair in trusting if pair[1].any()), *((s, None) for s in searches)]
+    queue = list(rounds)
+    while queue and len(live := _in_play(current.votes, parts.parent)):
+        search, trusted = queue.pop(0)
         groups = search(current, live)
         trials, compared = _compare(current, groups)
-        found = trials[_beyond_chance(trials, parts) & suspects[trials["largest"]]]
+        largest = trials["largest"]
+        believed = (
+            beyond_chance(trials, parts.area[largest]) if trusted is None else trusted[largest]
+        )
+        found = trials[trials["match"] & believed & suspects[largest]]
         if found.empty:
             continue
         # A subtotal gives way to its parts. Of several copies, the first stays.
         member = pd.DataFrame({"group": groups.group, "part": groups.part}).merge(found, on="group")
-        going = member[(member["part"] == member["largest"]) == (member["times"] == 2)]
-        gone = np.zeros(votes.shape, dtype=bool)
+        subtotal = (member["times"] == 2) | (trusted is not None)
+        going = member[(member["part"] == member["largest"]) == subtotal]
+        gone = np.zeros(current.votes.shape, dtype=bool)
         np.logical_or.at(gone, going["part"].to_numpy(), compared[going["group"]])
-        votes[gone] = np.nan
+        current.votes[gone] = np.nan
         named[going["part"]] = parts.named[going["largest"]]
-        summaries[found.query("times == 2 and size > 2")["largest"]] |= search is siblings
-        queue = list(searches)
-    unequal = _unequal(parts._replace(votes=votes), summaries) & suspects
-    return Surplus(np.isnan(votes) & ~np.isnan(parts.votes), named, unequal)
+        sums[found.query("times == 2 and size > 2")["largest"]] = True
+        queue = list(rounds)
+    return current.votes, named, sums
+
+
+def _mostly(parts: Parts, sums: np.ndarray, kind: np.ndarray) -> np.ndarray:
+    """The parts of each kind, other than -1, whose votes are mostly in subtotals already found."""
+    size, kind = np.abs(np.nan_to_num(parts.votes)).sum(axis=1), kind + 1
+    share = np.bincount(kind, size * sums) / np.maximum(np.bincount(kind, size), 1)
+    return (kind > 0) & (share[kind] >= 0.4) & (np.bincount(kind)[kind] > 1)
+
+
+def _kinds(parts: Parts, sums: np.ndarray) -> list[np.ndarray]:
+    """How a town's subtotal may be told: by its last word, or as the start of other labels."""
+    if not sums.any():
+        return [np.full(len(sums), -1)]
+    label = parts.labels[parts.labels.nunique().idxmax()]
+    ranked = pd.DataFrame({"label": label + " ", "parent": parts.parent}).sort_values("label")
+    following = ranked.groupby("parent")["label"].shift(-1).fillna("")
+    starts = pd.Series(list(map(str.startswith, following, ranked["label"])), ranked.index)
+    last_word = pd.factorize(label.str.extract(r" ([^\d ]+)$")[0])[0]
+    return [last_word, starts.sort_index().to_numpy(int) - 1]
 
 
 def _in_play(votes: np.ndarray, parent: np.ndarray) -> np.ndarray:
@@ -97,10 +149,12 @@ def _compare(parts: Parts, groups: Groups) -> tuple[pd.DataFrame, np.ndarray]:
     size = np.bincount(group, minlength=count)
     at_stake, sums = own * compared, sums * compared
     ratio = sums.sum(axis=1) / np.maximum(at_stake.sum(axis=1), 1e-9)
-    times = np.clip(ratio.round(), 2, size.clip(2) if groups.multiples else 2)
+    times = np.where(groups.multiples & (ratio > 2.5), size, 2)
     gap = np.abs(sums - times[:, None] * at_stake)
     tries = (size > 1) * 1.0 if groups.tries is None else groups.tries[largest]
     odds = (1 + np.abs(np.where(size[:, None] > 1, at_stake, own))).prod(axis=1)
+    label = np.sin(_label_codes(parts) ** 2 + 1.0)  # so that unlike sets of labels have unlike sums
+    pattern = (np.bincount(group, label[part], count) + np.pi * label[largest]).round(9)
     trials = pd.DataFrame(
         {
             "group": np.arange(count),
@@ -110,6 +164,8 @@ def _compare(parts: Parts, groups: Groups) -> tuple[pd.DataFrame, np.ndarray]:
             "ratio": ratio,
             "match": (gap.max(axis=1, initial=0) < 1e-6) & (at_stake.sum(axis=1) > 0),
             "near": gap.sum(axis=1) <= NEARLY * at_stake.sum(axis=1),
+            # Groups that were picked for their counts show no habit by their labels.
+            "pattern": pattern if groups.tries is None else np.arange(count),
             "numbers": compared.sum(axis=1) * (size - 1),
             "chance": tries / odds,
             "slack": (1 + 2 * gap).prod(axis=1),
@@ -118,42 +174,20 @@ def _compare(parts: Parts, groups: Groups) -> tuple[pd.DataFrame, np.ndarray]:
     return trials[tries > 0], compared
 
 
-def _beyond_chance(trials: pd.DataFrame, parts: Parts) -> pd.Series:
-    """The matches that are far more than expected: in the table, in a unit, or under one label."""
-    if not trials["match"].any():
-        return trials["match"]
-    # Where a count is repeated, so is any coincidence in it. That is no new evidence.
-    unit = parts.unit[trials["largest"]]
-    finding = trials.groupby([unit, "chance", "size", "match"]).ngroup()
-    ranked = trials[~finding.duplicated() | ~trials["match"]].sort_values(["chance", "match"])
-    believed = pd.Series(False, ranked.index)
-    largest, match = ranked["largest"].to_numpy(), ranked["match"]
-    strictness = np.clip(len(trials), 100, 1000) / 10
-    for pool in (np.zeros(len(ranked)), parts.unit[largest], _label_codes(parts)[largest]):
-        by_pool = ranked.groupby(pool)
-        excess = by_pool["match"].cumsum() / (10 * by_pool["chance"].cumsum())
-        evidence = np.log(excess.clip(lower=1)) * match
-        telling = evidence.groupby(pool).transform("sum") > np.log(strictness * by_pool.ngroups)
-        # Two equal numbers are never enough.
-        telling &= (ranked["numbers"] * (evidence > 0)).groupby(pool).transform("sum") > 1
-        habitual = by_pool["match"].transform("mean") > 0.5
-        believed |= match & telling & ((evidence > 0) | habitual)
-    return finding.isin(finding[believed.index[believed]])
-
-
-def _unequal(parts: Parts, summaries: np.ndarray) -> np.ndarray:
+def _unequal(parts: Parts, labelled: np.ndarray) -> np.ndarray:
     """Parts that are nearly the sum of their siblings, or whose label is a total's elsewhere."""
-    trials, _ = _compare(parts, siblings(parts, _in_play(parts.votes, parts.parent)))
+    live = _in_play(parts.votes, parts.parent)
+    trials, _ = _compare(parts, siblings(parts, live))
     trials = trials[trials["ratio"].between(1.5, 2.5)]
-    label = _label_codes(parts)
-    known = np.isin(label[trials["largest"]], label[summaries])
     # A town that is half of its county votes much as the rest does, but is listed among them.
-    position = pd.Series(np.arange(len(label))).groupby(parts.parent)
+    position = pd.Series(np.arange(len(labelled))).groupby(parts.parent)
     at_an_end = ((position.cumcount() == 0) | (position.cumcount(ascending=False) == 0)).to_numpy()
     accidents = trials["chance"] * trials["slack"] * len(trials)
     unlikely = accidents < np.where(at_an_end[trials["largest"]], 2e-3, 1e-4)
-    found = np.zeros(len(label), dtype=bool)
-    found[trials["largest"][known | (trials["near"] & unlikely & (trials["size"] > 2))]] = True
+    found = np.zeros_like(labelled)
+    found[trials["largest"][trials["near"] & unlikely & (trials["size"] > 2)]] = True
+    found &= ~is_way_of_voting(parts.labels[[parts.labels.nunique().idxmax()]])
+    found[live] |= labelled[live]
     return found
 
 
@@ -165,6 +199,12 @@ def _label_codes(parts: Parts) -> np.ndarray:
 def siblings(parts: Parts, live: np.ndarray) -> Groups:
     """All of a parent's parts: a total among them, or one count under every label."""
     return Groups(pd.factorize(parts.parent[live])[0], live, multiples=True)
+
+
+def equals(parts: Parts, live: np.ndarray) -> Groups:
+    """A parent's parts, if they all have as many votes."""
+    size = pd.Series(np.nansum(parts.votes[live], axis=1)).groupby(parts.parent[live])
+    return siblings(parts, live[size.transform("nunique") == 1])
 
 
 def copies(parts: Parts, live: np.ndarray) -> Groups:
@@ -186,12 +226,15 @@ def namesakes(parts: Parts, live: np.ndarray) -> Groups:
         key = pd.factorize(key * (len(live) + 1) + pd.factorize(word)[0] + 1)[0]
         keys.append(key)
     found = pd.concat(
-        pd.DataFrame({"way": way, "key": key, "part": live}) for way, key in enumerate(keys)
+        [pd.DataFrame({"way": way, "key": key, "part": live}) for way, key in enumerate(keys)],
+        ignore_index=True,
     )
     members = found.groupby(["way", "key"])["part"]
     # Groups with the same first part, size and sum of positions are one group, found twice.
     found = found.assign(**{how: members.transform(how) for how in ("min", "size", "sum")})
-    found = found[found["size"] > 2].drop_duplicates(["min", "size", "sum", "part"])
+    called_total = found.assign(named=parts.named[found["part"]]).groupby(["way", "key"])["named"]
+    found = found[found["size"] + called_total.transform("any") > 2]
+    found = found.drop_duplicates(["min", "size", "sum", "part"])
     group = found.groupby(["min", "size", "sum"]).ngroup()
     return Groups(group.to_numpy(), found["part"].to_numpy())
 

@@ -1,5 +1,6 @@
 """A long table as a sheet with one row for each ID, and a column for each line and candidate."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ from chainmander.geography.long_tables.contests import (
 )
 from chainmander.geography.long_tables.counting import Count
 from chainmander.geography.long_tables.parties import Parties, refuse_strays, titled, with_parties
-from chainmander.geography.long_tables.roles import find_roles
-from chainmander.geography.long_tables.rows import Rows, quoted
+from chainmander.geography.long_tables.roles import county_column, find_roles
+from chainmander.geography.long_tables.rows import Rows, adding, quoted
 from chainmander.geography.sheets import Sheet, Tally, file_name, filters
 
 _CODES = (-1, -9, -99, -999)  # what data sets print for a withheld count
@@ -58,20 +59,25 @@ class _LongTable:
         unit = pd.MultiIndex.from_frame(units).get_indexer(pd.MultiIndex.from_frame(keys))
         for column in as_list(self.rules.columns):
             get_column(table, column, name)  # which refuses a column that is there twice
-        text = table.loc[:, ~table.columns.duplicated()].apply(as_text)
-        roles = find_roles(text, self.settings, name)
+        once = ~table.columns.duplicated()
+        text = pd.DataFrame(
+            {c: _text(cells) for c, cells in table.loc[:, once].items()}, copy=False
+        )
+        roles, county = find_roles(text, self.settings, name), county_column(text)
+        area = unit if county is None else pd.factorize(wording.by_value(text[county], plain))[0]
+        self.county = county
         text = text[list(dict.fromkeys(column for role in roles for column in role))]
-        labels = text.apply(lambda cells: wording.by_value(cells, plain))
         candidate = _joined(text, roles.candidate)
         facts = {
             "id": keys["id"],
             "unit": unit,
+            "area": area,
             "race": _joined(text, roles.race).str.casefold(),
             "line": _joined(text, roles.title),
             "candidate": _joined(text, roles.race + roles.candidate).where(candidate != "", ""),
             "person": wording.by_value(candidate, lambda names: names.map(wording.person)),
         }
-        return Rows(name, roles, text, labels, pd.DataFrame(facts)), units
+        return Rows(name, roles, text, pd.DataFrame(facts)), units
 
     def titles(self) -> list[str]:
         """What an election can name."""
@@ -89,13 +95,16 @@ class _LongTable:
         facts = self.rows.facts
         named = (titled(facts["line"], parties) != "") | (titled(facts["candidate"], parties) != "")
         in_races = facts["race"].isin(facts["race"][named & self.kept])
-        rows = self._with_votes(named & self.kept)
-        races = rows[in_races & self.kept]
+        rows = self._with_votes(self.rows, named & self.kept)
+        races = _in_districts(rows[in_races & self.kept].labelled())
         refuse_several_contests(races)
         races = with_parties(races, parties, self.rules.fusion, setting)
         own = races[races.facts["party"] != ""]
-        self._with_votes(facts.index.isin(own.facts.index))
-        self._refuse_modes_left_out(rows[named & self.kept], rows[named & self.other_modes])
+        self._with_votes(own, True)
+        self._refuse_ids_in_two_counties(own)
+        self._refuse_modes_left_out(
+            *(rows[named & k].labelled() for k in (self.kept, self.other_modes))
+        )
         refuse_strays(races, rows[~in_races & self.kept], self.rules.fusion, setting)
         refuse_unexplained_rows(own)
         self._refuse_negatives(own)
@@ -131,12 +140,25 @@ class _LongTable:
             sums[title] = sums[title].where(sums.index.isin(races.facts["unit"][own]))
         return sums
 
-    def _with_votes(self, checked: pd.Series | np.ndarray) -> Rows:
-        """All rows with their `votes`. Those `checked` must be numbers, blank or withheld."""
-        what, ids = f"{self.rules.values} in {self.rows.file}", self.rows.facts["id"]
+    def _with_votes(self, rows: Rows, checked: pd.Series | bool) -> Rows:
+        """The rows with their `votes`. Those `checked` must be numbers, blank or withheld."""
+        what, ids = f"{self.rules.values} in {rows.file}", rows.facts["id"]
         decimal, marks = self.settings.decimal, as_list(self.settings.withheld)
-        votes = read_counts(self.cells, ids, what, decimal, np.asarray(checked), True, marks)
-        return self.rows.knowing(votes=votes)
+        used = np.broadcast_to(checked, len(rows))
+        votes = read_counts(self.cells[ids.index], ids, what, decimal, used, True, marks)
+        return rows.knowing(votes=votes)
+
+    def _refuse_ids_in_two_counties(self, rows: Rows) -> None:
+        """Precincts' names recur from county to county, and a crosswalk would pool their votes."""
+        if not self.settings.crosswalk or self.county in (None, *rows.roles.added):
+            return
+        if (several := rows.facts.groupby("unit")["area"].transform("nunique") > 1).any():
+            raise InputError(
+                f"In {rows.file}, the IDs {some(rows.facts['id'][several].unique())} are each in "
+                f"more than one {self.county}, so they may be different places with one name. Add "
+                f"{self.county!r} to the `id` of the table and of its crosswalk. If each ID is one "
+                f"place, set {adding(rows.roles, [str(self.county)])}."
+            )
 
     def _refuse_negatives(self, rows: Rows) -> None:
         """A negative count may correct other rows, or be a code for one that is withheld."""
@@ -183,6 +205,26 @@ class _LongTable:
         largest = rest.votes.groupby(names).sum().sort_values(ascending=False, kind="stable")
         listed = some(largest.index)
         return notes + [note | {"of": listed} for note in rest.note("others")]
+
+
+def _in_districts(rows: Rows) -> Rows:
+    """The rows, with a blank district taken for the only one that its place or its race has."""
+    labels = rows.labels
+    for column in rows.roles.district:
+        stated = labels[column].mask(labels[column] == "")
+        others = [other for other in rows.roles.place if other != column]
+        filled = stated
+        for group in (rows.group(["unit", "race"], others), rows.facts["race"]):
+            only = stated.groupby(group).transform("nunique") == 1
+            filled = filled.fillna(stated.groupby(group).transform("first").where(only))
+        labels = labels.assign(**{column: filled.fillna("")})
+    return replace(rows, labels=labels)
+
+
+def _text(cells: pd.Series) -> pd.Series:
+    """A column as trimmed text. One that is so already is not copied."""
+    text = as_text(cells)
+    return cells if text.equals(cells) else text
 
 
 def _joined(text: pd.DataFrame, columns: list[str]) -> pd.Series:

@@ -16,13 +16,14 @@ CANDIDATE_COLUMN = r"(candidate|cand|choice|nominee)( ?(full )?name)?|ballot nam
 PARTY_COLUMN = r".*party.*|write ?in"
 MODE_COLUMN = r"mode|method|(vot(e|ing)|ballot|count(ing)?) ?(mode|method|type|group)"
 DISTRICT_COLUMN = "(district|dist)" + _SUFFIX
+COUNTY_COLUMN = "(county|parish|borough)" + _SUFFIX
 PLACE_COLUMN = (
     "(precinct|precinct split|ward|vtd|county|parish|borough|town|township|city|municipality"
     f"|jurisdiction|locality|polling place|election district|reporting unit|fips|geoid){_SUFFIX}"
 )
 CONTEST_COLUMN = (
     r"(is )?(special|runoff|recount)( election)?|(election )?(stage|year|date|round)"
-    r"|election( ?(type|name|id))?|office|contest|race|seat|term"
+    r"|election( ?(type|name|id))?|(office|contest|race|seat|term)( ?(type|name|title))?"
 )
 
 # Cells, in lower case.
@@ -31,16 +32,20 @@ _WAY_OF_VOTING = (
     r"|curbside|overseas|uocava|affidavit|same.?day"
 )
 _TOTAL = (
-    r"total|cumulative|^(all|sum|summary|overall|combined|aggregate|(county|city|town) ?wide)"
-    r"( (of )?(all )?(precincts|wards|modes|methods|votes|ballots))?$"
+    r"total|cumulative|(county|city|town) ?wide$|all (precincts|wards|modes|methods|votes|ballots)$"
+    r"|^(all|sum|summary|overall|combined|aggregate)$"
 )
+_PART_S_TOTAL = rf"^(?!.*\b(incl\w*|with|plus)\b).*({_WAY_OF_VOTING})"  # "Total absentee"
+PLAIN_WORDS = r"\b(sub|grand|county|city|township|town|of|precincts?)\b"
 RECOUNT = r"re-?count|run-?off"
-CONTEST = rf"{RECOUNT}|^(special|regular|general|primary)( election)?$|^(19|20)\d\d$"
+OTHER_CONTEST = rf"{RECOUNT}|\bspecial\b|unexpired|partial term"
+CONTEST = r"^(regular|general|primary)( election)?$|^(19|20)\d\d$"
+NO_PARTY = r"^(other|others|independent|ind|nonpartisan|unaffiliated|write.?ins?|)$"
 USUAL_CONTEST = r"^(false|f|no|n|0|gen|general|regular)( election)?$"
 ADJUSTMENT = r"adjust|correction"
 _NOBODY = (
-    r"write.?ins?\b|scatter|total|\b(others?|blanks?|void|unknown|unresolved|rejected|yes|no)$"
-    r"|(over|under).?votes?|(ballots|votes) cast|cast votes|straight"
+    r"write.?ins?\b|scatter|\btotals?\b|(over|under).?votes?|(ballots|votes) cast|cast votes"
+    r"|straight (party|ticket)|^(all )?(others?|blanks?|void|unknown|unresolved|rejected|yes|no)$"
 )
 
 
@@ -66,7 +71,15 @@ def is_way_of_voting(labels: pd.DataFrame) -> np.ndarray:
 
 def is_total(labels: pd.DataFrame) -> np.ndarray:
     """Whether each row is called a total. "Total absentee" is usually a part, so it is not."""
-    return says(labels, _TOTAL) & ~is_way_of_voting(labels)
+    found = np.zeros(len(labels), dtype=bool)
+    for column in labels:
+        found |= says(labels[[column]], _TOTAL) & ~says(labels[[column]], _PART_S_TOTAL)
+    return found
+
+
+def naming_words(label: str) -> set[str]:
+    """The words that say which place a label is of: "avon" for "Town of Avon Total"."""
+    return set(re.findall(r"\w+", re.sub(rf"{PLAIN_WORDS}|\w*({_TOTAL})\w*", " ", label)))
 
 
 def person(name: str) -> str:
@@ -74,17 +87,22 @@ def person(name: str) -> str:
     if name.lower() in BLANKS or re.search(_NOBODY, name, re.I):
         return ""
     letters = re.sub("['\N{RIGHT SINGLE QUOTATION MARK}\u0300-\u036f]", "", normalize("NFKD", name))
-    return " ".join(sorted(re.findall(r"\w+", letters.casefold())))
+    return " ".join(sorted(re.findall(r"\b(?!and\b)\w+", letters.casefold())))
 
 
 def same_person(first: str, second: str) -> bool:
-    """Whether one name, as `person` gives it, may be the other shortened or misspelled."""
+    """Whether one name, as `person` gives it, may be the other shortened or misspelled.
+
+    They share a word, and the shorter's other words start alike, as Joe and Joseph do.
+    """
     short, long = sorted((first.split(), second.split()), key=len)
     if not any(len(word) > 2 and word in long for word in short):
         return False
     for word in sorted(short, key=lambda word: word not in long):
         near = [other for other in long if other == word] or [
-            other for other in long if (word + other).isalpha() and alike(word, other, 0.8)
+            other
+            for other in long
+            if (word + other).isalpha() and (word[:2] == other[:2] or alike(word, other, 0.8))
         ]
         if not near:
             return False

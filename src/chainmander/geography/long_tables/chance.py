@@ -1,0 +1,52 @@
+"""Telling the equal counts that a table's layout causes from those that arise by accident."""
+
+import numpy as np
+import pandas as pd
+
+
+def beyond_chance(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
+    """Which of many comparisons are matches that chance would give in under one table in 100.
+
+    Each trial has `match`, its `chance` of one, its `size` in parts, the `numbers` compared, and a
+    `pattern` that stands for its parts' labels. `area` is its county. Officials repeat counts by
+    habit, so the patterns and counties that mostly match are taken first, with their small counts.
+    Only if there are none are lone matches taken.
+    """
+    match = trials["match"]
+    if not match.any():
+        return match
+    # Where a count is repeated, so is any coincidence in it. That is no new evidence.
+    trials = trials.assign(area=area, table=0)
+    finding = trials.groupby(["area", "chance", "size", "match"]).ngroup()
+    ranked = trials[~finding.duplicated() | ~match].sort_values(["chance", "match"])
+    in_table, in_area = (_evidence(ranked, pool) for pool in ("table", "area"))
+    strongest = np.maximum(in_table, in_area).groupby(finding).max()
+
+    by_area, by_pattern = match.groupby(area), match.groupby(trials["pattern"])
+    customary = (in_table > 0).any() & ((by_area.transform("sum") > 1) | (match.mean() > 0.5))
+    telling = np.isin(area, ranked["area"][in_area > 0])
+    habitual = (by_area.transform("mean") > 0.5) & (telling | customary)
+    surprise = -np.log((2 * ranked["chance"][ranked["match"]]).clip(upper=1))
+    surprise = surprise.groupby(ranked["pattern"]).agg(["sum", "size"]).query("size > 1")["sum"]
+    telling = trials["pattern"].isin(surprise.index[surprise > np.log(1000 * by_pattern.ngroups)])
+    habitual |= (by_pattern.transform("mean") > 0.9) & telling
+    if (match & habitual).any():
+        return match & habitual
+    least = min(np.log(10), strongest.max())
+    return match & (finding.map(strongest) >= least) & (least > 0)
+
+
+def _evidence(ranked: pd.DataFrame, pool: str) -> pd.Series:
+    """Each match's part in showing that its pool has too many; 0 if the pool does not.
+
+    Trials are ranked from the least likely. A match counts by the logarithm of how far the matches
+    so far exceed ten times those expected, since real counts are more alike than the model's.
+    """
+    by_pool = ranked.groupby(pool)
+    excess = by_pool["match"].cumsum() / (10 * by_pool["chance"].cumsum())
+    evidence = np.log(excess.clip(lower=1)) * ranked["match"]
+    strictness = np.clip(len(ranked), 10, 300) * by_pool.ngroups
+    telling = evidence.groupby(ranked[pool]).transform("sum") > np.log(strictness)
+    # Two equal numbers are never enough.
+    telling &= (ranked["numbers"] * (evidence > 0)).groupby(ranked[pool]).transform("sum") > 1
+    return evidence * telling
