@@ -58,7 +58,12 @@ def find_surplus(parts: Parts, searches: Sequence[Search], suspects: np.ndarray)
     """
     nobody = np.zeros(len(parts.votes), dtype=bool)
     votes, named, sums = _sift(parts, searches, suspects, nobody, nobody)
-    labelled = _mostly(parts, sums, _label_codes(parts)) & suspects
+    label, ways = _label_codes(parts), is_way_of_voting(parts.labels)
+    labelled = _mostly(parts, sums, label) & suspects
+    # Beside "absentee" and "early", another label whose counts nearly all match is no part either.
+    if ways.mean() > 0.5 and (odd := ~ways & ~parts.named & ~labelled & suspects).any():
+        left, *_ = _sift(parts, searches, odd, odd, nobody)
+        labelled |= odd & _mostly(parts, ~np.nan_to_num(left).any(axis=1), label, share=0.9)
     headings = np.any([_mostly(parts, sums, kind) for kind in _kinds(parts, sums)], axis=0)
     if (labelled | headings).any():
         votes, named, _ = _sift(parts, searches, suspects, labelled, headings & suspects)
@@ -106,11 +111,11 @@ def _sift(
     return current.votes, named, sums
 
 
-def _mostly(parts: Parts, sums: np.ndarray, kind: np.ndarray) -> np.ndarray:
-    """The parts of each kind, other than -1, whose votes are mostly in subtotals already found."""
+def _mostly(parts: Parts, sums: np.ndarray, kind: np.ndarray, share: float = 0.4) -> np.ndarray:
+    """The parts of each kind, other than -1, that has this share of its votes in `sums`."""
     size, kind = np.abs(np.nan_to_num(parts.votes)).sum(axis=1), kind + 1
-    share = np.bincount(kind, size * sums) / np.maximum(np.bincount(kind, size), 1)
-    return (kind > 0) & (share[kind] >= 0.4) & (np.bincount(kind)[kind] > 1)
+    found = np.bincount(kind, size * sums) / np.maximum(np.bincount(kind, size), 1)
+    return (kind > 0) & (found[kind] >= share) & (np.bincount(kind)[kind] > 1)
 
 
 def _kinds(parts: Parts, sums: np.ndarray) -> list[np.ndarray]:
