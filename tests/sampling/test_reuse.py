@@ -88,4 +88,20 @@ def test_python_term__is_drawn_again_when_its_data_changes(tmp_path, monkeypatch
         monkeypatch.setenv("OWN_FACTOR", factor)
         sample(piloted(tmp_path, score={"mine": {"function": "scaled:score"}}), tmp_path, 5)
         assert len(drawn) == total
-    assert bool(list(tmp_path.glob("store/*.replaced1"))) == ("environ" in source)
+    assert bool(list(tmp_path.glob("store/*.replaced1")))
+
+
+def test_python_sampler__is_drawn_again_when_its_data_changes(tmp_path, monkeypatch, drawn):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "own_sampler", raising=False)
+    (tmp_path / "own_sampler.py").write_text(
+        "from gerrychain.proposals import propose_random_flip\n"
+        "def step(plan, *, rng):\n"
+        "    with open('frozen.txt'): return propose_random_flip(plan, rng=rng)\n"
+    )
+    for frozen, total in (("a", 5), ("a", 5), ("b", 10)):
+        (tmp_path / "frozen.txt").write_text(frozen)
+        recipe = piloted(tmp_path, sampler="own_sampler:step")
+        sample(recipe, tmp_path, 5)
+        assert (len(drawn), list(recipe.fitted["data_files"])) == (total, ["frozen.txt"])

@@ -188,8 +188,10 @@ def test_results__equal_a_fresh_run_s_after_a_copy_edits_and_a_kill(tmp_path):
     user = User(tmp_path, random.Random(0))
     user.toggle_ensemble()
     user.save()
-    first = ["copy_without_hidden_files", "edit_python_data"]
-    live_through(user, [first, ["toggle_ensemble", "change_seed", "kill_a_run", "edit_output"]])
+    first = ["copy_without_hidden_files", "edit_python_data", "kill_a_run"]
+    live_through(
+        user, [first, ["toggle_ensemble", "change_seed", "change_election", "edit_output"]]
+    )
 
 
 @pytest.mark.slow

@@ -114,12 +114,21 @@ def test_copy_without_snakemake_s_folder__plans_what_each_change_needs(finished)
     assert {"votes", "analyse", "manifest"} <= planned
     assert not {"graph", "chain", "decode"} & planned
     configure(finished, messages=True, ensembles=neutral(10_000, 4, tolerance=0.02))
-    assert {"pilot", "chain"} <= rules_run(run(finished, "--dry-run"))
+    assert {"votes", "pilot", "chain"} <= rules_run(run(finished, "--dry-run"))
+
+
+def test_mistake_that_is_undone__leaves_results_that_verify(finished):
+    config = (finished / "config/config.yaml").read_text()
+    configure(finished, messages=True, plans={"typo": {"column": "NOPE"}})
+    run(finished, "results/studies/iowa/given/typo.csv", fails=True)
+    (finished / "config/config.yaml").write_text(config)
+    run(finished)
+    assert verify(finished)[0] == 0
 
 
 def test_package_upgrade__plans_every_result_again(finished, tmp_path):
-    (newer := tmp_path / "site/six-9999.dist-info").mkdir(parents=True)  # which dateutil needs
-    (newer / "METADATA").write_text("Metadata-Version: 2.1\nName: six\nVersion: 9999\n")
+    (newer := tmp_path / "site/kiwisolver-9999.dist-info").mkdir(parents=True)  # for Matplotlib
+    (newer / "METADATA").write_text("Metadata-Version: 2.1\nName: kiwisolver\nVersion: 9999\n")
     path = os.pathsep.join([str(newer.parent), os.environ.get("PYTHONPATH", "")])
     output = run(finished, "--dry-run", env={"PYTHONPATH": path})
     assert "chainmander or a package has changed" in output

@@ -7,6 +7,7 @@ import tarfile
 import pandas as pd
 import pytest
 
+from chainmander.releases import RELEASE
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.pilot_file import unstored_ensembles
 from chainmander.sampling.recipe import Recipe
@@ -67,7 +68,10 @@ def refiled(old, name):
 @pytest.mark.parametrize("sent_without_store", [False, True])
 @pytest.mark.parametrize(
     ("name", "key", "draws"),
-    [("neutral", "f87014b1520996620fc9281e", 2100), ("compact", "e7d326be8374f80974070b63", 100)],
+    [
+        ("neutral", "f87014b1520996620fc9281e", 2100),
+        ("compact", "c3af9845f7ee7469760901e1-9e1418d3", 100),
+    ],
 )
 def test_release_0_2_0__is_refiled_under_a_key_that_never_changes(
     old, name, key, draws, sent_without_store
@@ -86,6 +90,28 @@ def test_release_0_2_0__is_not_refiled_under_a_graph_that_was_built_after_it(old
     graph["nodes"][0]["population"] += 1
     (old / STUDY / "graph.json").write_text(json.dumps(graph))
     assert refiled(old, "compact").fitted["piloted_by"] != "0.2.0"
+
+
+@pytest.mark.parametrize(("change", "piloted_by"), [(1e-5, "0.2.0"), (0.05, RELEASE)])
+def test_release_0_2_0__keeps_its_plans_if_areas_are_measured_a_little_otherwise(
+    old, change, piloted_by
+):
+    refiled(old, "compact")
+    graph = json.loads((old / STUDY / "graph.json").read_bytes())
+    for node in graph["nodes"]:
+        node["area"] *= 1 - change
+    (old / STUDY / "graph.json").write_text(json.dumps(graph))
+    assert refiled(old, "compact").fitted["piloted_by"] == piloted_by
+
+
+def test_store__gets_back_a_file_that_the_results_still_have(old):
+    recipe = refiled(old, "neutral")
+    for path in old.glob("results/store/*/chain001*/chain*"):
+        path.unlink()
+    refiled(old, "neutral")
+    key = Recipe.load(f"{NEUTRAL}/recipe.json").fitted["key"]
+    assert key != recipe.fitted["key"]
+    assert len(list(old.glob(f"results/store/{key}/chain001*/chain*"))) == 1
 
 
 def test_verify__fails_a_manifest_that_names_another_seed_than_the_plans_have(old):

@@ -2,10 +2,8 @@ import json
 from typing import TYPE_CHECKING
 
 from chainmander.jobs import job
-from chainmander.sampling.keys import import_paths
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.reuse import run_pilot
-from chainmander.sampling.user_data import files_read_by
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -20,5 +18,5 @@ with job(snakemake) as also_read:
         units=snakemake.input.units,
         plans=snakemake.params.plans,
     )
-    run_pilot(recipe, snakemake.params.store, snakemake.output.recipe, snakemake.params.redraw)
-    also_read += files_read_by(import_paths(recipe))
+    params = snakemake.params
+    also_read += run_pilot(recipe, params.store, snakemake.output.recipe, params.redraw)

@@ -59,6 +59,7 @@ def write_manifest(
         "format_version": FORMAT_VERSION,
         "config": config,
         "config_files": config_files,
+        "depth": len(results.parts),
         "versions": versions(),
         "inputs": dict(sorted(sources.items())),
         "outputs": {

@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 from chainmander.config.files import Remote, stored_name
 from chainmander.files.pins import pinned
 from chainmander.provenance.checksums import checksums, differences
-from chainmander.provenance.records import RECORDS, Record, record_path, why_outdated
+from chainmander.provenance.records import (
+    GATE_RECORD,
+    MANIFEST_RECORD,
+    RECORDS,
+    Record,
+    all_records,
+    record_path,
+    why_outdated,
+)
 
 
 class Outdated(NamedTuple):
@@ -37,7 +45,7 @@ def outdated_jobs(
 
     `temporary` outputs are deleted after use. `pins` is the file of the downloads' checksums.
     """
-    found = Outdated({}, [], {})
+    found, manifest = Outdated({}, [], {}), None
     for job in jobs:
         if job.output and (remote := downloads.get(path := str(job.output[0]))):
             if changed := _changed_download(remote, Path(path), Path(pins)):
@@ -47,12 +55,16 @@ def outdated_jobs(
             if "software" not in dict(job.params.items()):  # a rule of an enclosing workflow
                 continue
             planned, made = Record.planned(job), Record.load(file)
+            manifest = job if file == results / MANIFEST_RECORD else manifest
             found.planned[file.as_posix()] = planned.settings
             if reason := why_outdated(planned, made, temporary):
                 found.reasons[job] = reason
                 found.edited.extend(
                     made.changed_outputs(temporary) if made and made.outputs else []
                 )
+    others = {path.as_posix() for path in all_records(results)} - {*found.planned}
+    if manifest and others - {(results / GATE_RECORD).as_posix()}:
+        found.reasons.setdefault(manifest, "there are results that this config does not make")
     return found
 
 

@@ -16,6 +16,9 @@ from chainmander.files.atomic import write_json
 from chainmander.provenance.checksums import Checksums, checksums, differences, last_changes
 
 RECORDS = "records"
+# These two jobs end after the manifest is written, so it cannot list them.
+MANIFEST_RECORD, GATE_RECORD = f"{RECORDS}/manifest.json", f"{RECORDS}/convergence_gate.json"
+GATE = "converged.txt"
 _UNRECORDED = ("planned",)  # the manifest's view of the other jobs, which is no setting of its own
 
 

@@ -11,7 +11,7 @@ from tempfile import mkdtemp
 from chainmander.digests import digest
 from chainmander.files.atomic import link
 from chainmander.provenance.checksums import checksums, files_in
-from chainmander.provenance.records import RECORDS, Record
+from chainmander.provenance.records import GATE, GATE_RECORD, MANIFEST_RECORD, RECORDS, Record
 from chainmander.releases import RELEASE
 
 SUPERSEDED = "superseded"
@@ -64,10 +64,12 @@ def keep_earlier_release(manifest: Path) -> Path | None:
     ours = [results / name for name in outputs if ".." not in Path(name).parts]
     ours = [path for path in ours if path.is_relative_to(results)]
     if not (results / RECORDS).exists():
-        ours += _ever_written(results)
-        Record({}, [], sorted({path.as_posix() for path in ours})).save(
+        # Their manifests listed whatever lay in a study's folder, the user's files too.
+        written_by_us = _ever_written(results) or ours
+        Record({}, [], sorted(path.as_posix() for path in written_by_us)).save(
             results / RECORDS / "earlier-release.json"
         )
+    ours += [results / name for name in (GATE, GATE_RECORD, MANIFEST_RECORD)]
     for file in [*(file for path in ours for file in files_in(path)), manifest]:
         link(file, folder / file.parent.relative_to(results))
     return folder

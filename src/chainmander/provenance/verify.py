@@ -1,7 +1,7 @@
 """Check a results folder against its manifest."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,10 @@ from chainmander.errors import InputError, some
 from chainmander.provenance.checksums import files_in
 from chainmander.provenance.manifest import FORMAT_VERSION, MANIFEST, config_digest
 from chainmander.provenance.plans import Rules, check_plans
-from chainmander.provenance.records import RECORDS, Record
+from chainmander.provenance.records import GATE, GATE_RECORD, MANIFEST_RECORD, RECORDS, Record
 from chainmander.provenance.superseded import SUPERSEDED
 from chainmander.releases import LAST_UNSIGNED, withdrawals
 
-GATE, GATE_RECORD = "converged.txt", f"{RECORDS}/convergence_gate.json"
 _UNLISTED = (MANIFEST, GATE, "store", SUPERSEDED)
 
 
@@ -65,19 +64,22 @@ def _check_outputs(results: Path, checksums: dict[str, str], found: Findings) ->
     names = [file.relative_to(results).as_posix() for top in tops for file in files_in(top)]
     others = [name for name in names if name not in checksums]
     later = [name for name in others if name.startswith(f"{RECORDS}/")]
-    if unfinished := sorted(set(later) - {GATE_RECORD, f"{RECORDS}/{MANIFEST}"}):
+    if unfinished := sorted(set(later) - {GATE_RECORD, MANIFEST_RECORD}):
         found.faults.append(f"Jobs have run since the manifest was written: {some(unfinished, 4)}")
     if others := [name for name in others if name not in later]:
         found.notes.append(f"Not in the manifest, so not checked: {some(others, 4)}")
 
 
 def _check_sources(
-    results: Path, checksums: dict[str, str], digest: Callable[[Path], str], found: Findings
+    folders: Sequence[Path],
+    checksums: dict[str, str],
+    digest: Callable[[Path], str],
+    found: Findings,
 ) -> list[str]:
-    """Check files named from the working folder, above the results, and give the absent ones."""
+    """Check files named from the first of `folders` that has them, and give the absent ones."""
     absent = []
     for name, checksum in checksums.items():
-        places = [folder / name for folder in results.absolute().parents]
+        places = [folder / name for folder in folders]
         path = next((place for place in places if place.is_file()), None)
         if path is None:
             absent.append(name)
@@ -94,9 +96,12 @@ def _config_digest(path: Path) -> str:
 
 
 def _check_inputs(results: Path, manifest: dict[str, Any], found: Findings) -> None:
-    absent = _check_sources(results, manifest["inputs"], file_digest, found)
+    # Release 0.2.0 did not say how far above the results its working folder was.
+    folders, depth = results.absolute().parents[:], manifest.get("depth")
+    folders = folders[depth - 1 : depth] if depth else folders
+    absent = _check_sources(folders, manifest["inputs"], file_digest, found)
     found.inputs = len(manifest["inputs"]) - len(absent)
-    absent += _check_sources(results, manifest.get("config_files", {}), _config_digest, found)
+    absent += _check_sources(folders, manifest.get("config_files", {}), _config_digest, found)
     if absent:
         found.notes.append(f"Inputs that are not here, so not checked: {some(absent, 4)}")
 

@@ -11,9 +11,10 @@ from tqdm import tqdm
 
 from chainmander.errors import InputError
 from chainmander.releases import RELEASE
-from chainmander.sampling.keys import ensemble_key
+from chainmander.sampling.keys import ensemble_key, unmeasured
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import ChainStore
+from chainmander.sampling.user_data import changed_files
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,8 @@ def run_chain(
     recipe: Recipe, chain: int, draws: int, store: str | Path, output: str | Path
 ) -> None:
     """Put a chain's first `draws` plans in the folder `output`, sampling only what is missing."""
-    if recipe.fitted["key"] != ensemble_key(recipe):
+    same_target = unmeasured(recipe.fitted["key"]) == unmeasured(ensemble_key(recipe))
+    if not same_target or changed_files(recipe.fitted):
         raise InputError(f"The data of {recipe.name} changed after its pilot. Run again.")
     plans = ChainStore.of(recipe.fitted, chain, Path(store))
     try:

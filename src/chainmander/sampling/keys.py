@@ -15,9 +15,10 @@ from chainmander.config.user_code import local_sources
 from chainmander.digests import digest, file_digest
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.terms import make_term
-from chainmander.sampling.terms.python import Python, imported
-from chainmander.sampling.user_data import files_read_by, watch_reads
+from chainmander.sampling.terms.python import Python
+from chainmander.sampling.user_data import watch_reads
 
+_MEASURED = ("(sizes)", "(outlines)", "(shared_perim)", "area", "boundary_perim")
 _BITS = 20  # of a measurement: its last digits differ between builds of the projection library
 
 
@@ -29,8 +30,11 @@ def import_paths(recipe: Recipe) -> list[str]:
     return paths + [method.sampler] * (method.sampler not in SAMPLER_NAMES)
 
 
-def _target_key(recipe: Recipe) -> str:
-    """A digest of the ensemble's name, seed and settings, and of the data that its target reads."""
+def ensemble_key(recipe: Recipe) -> str:
+    """A digest of the ensemble's name, seed and settings, and of the data that its target reads.
+
+    If it reads lengths or areas, their digest follows after a hyphen.
+    """
     watch_reads(paths := import_paths(recipe))
     method, target = recipe.method, recipe.stated
     settings = method.model_dump(mode="json", exclude_defaults=True, exclude={"score"})
@@ -38,25 +42,21 @@ def _target_key(recipe: Recipe) -> str:
         (name, type(term).__name__, term.model_dump(mode="json", exclude_defaults=True))
         for name, term in ((n, make_term(n, entry)) for n, entry in method.score.items())
     ]
-    data = {"(edges)": target.edges, **target.read}
-    data |= {f"(plan {name})": pd.factorize(target.given(name))[0] for name in recipe.plans}
-    basis = recipe.name, recipe.seed, recipe.districts, sorted(settings.items()), terms
-    measured = sorted((name, _digest_of(values)) for name, values in data.items())
+    arrays = {"(edges)": target.edges, **target.read}
+    arrays |= {f"(plan {name})": pd.factorize(target.given(name))[0] for name in recipe.plans}
+    data = {name: _digest_of(values) for name, values in arrays.items()}
     # Code that is not ours may read any column.
-    code = [_whole_graph(recipe), *map(file_digest, local_sources(paths))] if paths else []
-    return digest(basis, target.units.ids, measured, code)[:24]
+    data |= _whole_graph(recipe) if paths else {}
+    measured = [data.pop(name) for name in _MEASURED if name in data]
+    basis = recipe.name, recipe.seed, recipe.districts, sorted(settings.items()), terms
+    code = list(map(file_digest, local_sources(paths)))
+    key = digest(basis, target.units.ids, sorted(data.items()), code)[:24]
+    return f"{key}-{digest(measured)[:8]}" if measured else key
 
 
-def ensemble_key(recipe: Recipe) -> str:
-    """The target's key, followed by a digest of any data files that the user's own code opens."""
-    key, target = _target_key(recipe), recipe.stated
-    if not (paths := import_paths(recipe)):
-        return key
-    for path in paths:
-        imported(path)
-    target.measure(target.random_plan(recipe.stream("key")))
-    files = sorted(map(file_digest, files_read_by(paths)))
-    return f"{key}-{digest(files)[:8]}" if files else key
+def unmeasured(key: str) -> str:
+    """The part of a key that no length or area changes."""
+    return key.partition("-")[0]
 
 
 def _digest_of(values: np.ndarray) -> str:
@@ -67,11 +67,11 @@ def _digest_of(values: np.ndarray) -> str:
     return sha256((numbers + 0.0).tobytes()).hexdigest()
 
 
-def _whole_graph(recipe: Recipe) -> list[tuple[str, str]]:
-    units, found = recipe.stated.units, []
+def _whole_graph(recipe: Recipe) -> dict[str, str]:
+    units, found = recipe.stated.units, {}
     for name in units.names:
         column = units.column(name).infer_objects()
         numeric = pd.api.types.is_numeric_dtype(column)
-        found.append((name, _digest_of(column.fillna(-1)) if numeric else digest(list(column))))
+        found[name] = _digest_of(column.fillna(-1)) if numeric else digest(list(column))
     shared = units.measures.adjacency.shared
-    return found + ([] if shared is None else [("(shared_perim)", _digest_of(shared))])
+    return found | ({} if shared is None else {"(shared_perim)": _digest_of(shared)})

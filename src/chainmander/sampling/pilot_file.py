@@ -5,6 +5,7 @@ Snakemake imports this at every start, so it needs no numerical library.
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -31,12 +32,31 @@ def save_pilot(fitted: dict[str, Any], folder: Path) -> None:
     write_json({"fitted": fitted, "digest": digest(fitted)}, folder / PILOT)
 
 
+def lacks_plans(folder: Path, stored: Path) -> bool:
+    """Whether a folder of the store lacks the pilot or any file of the ensemble in `folder`."""
+    if stored_pilot(stored) is None:
+        return True
+    # Once plans have been set aside, those in `folder` may be the very ones.
+    if any(stored.parent.glob(f"{stored.name}.replaced*")):
+        return False
+    try:
+        if json.loads((folder / "ensemble.json").read_bytes())["key"] != stored.name:
+            return False
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        return False
+    made = Counter(path.name.partition("-")[0] for path in folder.glob("plans/*.parquet"))
+    kept = Counter(path.parent.name.partition("-")[0] for path in stored.glob("*/ch*.parquet"))
+    return bool(made - kept)
+
+
 def unstored_ensembles(results: Path) -> Iterator[Path]:
     """The folders of ensembles that the store lacks, or has only under an earlier release's key."""
     for path in sorted(results.glob("studies/*/*/recipe.json")):
         with suppress(ValueError, LookupError, TypeError):  # damaged, so it is made again
             fitted = json.loads(path.read_bytes())["fitted"]
             own = results / "store" / fitted["key"]
-            filed = stored_pilot(own) and ("piloted_by" in fitted or (own / MIGRATED).exists())
-            if not filed and re.fullmatch(r"[0-9a-f-]+", fitted["key"]):
+            filed = "piloted_by" in fitted or (own / MIGRATED).exists()
+            if re.fullmatch(r"[0-9a-f-]+", fitted["key"]) and (
+                lacks_plans(path.parent, own) or not filed
+            ):
                 yield path.parent

@@ -1,6 +1,10 @@
 """Using the store's pilot and plans again, whichever release drew them, unless they are wrong."""
 
+import json
 import logging
+import random
+import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
@@ -9,49 +13,99 @@ from typing import Any
 import numpy as np
 from packaging.version import Version
 
-from chainmander.errors import InputError
+from chainmander.digests import file_digest
+from chainmander.errors import InputError, some
 from chainmander.files.atomic import write_json
 from chainmander.releases import RELEASE, withdrawals
 from chainmander.sampling.dataset import assignments_of, open_part
-from chainmander.sampling.keys import ensemble_key
+from chainmander.sampling.keys import ensemble_key, import_paths, unmeasured
 from chainmander.sampling.pilot import describe, fit
 from chainmander.sampling.pilot_file import save_pilot, stored_pilot
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import releases_in
 from chainmander.sampling.terms.python import Python
+from chainmander.sampling.user_data import changed_files, files_read_by
 
 log = logging.getLogger(__name__)
 
 RESCORED_FILES, RESCORED_PLANS = 4, 16  # and plans from each
+ROUNDING, REMEASURED = 1e-7, 1e-3  # how far a score may move, as a share of itself
 
 
 def run_pilot(
     recipe: Recipe, store: str | Path, output: str | Path, redraw_before: str | None = None
-) -> None:
+) -> list[str]:
     """Write the finished recipe, running the pilot unless the store has its result.
 
     Stored plans are set aside if a release before `redraw_before` drew them, or they are wrong.
+    Returns the data files that the user's own code reads.
     """
     try:
-        folder = Path(store, key := ensemble_key(recipe))
+        key = ensemble_key(recipe)
+        folder = _folder_for(recipe, Path(store, key))
         fitted = stored_pilot(folder)
         if reasons := _objections(recipe, folder, fitted, redraw_before):
             aside = next(p for n in count(1) if not (p := Path(f"{folder}.replaced{n}")).exists())
-            log.warning("Moving the stored plans to %s, as %s.", aside, "; ".join(reasons))
+            _tell(
+                f"{recipe.name} is drawn again, as {'; '.join(reasons)}. Its plans are in {aside}."
+            )
             folder.rename(aside)
-            fitted = None
+            return run_pilot(recipe, store, output, redraw_before)
+        _warn_of_new_target(recipe, folder, Path(output).with_name("ensemble.json"))
         fitted = fitted or {"key": key, "piloted_by": RELEASE, **fit(recipe)}
+        fitted = _with_data_files(recipe, fitted)
     except InputError as error:
         raise InputError(f"Ensemble {recipe.name}: {error}") from None
     save_pilot(fitted, folder)
     write_json(asdict(replace(recipe, fitted=fitted | describe(recipe, fitted))), output)
+    return list(fitted.get("data_files", ()))
 
 
-def recipe_holds(path: Path, store: Path) -> bool:
-    """Whether the user's own terms still give a recipe's stored plans their stored values."""
+def _tell(message: str) -> None:
+    log.warning(message)
+    print(message, file=sys.stderr)
+
+
+def _warn_of_new_target(recipe: Recipe, folder: Path, finished: Path) -> None:
+    with suppress(FileNotFoundError, ValueError, KeyError):
+        if (old := json.loads(finished.read_bytes())["key"]) != folder.name:
+            _tell(
+                f"The settings, seed or data of {recipe.name} have changed, so it gets other "
+                f"plans. Those it had stay in {folder.with_name(old)}."
+            )
+
+
+def _folder_for(recipe: Recipe, own: Path) -> Path:
+    """The key's own folder, or an earlier release's whose lengths and areas differ only slightly.
+
+    A release may improve a projection, and that must not redraw an ensemble.
+    """
+    if stored_pilot(own) is None:
+        for folder in sorted(own.parent.glob(f"{unmeasured(own.name)}-????????")):
+            earlier = (stored_pilot(folder) or {}).get("piloted_by", RELEASE) != RELEASE
+            if earlier and scores_hold(recipe, folder, list(recipe.stated.terms), REMEASURED):
+                return folder
+    return own
+
+
+def _with_data_files(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
+    """The pilot's result, with the checksum of each file that the user's code is known to read."""
+    if not (paths := import_paths(recipe)):
+        return fitted
+    rng = random.Random(0)
+    plan = recipe.stated.random_plan(rng)
+    recipe.stated.measure(plan)
+    if recipe.method.sampler in paths:
+        recipe.engine.build(recipe.stated.changed(score={}), 1, 1)(plan, rng=rng)
+    files = sorted({*fitted.get("data_files", ()), *files_read_by(paths)})
+    return fitted | {"data_files": {name: file_digest(name) for name in files}}
+
+
+def recipe_holds(path: Path) -> bool:
+    """Whether the user's own terms still give a finished ensemble's plans their stored values."""
     try:
         recipe = Recipe.load(path)
-        return python_terms_hold(recipe, store / recipe.fitted["key"])
+        return _python_terms_hold(recipe, path.with_name("plans"), recipe.fitted["key"])
     except Exception:  # whatever the user's code raises, the pilot's job will report it
         return False
 
@@ -62,19 +116,21 @@ def _objections(
     releases = releases_in(folder) + ([fitted["piloted_by"]] if fitted else [])
     found = withdrawals(sorted(set(releases)), recipe.method.sampler)
     if redraw_before and any(Version(r) < Version(redraw_before) for r in releases):
-        found.append(f"the config asks to redraw those from before release {redraw_before}")
-    if not python_terms_hold(recipe, folder):
-        found.append("a Python term now gives them other values")
+        found.append(f"the config asks to redraw plans from before release {redraw_before}")
+    if changed := changed_files(fitted or {}):
+        found.append(f"{some(changed)} has changed")
+    elif not _python_terms_hold(recipe, folder, folder.name):
+        found.append("a Python term now gives its plans other values")
     return found
 
 
-def python_terms_hold(recipe: Recipe, folder: Path) -> bool:
-    """Whether the user's own terms give some plans below a folder the values stored with them."""
+def _python_terms_hold(recipe: Recipe, folder: Path, key: str) -> bool:
     names = [name for name, term in recipe.stated.terms.items() if isinstance(term, Python)]
-    return not names or scores_hold(recipe, folder, names)
+    slack = ROUNDING if not names or key == ensemble_key(recipe) else REMEASURED
+    return not names or scores_hold(recipe, folder, names, slack)
 
 
-def scores_hold(recipe: Recipe, folder: Path, terms: list[str]) -> bool:
+def scores_hold(recipe: Recipe, folder: Path, terms: list[str], slack: float = ROUNDING) -> bool:
     """Whether some plans below a folder still have their cut edges, and these terms' values."""
     target, paths = recipe.stated, sorted(folder.rglob("ch*.parquet"))
     for path in paths[:: max(1, len(paths) // RESCORED_FILES)]:
@@ -88,6 +144,6 @@ def scores_hold(recipe: Recipe, folder: Path, terms: list[str]) -> bool:
             values = target.measure(plan)
             now = [values[name] for name in ("cut_edges", *terms)]
             then = [stored["cut_edges"], *(stored[f"score_{name}"] for name in terms)]
-            if not np.allclose(now, then, rtol=1e-7, atol=0):
+            if not np.allclose(now, then, rtol=slack, atol=0):
                 return False
     return True

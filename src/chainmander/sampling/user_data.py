@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from chainmander.cache import CACHE
+from chainmander.digests import file_digest
 
 _NOT_DATA = (
     *(sys.prefix, sys.base_prefix, site.getusersitepackages(), str(CACHE)),
@@ -28,6 +29,12 @@ def watch_reads(import_paths: Iterable[str]) -> None:
         if not _read:
             sys.addaudithook(_note)
         _read.setdefault(_package(path), set())
+
+
+def changed_files(fitted: dict[str, Any]) -> list[str]:
+    """The data files that the user's code read in a pilot, and that are no longer the same."""
+    then = fitted.get("data_files", {})
+    return [name for name in then if not Path(name).is_file() or file_digest(name) != then[name]]
 
 
 def files_read_by(import_paths: Iterable[str]) -> list[str]:

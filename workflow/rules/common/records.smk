@@ -10,6 +10,7 @@ from chainmander.provenance.outdated import outdated_jobs
 from chainmander.provenance.superseded import keep_earlier_release, keep_edits
 
 PLANNED = {}  # the settings of this run's jobs, by the files of their records
+PLANNED_FOR = []  # the graph of jobs, once it has been compared with them
 
 
 def plan_by_records(dag):
@@ -22,6 +23,8 @@ def plan_by_records(dag):
         if job not in found.reasons and python_terms_changed(job):
             found.reasons[job] = "a Python term now gives other values"
     dag.forcefiles.update(path for job in found.reasons for path in job.output)
+    if workflow.dag_settings.forceall:  # Snakemake would delete a download before it tries again
+        dag.omitforce.update(job for job in jobs if DOWNLOADED.intersection(job.output))
     for reason, paths in found.by_reason().items():
         logger.info(f"Out of date, as {reason}: {some(paths, 3)}.")
     if not workflow.dryrun:
@@ -32,13 +35,31 @@ def plan_by_records(dag):
             logger.warning(f"Edited results will be made again. The edits are kept in {folder}.")
 
 
-# Snakemake has no setting by which a workflow says that an output is out of date. This method is
-# where it adds unfinished outputs to those that it forces, once it knows every job.
-async def check_incomplete(dag, snakemake_s_own=DAG.check_incomplete):
-    await snakemake_s_own(dag)
-    if dag is workflow.dag and workflow.is_main_process:
-        with exit_on_bad_input(), warnings.catch_warnings():  # GerryChain turns them all on
+def release_ancient_inputs(dag):
+    """Let changes pass through the `ancient` inputs that hide a forced job; say if there were any.
+
+    Snakemake takes every job below one that must run to be settled, even if an ancient input keeps
+    the change from reaching it. So a new election would hide a new seed.
+    """
+    hidden = [j for j in dag.jobs if not dag.needrun(j) and dag.forcefiles.intersection(j.output)]
+    above = dag.bfs(dag.dependencies, *hidden)
+    ancient = [path for job in above for path in job.input if is_flagged(path, "ancient")]
+    for path in ancient:
+        path.flags.pop("ancient", None)
+    return bool(ancient)
+
+
+# Snakemake has no setting by which a workflow says that an output is out of date, so we wrap the
+# method in which it decides what to run.
+async def update_needrun(dag, snakemake_s_own=DAG.update_needrun, **options):
+    first = dag is workflow.dag and workflow.is_main_process and not PLANNED_FOR.count(dag)
+    if first:
+        PLANNED_FOR.append(dag)
+        with exit_on_bad_input(), warnings.catch_warnings(record=True):  # GerryChain shows them all
             plan_by_records(dag)
+    await snakemake_s_own(dag, **options)
+    if first and release_ancient_inputs(dag):
+        await snakemake_s_own(dag)
 
 
-DAG.check_incomplete = check_incomplete
+DAG.update_needrun = update_needrun

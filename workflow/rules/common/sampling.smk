@@ -79,7 +79,11 @@ def restore_ensembles():
         from chainmander.sampling.restore import restore  # slow to import, and rarely needed
 
         logger.info(f"Keeping the plans of {folder} in {STORE}.")
-        restore(folder, Path(STORE), Path(RESULTS, "manifest.json"))
+        try:
+            restore(folder, Path(STORE), Path(RESULTS, "manifest.json"))
+        except InputError:
+            if str(folder) in for_each_ensemble(ENSEMBLE):
+                raise
 
 
 def python_terms_changed(job):
@@ -91,7 +95,7 @@ def python_terms_changed(job):
         return False
     from chainmander.sampling.reuse import recipe_holds
 
-    return not recipe_holds(Path(recipe), Path(STORE))
+    return not recipe_holds(Path(recipe))
 
 
 check_scores()
