@@ -51,6 +51,21 @@ def test_two_goals__are_met_together():
     assert np.mean([row["splits"] for row in values]) <= 5
 
 
+@pytest.mark.parametrize(("fitter", "walker"), [("cycle_walk", "flip"), ("flip", "cycle_walk")])
+def test_a_goal__holds_under_another_sampler_than_it_was_fitted_with(fitter, walker):
+    small = exact.case()
+    target = chainmander.meet_goals(small.target(score={"cut_edges": {"goal": 7.2}}), fitter, rng=1)
+    weights = np.exp(-target.terms["cut_edges"].weight * small.values("cut_edges"))
+    sampler = getattr(chainmander, walker)(target, 1500 if walker == "flip" else 50)
+    counts = small.counts(target, sampler, 2000)
+    assert exact.fit(counts, weights * small.tau ** (fitter != "flip")) > 0.001
+
+
+def test_flip__does_not_drop_region_weights_unasked():
+    with pytest.raises(InputError, match="tree_weight=1"):
+        chainmander.flip(exact.case().target(region_weights={"county": 5}))
+
+
 def test_a_goal_already_met__needs_no_weight():
     target = chainmander.meet_goals(exact.case().target(score={"cut_edges": {"goal": 99}}), rng=1)
     assert target.terms["cut_edges"].weight == 0

@@ -1,12 +1,16 @@
 """The sampler that a config names, and the scale of its steps."""
 
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from chainmander.sampling.foreign import Foreign
 from chainmander.sampling.law import Law
 from chainmander.sampling.proposals import cycle_walk, flip, merge_split, recom
+from chainmander.sampling.starts import random_plan
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,11 @@ class Engine:
     tree_weight: int | None  # its own
     shortest_call: Callable[[Law], int]  # the steps that outweigh a call's set-up
     longest_call: int  # so that a checkpoint is never far away
+    start: Callable[[Law, random.Random], np.ndarray] = random_plan  # a chain's first plan
+
+    def tree_weight_for(self, law: Law) -> float | None:
+        """The tree weight at which it samples a law: the law's, or else its own."""
+        return self.tree_weight if law.tree_weight is None else law.tree_weight
 
 
 def _shortest_walk(law: Law) -> int:

@@ -13,7 +13,7 @@ from chainmander.sampling.engines import Engine, engine
 from chainmander.sampling.proposals import cycle_walk, generator
 from chainmander.sampling.scouts import Scouts
 from chainmander.sampling.target import Target
-from chainmander.sampling.terms._spanning_trees import loss_per_cut
+from chainmander.sampling.terms._spanning_trees import MOST_UNITS, loss_per_cut
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ NEAR, CLOSE = 0.5, 0.2  # from that aim: time to measure well, and to take a las
 
 
 def _weighted(target: Target, weights: dict[str, float], kind: Engine) -> Target:
-    """The target with weights in place of its goals.
+    """The target with weights in place of its goals, and the tree weight at which they hold.
 
     Weighing split regions in the score alone would have nearly every tree move rejected. So a
     goal for regions puts most of its weight on the trees' edges, unless the user has set those.
@@ -44,7 +44,9 @@ def _weighted(target: Target, weights: dict[str, float], kind: Engine) -> Target
         regions |= {region: float(f"{math.exp(on_edges):.3g}") for region in free if on_edges}
         update = {"weight": float(f"{weight - on_edges:.3g}"), "goal": None}
         terms[name] = terms[name].model_copy(update=update)
-    return target.changed(score=terms, region_weights=regions)
+    return target.changed(
+        score=terms, region_weights=regions, tree_weight=kind.tree_weight_for(target)
+    )
 
 
 def _newton_step(excess: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -61,11 +63,12 @@ def _first_weights(target: Target, names: list[str], scouts: Scouts) -> np.ndarr
 
     Without them the first chains would fray into tangles, which take very long to undo.
     """
-    rho = scouts.engine.tree_weight if target.tree_weight is None else target.tree_weight
+    rho = scouts.engine.tree_weight_for(target)
     if rho in (None, 1):
         return np.zeros(len(names))
     bare = target.changed(score={}, tree_weight=1)
-    walk, plan, seen = cycle_walk(bare, 16 * bare.districts), bare.random_plan(scouts.rng), []
+    walk, seen = cycle_walk(bare, 16 * bare.districts), []
+    plan = bare.partition(scouts.engine.start(bare, scouts.rng))
     for _ in range(200):
         plan = bare.partition(walk(plan, rng=scouts.rng))
         seen.append(target.measure(plan))
@@ -101,7 +104,9 @@ def fit_weights(target: Target, scouts: Scouts) -> Target:
         means, spread = values.mean(axis=1), values.std(axis=1)
         excess = means - (goals - MARGIN * spread)
         size = np.where(spread > 0, np.nan_to_num(ess(seen, "mean")), np.inf).min()
-        log.info("Weights %s give means %s, effective size %.0f.", weights, signs * means, size)
+        tried = zip(names, weights, signs * means, strict=True)
+        said = "; ".join(f"{name} averages {m:.4g} at weight {w:.3g}" for name, w, m in tried)
+        log.info("Seeking goals: %s. The effective size is %.0f.", said, size)
         step = _newton_step(excess, values, weights)
         miss = np.where(weights == 0, excess, abs(excess))
         near, close = ((miss <= within * spread).all() for within in (NEAR, CLOSE))
@@ -118,14 +123,24 @@ def fit_weights(target: Target, scouts: Scouts) -> Target:
         f"{name} averages {sign * mean:.4g} against a goal of {sign * goal:.4g}"
         for name, sign, mean, goal in zip(names, signs, means, goals, strict=True)
     ]
+    rho = scouts.engine.tree_weight_for(target)
+    faster = (
+        f" Flips mix slowly: `sampler: cycle_walk` with `tree_weight: {rho:g}` has the same rules."
+        if scouts.engine.tree_weight == 0 and (rho == 1 or target.most_units <= MOST_UNITS)
+        else ""
+    )
     raise InputError(
         f"The pilot found no weights at which the chains both move and meet the goals: "
-        f"{'; '.join(reached)}. Loosen a goal, or try another sampler."
+        f"{'; '.join(reached)}. Loosen a goal beyond the mean that was reached.{faster}"
     )
 
 
 def meet_goals(
     target: Target, sampler: str = "cycle_walk", rng: random.Random | int | None = None
 ) -> Target:
-    """The target with each goal replaced by the weight that meets it under the named sampler."""
+    """The target with each goal replaced by the weight that meets it.
+
+    Weights meet a goal at one tree weight only. So a target with goals that states none is given
+    the named sampler's own, and every exact sampler then draws the same distribution from it.
+    """
     return fit_weights(target, Scouts(target, engine(sampler), generator(rng)))

@@ -1,6 +1,7 @@
 """The distribution s(R), proportional to exp(-M(R)) * tau(R)^rho."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import gerrychain
@@ -14,6 +15,7 @@ from chainmander.sampling.score import Summand, allowed_values, build_score
 from chainmander.sampling.space import Space
 from chainmander.sampling.terms import make_term
 from chainmander.sampling.terms._base import PlanValue, Term
+from chainmander.sampling.terms._spanning_trees import log_trees
 from chainmander.sampling.terms.python import Python
 from chainmander.sampling.units import Units
 
@@ -114,3 +116,21 @@ class Law(Space):
     def penalty(self, values: Mapping[str, float]) -> float:
         """The weighted sum, or infinity beyond a hard limit."""
         return np.inf if self.beyond_limits(values) else self.weighted_sum(values)
+
+    def log_density(self, codes: np.ndarray, values: Mapping[str, float]) -> float:
+        """The logarithm of an allowed plan's probability, up to a constant.
+
+        `codes` holds each unit's district, from 0, and `values` is the plan's `measure`. The law
+        must state its tree weight.
+        """
+        assert self.tree_weight is not None
+        if not self.tree_weight:
+            return -self.weighted_sum(values)
+        plan, score = self._tree_counter
+        plan.district[:] = codes
+        start_score(self.arrays, plan, score)
+        return self.tree_weight * score.values[0] - self.weighted_sum(values)
+
+    @cached_property
+    def _tree_counter(self) -> tuple[Plan, Score]:
+        return self.new_plan(), build_score(self, self.districts, [Summand(log_trees(self))])

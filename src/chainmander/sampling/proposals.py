@@ -131,6 +131,11 @@ def flip(target: Law, steps: int = 100_000, burst: int = 50) -> Sampler:
 
     In every sampler, Python terms are tested once in `burst` steps.
     """
+    if target.region_weights and target.tree_weight is None:
+        raise InputError(
+            "region_weights do nothing at tree_weight 0, which is flip's default. Give the target "
+            "tree_weight=1 to sample what the other samplers do."
+        )
     return Sampler(target, steps, burst, None)
 
 

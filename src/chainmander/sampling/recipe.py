@@ -1,6 +1,7 @@
 """Everything that decides an ensemble's plans, written down once the pilot has run."""
 
 import json
+import random
 import sys
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,18 +10,21 @@ from typing import Any
 
 import geopandas
 import gerrychain
+import numpy as np
 
 from chainmander.config.sampling import Method
 from chainmander.digests import stream_seed
+from chainmander.errors import InputError
 from chainmander.files.spreadsheet import read_spreadsheet
 from chainmander.sampling.engines import Engine, engine
+from chainmander.sampling.listing import Listing, list_plans
 from chainmander.sampling.target import Target
 from chainmander.sampling.terms import make_term
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """An ensemble's inputs and settings, and what the pilot made of them. It holds no votes."""
+    """An ensemble's inputs and settings, and what the pilot made of them. It holds no election."""
 
     name: str  # study/ensemble
     seed: int
@@ -41,7 +45,19 @@ class Recipe:
 
     @cached_property
     def engine(self) -> Engine:
-        return engine(self.method.sampler, self.method.arguments)
+        """The sampler that the config names or, where the pilot listed the plans, the list."""
+        named = engine(self.method.sampler, self.method.arguments)
+        return self.listing.engine(named) if self.listing else named
+
+    @cached_property
+    def listing(self) -> Listing | None:
+        """Every valid plan, if the pilot listed them."""
+        if not (count := self.fitted.get("listed")):
+            return None
+        listing = list_plans(self.stated)
+        if listing is None or len(listing) != count:
+            raise InputError(f"The valid plans of {self.name} changed after its pilot. Run again.")
+        return listing
 
     @cached_property
     def stated(self) -> Target:
@@ -61,12 +77,26 @@ class Recipe:
 
     @cached_property
     def target(self) -> Target:
-        """The target that is sampled, with the pilot's weights."""
+        """The target that is sampled, with the pilot's weights and a stated tree weight."""
         terms = {
             name: term.model_copy(update={"weight": self.fitted["weights"][name], "goal": None})
             for name, term in self.stated.terms.items()
         }
-        return self.stated.changed(score=terms, region_weights=self.fitted["region_weights"])
+        return self.stated.changed(
+            score=terms,
+            region_weights=self.fitted["region_weights"],
+            tree_weight=self.engine.tree_weight_for(self.stated),
+        )
+
+    @property
+    def referred_plans(self) -> list[str]:
+        """The names of the given plans that a term, limit or goal refers to."""
+        terms = [make_term(name, entry) for name, entry in self.method.score.items()]
+        return list(dict.fromkeys(plan for term in terms for plan in term.plans()))
+
+    def start(self, seed: int) -> np.ndarray:
+        """Each unit's district in a random valid plan, from which a chain may start."""
+        return self.engine.start(self.target, random.Random(seed))
 
     def proposal(self, steps: int | None = None) -> Any:
         """The sampler. By default a call takes the steps between two saved plans."""

@@ -1,5 +1,6 @@
 """The pilot's short chains."""
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -18,12 +19,21 @@ CHAINS = 4
 LEAST_ACCEPTANCE = 0.3  # of bursts in a short trial, to be sure of a fifth in the ensemble
 
 
-class Scouts:
-    """A few chains from different random plans, which carry on from one look to the next."""
+class OutOfStepsError(Exception):
+    """The pilot chains were asked to go beyond their budget."""
 
-    def __init__(self, target: Target, engine: Engine, rng: random.Random) -> None:
-        self.engine, self.rng = engine, rng
-        self.plans = [target.random_plan(rng).assignment_vector for _ in range(CHAINS)]
+
+class Scouts:
+    """Pilot chains from different random plans. `look` continues each one.
+
+    `budget` is the most steps that all their looks may take together.
+    """
+
+    def __init__(
+        self, target: Target, engine: Engine, rng: random.Random, budget: float = math.inf
+    ) -> None:
+        self.engine, self.rng, self.budget = engine, rng, budget
+        self.plans = [engine.start(target, rng) for _ in range(CHAINS)]
         self.burst = 1
 
     def fit_burst(self, target: Target) -> None:
@@ -61,6 +71,9 @@ class Scouts:
         watch: Callable[[ArrayPartition], Sequence[float] | np.ndarray],
     ) -> np.ndarray:
         """Watch each chain `looks` times, `steps` apart: (statistic, chain, look)."""
+        self.budget -= CHAINS * steps * looks
+        if self.budget < 0:
+            raise OutOfStepsError
         sampler, seen = self.engine.build(target, steps, self.burst), []
         for chain in tqdm(range(CHAINS), f"pilot, {steps * looks:,} steps", delay=20, leave=False):
             seen.append([watch(plan) for plan in self._run(target, sampler, chain, looks)])

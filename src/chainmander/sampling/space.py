@@ -66,6 +66,11 @@ class Space:
         """The heaviest edge weight that there can be, over the lightest."""
         return math.prod(max(weight, 1 / weight) for weight in self.region_weights.values())
 
+    @property
+    def most_units(self) -> int:
+        """The most units that a district could hold, by their populations alone."""
+        return int(np.searchsorted(np.cumsum(np.sort(self.heads)), self.most, side="right"))
+
     def spare_weight(self, regions: int) -> float:
         """The most weight that it is practical to give each of so many more regions."""
         return max(1, MOST_CONTRAST / 10 / self.contrast) ** (1 / max(regions, 1))

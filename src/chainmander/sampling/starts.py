@@ -18,7 +18,8 @@ PATIENCE = 60_000_000  # units put in trees before giving up: a few seconds
 ANNEALINGS, ROUNDS = 3, 50  # of the search for a plan within hard limits
 
 
-def _refusal(space: Space, cause: str) -> InputError:
+def refusal(space: Space, cause: str) -> InputError:
+    """The error for a tolerance that no plan meets."""
     largest = int(space.population.argmax())
     low, high = space.bounds
     return InputError(
@@ -29,10 +30,11 @@ def _refusal(space: Space, cause: str) -> InputError:
     )
 
 
-def _check_possible(space: Space) -> None:
+def check_possible(space: Space) -> None:
+    """Raise InputError if the populations alone rule out every plan."""
     divisible = space.least * space.districts <= space.heads.sum() <= space.most * space.districts
     if space.heads.max() > space.most or not divisible:
-        raise _refusal(space, "No valid plan exists.")
+        raise refusal(space, "No valid plan exists.")
 
 
 def balanced_plan(space: Space, rng: random.Random) -> np.ndarray:
@@ -40,7 +42,7 @@ def balanced_plan(space: Space, rng: random.Random) -> np.ndarray:
 
     A region that will not split is merged with a neighbour, and the two are split again.
     """
-    _check_possible(space)
+    check_possible(space)
     graph, plan, work = space.arrays, space.new_plan(), new_work(space.arrays)
     tree, state = new_forest(len(space.units)), np.array([rng.getrandbits(64)], np.uint64)
     holds, effort = np.zeros(space.districts, int), 0  # districts that each region is to hold
@@ -57,7 +59,7 @@ def balanced_plan(space: Space, rng: random.Random) -> np.ndarray:
             continue
         effort += TREES_PER_SPLIT * (inside.sum() + 100) + len(graph.head) // 5
         if effort > PATIENCE:
-            raise _refusal(space, "No valid plan was found.")
+            raise refusal(space, "No valid plan was found.")
         across = graph.head[inside[space.units.tail] & ~inside[graph.head]]
         if len(across):
             other = plan.district[across[rng.randrange(len(across))]]
@@ -112,7 +114,7 @@ def _within_limits(law: Law, plan: ArrayPartition, rng: random.Random) -> ArrayP
         walk = cycle_walk(scout.changed(score=score), steps=max(1000, 2 * len(law.units)))
         plan = law.partition(walk(plan, rng=rng))
         if turn >= ROUNDS:  # flips reach the straggling districts that trees seldom draw
-            loose = scout.changed(score={"cut_edges": 0.4} | score)
+            loose = scout.changed(score={"cut_edges": 0.4} | score, tree_weight=0)
             plan = law.partition(flip(loose, steps=20 * walk.steps)(plan, rng=rng))
     if faults := law.faults(plan):
         raise InputError(

@@ -89,12 +89,13 @@ def loss_per_cut(space: Space) -> float:
 
 def log_trees(space: Space) -> Tally:
     """The logarithm of the product of the districts' weighted counts of spanning trees."""
-    largest = int(np.searchsorted(np.cumsum(np.sort(space.heads)), space.most, side="right"))
+    largest = space.most_units
     if largest > MOST_UNITS:
         raise InputError(
             f"A district could hold {largest:,} units, too many to count its spanning trees at "
-            f"every move (the limit is {MOST_UNITS:,}). Leave tree_weight at the sampler's own "
-            "value, which is 0 for flip and 1 for the others, or use larger units."
+            f"every move (the limit is {MOST_UNITS:,}). Keep the tree_weight, and use the sampler "
+            "that needs no count for it: flip for 0, and cycle_walk for 1. Any other tree_weight "
+            "needs larger units."
         )
     scratch = 3 * (len(space.units) + 1) + largest * (largest + 1) // 2
     return Tally(district=_log_trees, darts=space.dart_weights, scratch=scratch)

@@ -1,0 +1,137 @@
+"""All the valid plans of a small map, with their exact probabilities.
+
+Where plans are few they are often scattered, and no chain can pass from one to another. A list
+needs no chain.
+"""
+
+import random
+from dataclasses import dataclass, replace
+from typing import Any
+
+import gerrychain
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from chainmander.errors import InputError
+from chainmander.sampling.engines import Engine
+from chainmander.sampling.kernels.enumeration import (
+    GAVE_UP,
+    list_covers,
+    list_districts,
+    new_search,
+)
+from chainmander.sampling.law import Law
+from chainmander.sampling.partition import ArrayPartition
+from chainmander.sampling.proposals import generator
+from chainmander.sampling.space import Space
+from chainmander.sampling.starts import check_possible, refusal
+
+# The budget. A stored ensemble is listed again whenever it is used, so never lower one of these.
+MOST_UNITS = 300
+MOST_CANDIDATES = 250_000  # for a district
+MOST_PLANS = 50_000  # contiguous and balanced, before any hard limit
+MOST_STEPS = 1_000_000_000  # of the search: a few seconds
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Every valid plan, shaped (plan, unit), and what `Law.measure` gives for each."""
+
+    plans: np.ndarray
+    values: list[dict[str, float]]
+    terms: list[str]
+
+    def __len__(self) -> int:
+        return len(self.plans)
+
+    def probabilities(self, law: Law) -> np.ndarray:
+        """Each plan's probability under a law with these plans, any weights, and a tree weight."""
+        pairs = zip(self.plans, self.values, strict=True)
+        return softmax([law.log_density(plan, values) for plan, values in pairs])
+
+    def batches(self) -> list[np.ndarray]:
+        """The plans, in batches as a stored ensemble gives them."""
+        return [self.plans]
+
+    def scalars(self) -> pd.DataFrame:
+        """Each plan's cut edges and terms, named as in a stored ensemble."""
+        table = pd.DataFrame(self.values)
+        return table[["cut_edges"]].join(table[self.terms].add_prefix("score_"))
+
+    def engine(self, kind: Engine) -> Engine:
+        """A sampler of independent plans from the list, to stand in for one of this kind."""
+        return replace(
+            kind,
+            build=lambda law, steps, burst: Independent(law, self),
+            shortest_call=lambda law: 1,
+            start=lambda law, rng: self.plans[rng.randrange(len(self))],
+        )
+
+
+class Independent:
+    """A GerryChain proposal that ignores the present plan, and draws one from the target."""
+
+    def __init__(self, law: Law, listing: Listing) -> None:
+        self._law, self._plans = law, listing.plans
+        self._running = np.cumsum(listing.probabilities(law))
+
+    def __call__(
+        self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
+    ) -> ArrayPartition:
+        chosen = np.searchsorted(self._running[:-1], generator(rng).random(), side="right")
+        labels = np.arange(self._law.districts)
+        return ArrayPartition.of(self._law.units, self._plans[chosen], labels, parent=partition)
+
+
+def list_plans(law: Law) -> Listing | None:
+    """The law's valid plans, or None if they cannot be listed within the budget.
+
+    Raises InputError if there is none.
+    """
+    check_possible(law)
+    if (plans := balanced_plans(law)) is None:
+        return None
+    if not len(plans):
+        raise refusal(law, "No valid plan exists: every way to divide the units was tried.")
+    values = [
+        law.measure(ArrayPartition.of(law.units, plan, np.arange(law.districts))) for plan in plans
+    ]
+    allowed = [index for index, row in enumerate(values) if not law.beyond_limits(row)]
+    if not allowed:
+        raise _beyond_limits(law, values)
+    return Listing(plans[allowed], [values[index] for index in allowed], list(law.terms))
+
+
+def balanced_plans(space: Space) -> np.ndarray | None:
+    """Every contiguous plan within the tolerance, or None if they are beyond the budget.
+
+    Districts are numbered by their first units and plans are sorted, whatever the search's order.
+    """
+    if (units := len(space.units)) > MOST_UNITS or space.districts == 1:  # which needs no search
+        return None
+    bounds = space.least, space.most, space.districts
+    search = new_search(space.heads, *bounds, MOST_STEPS, MOST_CANDIDATES)
+    count = list_districts(space.arrays, search, np.zeros((5, units), np.int64))
+    if count == GAVE_UP:
+        return None
+    plans, work = np.zeros((MOST_PLANS, units), np.uint16), np.zeros((3, units + 1), np.int64)
+    count = list_covers(search, np.arange(count), np.zeros(count, np.int64), work, plans)
+    if count == GAVE_UP:
+        return None
+    for plan in plans[:count]:
+        plan[:] = pd.factorize(plan)[0]
+    return plans[np.lexsort(plans[:count].T[::-1])]
+
+
+def _beyond_limits(law: Law, values: list[dict[str, Any]]) -> InputError:
+    bests = [
+        f"{name} has the limit {term.limit:.4g}, and its best value is "
+        f"{term.sign * min(term.sign * row[name] for row in values):.4g}"
+        for name, term in law.terms.items()
+        if term.limit is not None
+    ]
+    return InputError(
+        f"No plan within the hard limits exists. Over all {len(values):,} contiguous plans within "
+        f"the tolerance, {'; '.join(bests)}. Loosen a limit or the tolerance."
+    )
