@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every benchmark of redistricting, in about half an hour. Nothing else should be running.
+# Every benchmark of redistricting, in about an hour. Nothing else should be running.
 # Usage: CHAINMANDER_MIRROR=FOLDER ./with-env benchmarks/all.sh REFERENCE NEW_FOLDER
 set -eu
 here=$(dirname "$0")
@@ -10,5 +10,6 @@ python "$here/pipeline.py" california "$2/california"
 python "$here/pipeline.py" synthetic "$2/synthetic"
 python "$here/sampling.py" "$1" "$2/north-carolina/results/studies/north-carolina-2010"
 python "$here/analysis.py" "$2/wisconsin/results/studies/wisconsin-2010/neutral"
+PYTHONPATH="$here/.." python -m benchmarks.towns "$2/towns"
 python "$here/geography.py" peers
 python "$here/geography.py" scale

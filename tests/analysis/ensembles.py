@@ -52,6 +52,7 @@ def store(folder, plans, chains=4, **scores):
         parts[path.name] = len(rows)
     info = {"format_version": 1, "sampler": "cycle_walk", "steps": 10, "burn_in": 100}
     info |= {"tolerance": 0.01, "districts": int(plans.max()) + 1, "units": plans.shape[1]}
+    info |= {"exact": True, "terms": [], "region_weights": {}}
     info |= {"chains": chains, "plans": len(plans), "parts": parts}
     write_json(info, folder / "ensemble.json")
     return Dataset(folder)

@@ -4,6 +4,7 @@ import pytest
 
 from chainmander.analysis.contest import Contest
 from chainmander.analysis.diversity import distance
+from chainmander.analysis.draws import Draws
 from chainmander.analysis.gate import enforce
 from chainmander.analysis.given import score_plans
 from chainmander.analysis.sensitivity import compare_ensembles, holds
@@ -129,6 +130,43 @@ def test_analyse__handles_odd_studies(tmp_path, contests, given, districts, scop
     assert alone["value"].tolist() == pytest.approx(placed["value"].tolist(), nan_ok=True)
 
 
+def test_declination__counts_sweeps_as_the_most_extreme_plans(tmp_path):
+    """The second party leads by enough to win every district of many plans."""
+    contest = Contest("E", CONTEST.counts * [1, 1.25], CONTEST.parties)
+    shares = np.array([[np.bincount(p, side) for side in contest.counts.T] for p in PLANS])
+    shares = shares[:, 0] / shares.sum(axis=1)
+    wins = (shares > 0.5).sum(axis=1)
+    angles = np.full(len(PLANS), -np.inf)
+    for plan in np.flatnonzero(wins):
+        own, won = shares[plan], shares[plan] > 0.5
+        rises = (1 - 2 * own[~won].mean()) / (~won).mean(), (2 * own[won].mean() - 1) / won.mean()
+        angles[plan] = 2 / np.pi * (np.arctan(rises[0]) - np.arctan(rises[1]))
+    sweeps, order = (wins == 0).sum(), np.argsort(angles)
+    assert sweeps > 0.1 * len(PLANS)
+    given = {"lowest": order[sweeps], "highest": order[-1], "sweep": order[0]}
+    study = make_study([contest], {name: PLANS[plan] for name, plan in given.items()})
+    tables = run(tmp_path, study, PLANS)
+    rows = tables["outliers"].query("statistic == 'declination'")
+    assert rows["verdict"].tolist() == ["typical", "outlier", "undefined"]
+    assert rows["at_most"].iloc[0] == pytest.approx((sweeps + 1) / len(PLANS))
+    assert rows["value"].tolist() == pytest.approx(
+        [*angles[order[[sweeps, -1]]], np.nan], nan_ok=True
+    )
+    summary = tables["summary"].query("statistic == 'declination'").iloc[0]
+    assert summary["off_scale_low"] == pytest.approx(sweeps / len(PLANS))
+    assert np.isnan(summary["q05"])
+    assert summary["q75"] == pytest.approx(np.quantile(angles, 0.75, method="inverted_cdf"))
+    bars = tables["histograms"].query("statistic == 'declination'")
+    assert bars["share"].sum() == pytest.approx(1 - sweeps / len(PLANS))
+    stored = pd.read_parquet(tmp_path / "statistics.parquet")["declination"]
+    assert stored.isna().tolist() == (wins == 0).tolist()
+
+
+def test_tails__count_a_plan_with_no_value_against_every_finding():
+    place = Draws(np.array([1, 2, 3, np.nan, np.inf, np.inf]), np.array([6])).place(1.0)
+    assert (place["plans"], place["plans_at_most"], place["plans_at_least"]) == (6, 2, 6)
+
+
 def test_gate__passes_a_constant_statistic(tmp_path):
     landslide = Contest("E", CONTEST.counts + np.array([500, 0]), CONTEST.parties)
     tables = run(tmp_path, make_study([landslide], {"p": PLANS[0]}), PLANS)
@@ -145,7 +183,7 @@ def test_gate__fails_chains_frozen_on_one_plan(tmp_path):
     tables = run(tmp_path, STUDY, renumbered)
     assert set(tables["diagnostics"]["status"]) == {"constant"}
     assert tables["diversity"]["distinct_plans"].tolist() == [1] * 5
-    assert tables["convergence"]["problems"] == ["Chains 0, 1, 2, 3 never changed plan."]
+    assert tables["convergence"]["problems"][0] == "Chains 0, 1, 2, 3 never changed plan."
     assert_withheld(tmp_path, tables)
 
 

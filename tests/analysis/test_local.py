@@ -88,6 +88,14 @@ def test_p_values__match_a_case_worked_by_hand():
     assert steep["sqrt_2_epsilon_at_least"] == pytest.approx(0.1)
 
 
+def test_p_values__count_sweeps_on_their_own_side_and_give_a_repair_no_bound():
+    values, steps = np.array([0.1, -np.inf, -np.inf, 0.5]), np.arange(4)
+    row = p_values(values, steps, guaranteed=False)
+    assert (row["p_at_most"], row["p_at_least"]) == (3 / 4, 2 / 4)
+    assert "sqrt_2_epsilon_at_most" not in row
+    assert "p_at_most" not in p_values(values[[1, 0, 2, 3]], steps)
+
+
 def test_besag_clifford__is_exact_for_a_chain_that_has_not_mixed():
     """Twenty flips reach few of the plans. The uniform law is flip's target."""
     graph, target = grid_target(3, 4, 1, 2, 0.35)

@@ -117,6 +117,8 @@ def test_local_tests__repair_an_invalid_plan_under_its_own_name(iowa):
     tests = read_table(iowa / "local-tests.csv").query("statistic == 'mean_median'")
     assert tests["value"].iloc[:2].tolist() == tests["value"].iloc[2:].tolist()
     assert tests["p_at_most"].between(1 / 200, 1).all()
+    assert tests["guaranteed"].tolist() == [True, True, False, False]
+    assert tests["sqrt_2_epsilon_at_most"].notna().tolist() == [True, True, False, False]
 
 
 def test_local_tests__are_not_run_for_a_sampler_that_is_not_reversible(iowa, tmp_path):

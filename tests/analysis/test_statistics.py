@@ -2,7 +2,7 @@ import gerrychain
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -105,8 +105,18 @@ def test_seats__go_by_plurality():
     assert "efficiency_gap" not in values
 
 
-def test_declination__is_undefined_for_a_sweep():
-    assert np.isnan(score([[6, 4], [7, 3]])["declination"])
+def test_declination__puts_a_sweep_off_the_scale_on_the_winners_side():
+    plans = [[[6, 4], [7, 3]], [[5, 5], [3, 7]], [[5, 5], [0, 0]]]
+    values = [score(plan)["declination"] for plan in plans]
+    assert values == pytest.approx([np.inf, -np.inf, np.nan], nan_ok=True)
+
+
+@given(arrays(np.int64, st.tuples(st.integers(1, 4), st.just(2)), elements=st.integers(0, 2)))
+def test_statistics__all_have_a_value_but_for_the_declination(votes):
+    """Ties, sweeps and empty districts included. An election with no votes is refused."""
+    assume(votes.any())
+    values = score(votes, ensemble=[votes]) | score(votes, parties="")
+    assert {name for name, value in values.items() if not np.isfinite(value)} <= {"declination"}
 
 
 def test_minority_statistics__count_a_share_at_the_threshold():

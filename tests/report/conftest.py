@@ -21,6 +21,7 @@ def hostile(tmp_path_factory):
     """A study with everything in it, and names that a page or a spreadsheet might run."""
     root = tmp_path_factory.mktemp("hostile")
     splits = {"region": "county", "weight": 0.3, "limit": {"plan": "=1+1"}}
+    three = TWO_PARTIES | {"@Green": "G", "check_turnout": False}
     folder = run_study(
         root,
         "hostile",
@@ -28,7 +29,7 @@ def hostile(tmp_path_factory):
             "regions": {"county": "county"},
             "groups": {"=group": {"count": "minority", "total": "people"}},
         },
-        elections={"<i>$E$</i>": TWO_PARTIES, "three": TWO_PARTIES | {"@Green": "G"}},
+        elections={"<i>$E$</i>": TWO_PARTIES, "three": three},
         plans={
             "<b>x</b>": {"column": "rows"},
             "=1+1": {"column": "columns"},

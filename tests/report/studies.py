@@ -37,6 +37,7 @@ def write_grid(folder):
             "people": 100,
             "D": democratic,
             "R": 100 - democratic + 1,
+            "lean": 100 - democratic + 1,
             "G": np.where(y < 3, 70, 5),
             "minority": np.where(y < 2, 80, 10),
             "county": [f"c{a // 4}{b // 4}" for a, b in zip(x, y, strict=True)],
@@ -84,7 +85,15 @@ def run_study(root, name, *, polygons=True, units=None, **settings):
         local = {plan: out / "local" / slug(plan) for plan in plans}
         for plan, path in plans.items():
             run_local_chain(recipe, plan, path, 100, 1, local[plan])
-        analyse(data, Dataset(out), out, study.analysis, local, ensemble.exploratory)
+        analyse(
+            data,
+            Dataset(out),
+            out,
+            study.analysis,
+            local,
+            ensemble.exploratory,
+            out / "recipe.json",
+        )
         compare_criteria(recipe.target, Dataset(out), plans, study.units.regions, out)
     if len(study.ensembles) > 1:
         outliers = {label: folder / label / "outliers.csv" for label in study.ensembles}

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 from chainmander.config.base import slug
+from chainmander.config.project import Study
 from chainmander.files.spreadsheet import read_spreadsheet
 from chainmander.report import methods
-from chainmander.report.results import EnsembleResults
+from chainmander.report.results import EnsembleResults, StudyResults
 from tests.report.studies import QUICK, TWO_PARTIES, run_study
 
 ELECTION = {"E": TWO_PARTIES}
@@ -140,18 +141,27 @@ def test_methods__say_when_the_ensemble_misses_a_goal(hostile, better, offset, m
     ensemble = EnsembleResults(hostile / "county")
     mean = pd.read_parquet(hostile / "county" / "plans")["score_splits"].mean()
     ensemble.info["terms"][0] |= {"better": better, "goal": mean + offset}
-    assert any("misses a goal" in caution for caution in methods.cautions(ensemble)) == missed
+    study = StudyResults(hostile, Study(districts=4, units={"file": "x", "population": "p"}))
+    assert any("misses a goal" in said for said in methods.cautions(study, ensemble)) == missed
     assert methods.terms(ensemble).rows[0][2].detail == f"mean {mean:.5g}"
 
 
-def test_local_tests__lose_their_guarantee_when_the_rules_name_the_plan(tmp_path):
-    score = {"cut_edges": {"limit": {"plan": "given", "plus": 20}}}
+def test_local_tests__are_p_values_only_for_a_plan_that_could_be_a_draw(tmp_path):
+    score = {"cut_edges": {"limit": {"plan": "given", "plus": 40}}}
+    others = {"copy": "columns", "uneven": "uneven", "free": "quarters"}
+    plans = PLAN | {name: {"column": column} for name, column in others.items()}
     ensembles = {"e": QUICK | {"score": score}}
     folder = run_study(
-        tmp_path, "s", polygons=False, elections=ELECTION, plans=PLAN, ensembles=ensembles
+        tmp_path, "s", polygons=False, elections=ELECTION, plans=plans, ensembles=ensembles
     )
-    assert 'rules were made from: here "given"' in section(folder, "local")
-    assert "p for so low a value" in section(folder, "local")
+    markup = source(folder).split('<h2 id="local">')[1].split("<h2")[0]
+    given, copy, uneven, free = map(words, markup.split("<details>"))
+    assert 'made from the plan "given"' in given and 'made from the plan "copy"' in copy
+    assert "repaired copy" in uneven
+    for text in (given, copy, uneven):
+        assert "are not p-values" in text
+        assert not re.search("one time in 100|p for so|bound", text)
+    assert "one time in 100" in free and "p for so low a value" in free
 
 
 @pytest.mark.parametrize("plans", [PLAN, {}])

@@ -77,10 +77,10 @@ class Contest:
             done += size
         return measures
 
-    def means(self, measures: Measures) -> Measures:
-        """The ensemble means from which the indices are measured."""
+    def means(self, measures: Measures, probabilities: np.ndarray | None = None) -> Measures:
+        """The ensemble means from which the indices are measured. Plans count alike by default."""
         return {
-            each.measure: measures[each.measure].mean(axis=-1, keepdims=True)
+            each.measure: np.average(measures[each.measure], -1, probabilities, keepdims=True)
             for each in self.statistics.values()
             if each.from_mean
         }

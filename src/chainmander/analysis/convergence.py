@@ -7,23 +7,30 @@ import pandas as pd
 
 from chainmander.analysis.contest import Key
 from chainmander.analysis.draws import ESS_LIMIT, FEWEST_DRAWS, RHAT_LIMIT, RHAT_NOTED
+from chainmander.analysis.reach import Reach
 from chainmander.analysis.tables import FORMAT_VERSION
-from chainmander.config.shares import as_percentage
 from chainmander.errors import some
+from chainmander.sampling.changes import in_words, rules, to_cycle_walk
 
 # What is wrong, and what to change.
 Faults = tuple[list[str], list[str]]
 
 
 def assess(
-    diagnostics: pd.DataFrame, diversity: pd.DataFrame, info: dict[str, Any], exploratory: bool
+    diagnostics: pd.DataFrame,
+    diversity: pd.DataFrame,
+    info: dict[str, Any],
+    reach: Reach | None,
+    exploratory: bool,
 ) -> dict[str, Any]:
-    """The contents of convergence.json. `info` describes how the ensemble was drawn."""
+    """The contents of convergence.json.
+
+    `info` describes how the ensemble was drawn. `reach` is None where the statistics are those
+    of every valid plan, so that no chain has to converge.
+    """
     gated = diagnostics[diagnostics["gated"]]
     chains, whole = diversity.iloc[:-1], diversity.iloc[-1]
-    problems, advice = _stuck(chains, info) or _unmixed(gated, int(whole["plans"]), info)
-    if problems and info["sampler"] == "flip":
-        advice.append("Flips mix slowly: `sampler: cycle_walk` needs far fewer steps.")
+    problems, advice = ([], []) if reach is None else _faults(gated, diversity, info, reach)
     if problems and not exploratory:
         advice.append("To look at this ensemble without verdicts, set `exploratory: true`.")
     status = "exploratory" if exploratory else "failed" if problems else "passed"
@@ -34,7 +41,8 @@ def assess(
         "withheld": status != "passed",
         "problems": problems,
         "advice": advice,
-        "notes": _notes(diagnostics, len(chains)),
+        "notes": [] if reach is None else _notes(diagnostics, len(chains)) + reach.notes,
+        "listed": info["listed"] if reach is None else None,
         "plans": int(whole["plans"]),
         "chains": len(chains),
         "distinct_plans": int(whole["distinct_plans"]),
@@ -50,10 +58,36 @@ def usual_ess(diagnostics: pd.DataFrame) -> float:
     return float(diagnostics.loc[diagnostics["gated"], "ess"].astype(float).median())
 
 
+def least_ess(diagnostics: pd.DataFrame) -> float:
+    """The least bulk or tail effective size of the gated statistics; NaN when none varies."""
+    sizes = diagnostics.loc[diagnostics["gated"], ["ess", "tail_ess"]].astype(float)
+    return float(sizes.min().min())
+
+
+def _faults(
+    gated: pd.DataFrame, diversity: pd.DataFrame, info: dict[str, Any], reach: Reach
+) -> Faults:
+    """More steps cannot cure chains that are cut off, so that advice gives way."""
+    chains, whole = diversity.iloc[:-1], diversity.iloc[-1]
+    if reach.complete and whole["distinct_plans"] == 1:
+        return [], []
+    problems, advice = _stuck(chains, info) or _unmixed(gated, int(whole["plans"]), info)
+    problems += reach.problems
+    advice = list(reach.advice) if problems and reach.advice else advice
+    if problems and info["sampler"] == "flip" and (change := to_cycle_walk(info)):
+        advice.append(
+            "Flips mix slowly, and may not reach every plan. The cycle walk needs far fewer steps. "
+            f"{in_words(change)}, which keeps the target."
+        )
+    return problems, advice
+
+
+def _ease(info: dict[str, Any]) -> str:
+    return f"ease a rule, which makes another target. The rules are: {'; '.join(rules(info))}."
+
+
 def _stuck(chains: pd.DataFrame, info: dict[str, Any]) -> Faults | None:
-    """Faults that leave the diagnostics without meaning. With one district there is one plan."""
-    if info["districts"] == 1:
-        return None
+    """Faults that leave the diagnostics without meaning."""
     total = chains["plans"].sum()
     if total < ESS_LIMIT or chains["plans"].min() < FEWEST_DRAWS:
         problem = (
@@ -63,10 +97,7 @@ def _stuck(chains: pd.DataFrame, info: dict[str, Any]) -> Faults | None:
         return [problem], [f"Raise `plans` to {max(10 * ESS_LIMIT, 100 * len(chains))} or more."]
     if len(frozen := chains.loc[chains["distinct_plans"] == 1, "chain"]):
         which = f"Chain {some(frozen)}" if len(frozen) == 1 else f"Chains {some(frozen)}"
-        cure = (
-            f"Widen `tolerance` (now {as_percentage(info['tolerance'])}), loosen the score's "
-            f"limits and weights, or raise `steps` (now {info['steps']})."
-        )
+        cure = f"Raise `steps` (now {info['steps']}), or {_ease(info)}"
         return [f"{which} never changed plan."], [cure]
     return None
 
@@ -94,8 +125,7 @@ def _unmixed(gated: pd.DataFrame, plans: int, info: dict[str, Any]) -> Faults:
         advice = [
             f"Raise `steps` from {steps} to {more}, and `burn_in` from {info['burn_in']} to "
             f"{max(10 * info['burn_in'], 100 * more)}.",
-            "If the chains still disagree, widen `tolerance` or loosen the score's limits and "
-            "weights.",
+            f"If the chains still disagree, {_ease(info)}",
         ]
     return problems, advice
 

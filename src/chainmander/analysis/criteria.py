@@ -1,4 +1,4 @@
-"""How given plans and an ensemble compare on the criteria that laws name. It sees no votes."""
+"""How given plans and an ensemble compare on the criteria that laws name."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -11,11 +11,13 @@ import pandas as pd
 from chainmander.analysis import tails
 from chainmander.analysis.convergence import usual_ess
 from chainmander.analysis.draws import Draws
+from chainmander.analysis.exact import draws_of
 from chainmander.analysis.sample import Sample, chain_lengths
 from chainmander.analysis.study import read_plan
 from chainmander.analysis.tables import read_table
 from chainmander.files.spreadsheet import write_spreadsheet
 from chainmander.sampling.dataset import Dataset
+from chainmander.sampling.listing import list_plans
 from chainmander.sampling.target import Target
 from chainmander.sampling.terms import make_term
 from chainmander.sampling.terms._base import Term
@@ -46,12 +48,17 @@ def compare_criteria(
         score={name: terms[name] for name in terms if name not in unmeasured}
     )
     ids = [str(unit) for unit in target.units.ids]
-    sample, scalars = Sample(folder / "sample.parquet", len(ids)), dataset.scalars()
-    thinned = pd.DataFrame(_measure(yardstick, plan) for rows in sample.batches() for plan in rows)
-    thinned = thinned.assign(districts_in_pieces=0, **dict.fromkeys(unmeasured, np.nan))
-    lengths = chain_lengths(sample.chains()), chain_lengths(scalars["chain"])
-    ensemble = {name: Draws(thinned[name].to_numpy(), lengths[0]) for name in thinned}
-    ensemble |= {name: Draws(scalars[name].to_numpy(), lengths[1]) for name in scalars}
+    gate = json.loads((folder / "convergence.json").read_bytes())
+    fixed = {"districts_in_pieces": 0, **dict.fromkeys(unmeasured, np.nan)}
+    if listing := list_plans(target) if gate["listed"] else None:
+        measured = pd.DataFrame(_measure(yardstick, plan) for plan in listing.plans).assign(**fixed)
+        every = np.array([len(listing)]), listing.probabilities(target)
+        ensemble = _columns(measured, *every) | _columns(listing.scalars(), *every)
+    else:
+        sample, scalars = Sample(folder / "sample.parquet", len(ids)), dataset.scalars()
+        thinned = pd.DataFrame(_measure(yardstick, p) for rows in sample.batches() for p in rows)
+        ensemble = _columns(thinned.assign(**fixed), chain_lengths(sample.chains()))
+        ensemble |= _columns(scalars, chain_lengths(scalars["chain"]))
     given = {
         name: _measure_given(target, yardstick, read_plan(path, ids, target.districts).assignment)
         for name, path in plans.items()
@@ -62,12 +69,17 @@ def compare_criteria(
         for plan, values in (given or {"": {}}).items()
         for name, criterion in _criteria(target, terms)
     ]
-    withheld = json.loads((folder / "convergence.json").read_bytes())["withheld"]
     usual = usual_ess(read_table(folder / "diagnostics.csv"))
-    table = tails.judge(pd.DataFrame(rows), usual, withheld)
+    table = tails.judge(pd.DataFrame(rows), usual, gate["withheld"])
     table["note"] = table["criterion"].map(unmeasured)
     table["verdict"] = table["verdict"].mask(table["note"].notna(), tails.NOT_MEASURED)
     write_spreadsheet(table[_COLUMNS], folder / "criteria.csv")
+
+
+def _columns(
+    table: pd.DataFrame, lengths: np.ndarray, probabilities: np.ndarray | None = None
+) -> dict[str, Draws]:
+    return {name: draws_of(table[name].to_numpy(), lengths, probabilities) for name in table}
 
 
 def _usual_terms(regions: Iterable[str]) -> dict[str, Term]:

@@ -14,6 +14,8 @@ ESS_LIMIT = 400
 
 PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 SPREAD = ["min", *(f"q{percent:02}" for percent in PERCENTILES), "max"]
+OFF_SCALE = ["off_scale_low", "off_scale_high"]
+BIN = ["low", "high", "plans", "share"]
 BINS = 40
 # ArviZ needs four draws in each half of a chain.
 FEWEST_DRAWS = 8
@@ -33,7 +35,11 @@ class Mixing(NamedTuple):
 
 @dataclass
 class Draws:
-    """`values` holds each chain's plans in turn, `lengths[c]` of them; NaN where undefined."""
+    """`values` holds each chain's plans in turn, `lengths[c]` of them.
+
+    No plan is ever left out of a tail. One that is off the statistic's scale, at plus or minus
+    infinity, counts at that end. One with no value at all, NaN, counts in both tails.
+    """
 
     values: np.ndarray
     lengths: np.ndarray
@@ -42,89 +48,118 @@ class Draws:
 
     @cached_property
     def defined(self) -> np.ndarray:
-        missing = np.isnan(self.values)
-        return self.values[~missing] if missing.any() else self.values
+        """The values that are numbers."""
+        finite = np.isfinite(self.values)
+        return self.values if finite.all() else self.values[finite]
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """How much each of `defined` counts, unless all count alike."""
+        return None
+
+    def share(self, chosen: np.ndarray) -> float:
+        """The share of the distribution that lies with the plans where `chosen` is true."""
+        return np.count_nonzero(chosen) / len(chosen)
 
     @cached_property
     def ordered(self) -> np.ndarray:
         return np.sort(self.defined[:: self.stride]).astype(float, copy=False)
 
     @cached_property
+    def _on_scale(self) -> np.ndarray:
+        """The values, with numbers in the right order standing in for those that are none."""
+        if len(self.defined) == len(self.values):
+            return self.values
+        known = self.ordered if len(self.ordered) else np.zeros(1)
+        low, middle, high = known[0] - 1, known[len(known) // 2], known[-1] + 1
+        return np.nan_to_num(self.values, nan=middle, neginf=low, posinf=high)
+
+    @cached_property
     def mean(self) -> float:
-        """Rounded, so that a mean of zero does not read as -1e-17."""
-        return round(float(self.defined.mean()), 13) + 0.0 if len(self.defined) else np.nan
+        """That of the values that are numbers. Rounded, so that zero does not read as -1e-17."""
+        if not len(self.defined):
+            return np.nan
+        return round(float(np.average(self.defined, weights=self.weights)), 13) + 0.0
+
+    def deviation(self) -> float:
+        """The standard deviation of the values that are numbers."""
+        return float(self.defined.std(ddof=1))
 
     @cached_property
     def constant(self) -> bool:
-        return not len(self.defined) or np.ptp(self.defined) <= _slack(self.mean)
+        return np.ptp(self._on_scale) <= _slack(self.mean)
 
     @cached_property
     def whole(self) -> bool:
         """Whether the statistic is a count."""
         return bool((self.ordered == np.rint(self.ordered)).all())
 
+    def percentiles(self, percents: tuple[int, ...]) -> np.ndarray:
+        """For each, the least value that so many percent of the plans are at or below."""
+        whole = len(self.defined) == len(self.values)
+        ordered = self.ordered if whole else np.sort(self.values[~np.isnan(self.values)])
+        return ordered[[-(-len(ordered) * percent // 100) - 1 for percent in percents]]
+
     def spread(self) -> dict[str, float]:
-        """The extremes and percentiles. Each is a value that some plan has."""
-        if not (size := len(self.ordered)):
+        """The extremes and percentiles. Each is some plan's value, or NaN if off the scale."""
+        if not len(self.defined):
             return dict.fromkeys(SPREAD, np.nan)
-        inner = self.ordered[[-(-size * percent // 100) - 1 for percent in PERCENTILES]]
-        values = map(float, [self.defined.min(), *inner, self.defined.max()])
-        return dict(zip(SPREAD, values, strict=True))
+        ends = np.nanmin(self.values), np.nanmax(self.values)
+        values = np.array([ends[0], *self.percentiles(PERCENTILES), ends[1]], float)
+        return dict(zip(SPREAD, as_numbers(values).tolist(), strict=True))
 
     def summary(self) -> dict[str, float]:
-        sd = 0.0 if self.constant else float(self.defined.std(ddof=1))
-        return {"plans": len(self.defined), "mean": self.mean, "sd": sd, **self.spread()}
+        varies = len(self.defined) and np.ptp(self.defined) > _slack(self.mean)
+        sd = self.deviation() if varies else 0.0 if len(self.defined) else np.nan
+        off = [self.share(self.values == end) for end in (-np.inf, np.inf)]
+        row = {"plans": len(self.defined), "mean": self.mean, "sd": sd, **self.spread()}
+        return row | dict(zip(OFF_SCALE, off, strict=True))
 
     def histogram(self) -> list[dict[str, float]]:
+        """Bins of the values that are numbers, with their plans and their share of all plans."""
         if not len(self.ordered):
             return []
         starts = np.flatnonzero(np.diff(self.ordered, prepend=-np.inf) > _slack(self.mean))
         if len(starts) <= (5 * BINS if self.whole else BINS):
             lows = highs = self.ordered[starts]
-            counts = np.diff(starts, append=len(self.ordered))
         else:
-            counts, edges = np.histogram(self.ordered, BINS)
+            edges = np.histogram_bin_edges(self.ordered, BINS)
             lows, highs = edges[:-1], edges[1:]
-        bins = zip(lows, highs, counts, strict=True)
-        return [{"low": low, "high": high, "plans": count} for low, high, count in bins]
+        bins = np.searchsorted(lows, self.defined, side="right") - 1
+        counts = np.bincount(bins, minlength=len(lows))
+        weighed = self.weights is not None
+        shares = np.bincount(bins, self.weights, len(lows)) / (1 if weighed else len(self.values))
+        rows = zip(lows, highs, counts, shares, strict=True)
+        return [dict(zip(BIN, row, strict=True)) for row in rows]
 
     @cached_property
     def mixing(self) -> Mixing:
-        values = self.values
-        if not self.constant and len(self.defined) < len(values):
-            values = np.nan_to_num(values, nan=self.ordered[len(self.ordered) // 2])
-        chains = self._by_chain(values)
+        chains = self._by_chain(self._on_scale)
         if self.constant:
             return Mixing(np.nan, np.nan, np.nan, chains.size, "constant")
         if chains.shape[1] < FEWEST_DRAWS:
             return Mixing(np.nan, np.nan, np.nan, chains.size, "failed")
-        defined = len(self.defined) / len(values)
         spread, bulk = map(float, rhat_and_ess(chains))
-        bulk *= defined
-        tail = np.nan if self.whole else float(ess(chains, "tail")) * defined
+        tail = np.nan if self.whole else float(ess(chains, "tail"))
         if spread > RHAT_LIMIT or np.fmin(bulk, tail) < ESS_LIMIT:
             return Mixing(spread, bulk, tail, chains.size, "failed")
         return Mixing(spread, bulk, tail, chains.size, "noted" if spread > RHAT_NOTED else "ok")
 
-    def beyond(self, value: float) -> tuple[int, int]:
-        """The numbers of plans strictly below and strictly above `value`."""
-        below, above = self.values < value - _slack(value), self.values > value + _slack(value)
-        return int(np.count_nonzero(below)), int(np.count_nonzero(above))
+    def tails(self, value: float) -> tuple[np.ndarray, np.ndarray]:
+        """Which plans count as at most `value`, and which as at least."""
+        return ~(self.values > value + _slack(value)), ~(self.values < value - _slack(value))
 
     def place(self, value: float, check_tail: bool = True) -> dict[str, Any]:
         """Count the plans on each side of `value`, as `tails.judge` needs them.
 
         With `check_tail`, the effective size is also held to that of being in the smaller tail.
         """
-        size = len(self.defined)
-        below, above = self.beyond(value)
-        at_most, at_least = size - above, size - below
+        value, size = float(as_numbers(value)), len(self.values)
+        low, high = self.tails(value)
+        at_most, at_least = np.count_nonzero(low), np.count_nonzero(high)
         effective = np.fmin(self.mixing.ess, self.mixing.tail_ess)
         if check_tail and 0 < min(at_most, at_least) < size and np.isfinite(effective):
-            if at_most < at_least:
-                inside = self.values <= value + _slack(value)
-            else:
-                inside = self.values >= value - _slack(value)
+            inside = low if at_most < at_least else high
             effective = min(effective, float(ess(self._by_chain(inside).astype(float), "mean")))
         return {
             "value": value,
@@ -133,6 +168,8 @@ class Draws:
             "ess": effective,
             "plans_at_most": at_most,
             "plans_at_least": at_least,
+            "at_most": self.share(low),
+            "at_least": self.share(high),
             "converged": self.mixing.status != "failed",
         }
 
@@ -140,6 +177,11 @@ class Draws:
         """Values shaped (chain, draw), with every chain cut to the length of the shortest."""
         starts, length = np.cumsum(self.lengths) - self.lengths, self.lengths.min()
         return np.stack([values[start : start + length : self.stride] for start in starts])
+
+
+def as_numbers(values: Any) -> np.ndarray:
+    """Values as a table shows them: one that is off the scale is blank, like one that is NaN."""
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _slack(value: float) -> float:

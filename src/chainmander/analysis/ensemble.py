@@ -1,7 +1,7 @@
 """Analyse one ensemble: read its plans once, then score them a contest at a time."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,10 +15,12 @@ from tqdm import tqdm
 from chainmander.analysis import convergence, tails
 from chainmander.analysis.contest import Contest, Key, Measures
 from chainmander.analysis.diversity import diversity
-from chainmander.analysis.draws import SPREAD, Draws, Mixing
+from chainmander.analysis.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
+from chainmander.analysis.exact import draws_of
 from chainmander.analysis.local_tests import P_VALUES, PLAN_COLUMNS, LocalChain, p_values
-from chainmander.analysis.sample import Sample, chain_lengths, read_assignments
-from chainmander.analysis.statistics import STATISTICS
+from chainmander.analysis.reach import Survey, load_recipe
+from chainmander.analysis.sample import Sample, chain_lengths
+from chainmander.analysis.statistics import STATISTICS, Measure
 from chainmander.analysis.study import StudyData
 from chainmander.analysis.swing import Sweeps, swung_seats
 from chainmander.analysis.tables import KEY, UNRANKED_KEY, append, parquet_writer
@@ -44,15 +46,20 @@ def analyse(
     settings: Analysis,
     local: Mapping[str, str | Path],
     exploratory: bool = False,
+    recipe: str | Path | None = None,
 ) -> None:
-    """Write the ensemble's tables into `out`. `local` has the folder of each plan's local chain."""
+    """Write the ensemble's tables into `out`.
+
+    `local` has the folder of each plan's local chain. `recipe` is the ensemble's recipe.json.
+    Without it the target is unknown, so tails are never exact and few distinct plans never pass.
+    """
     out.mkdir(parents=True, exist_ok=True)
     for left_by_a_killed_job in out.glob(".analysis-*"):
         shutil.rmtree(left_by_a_killed_job)
     with TemporaryDirectory(prefix=".analysis-", dir=out) as name, ExitStack() as files:
         staged = Path(name) / "tables"
         staged.mkdir()
-        scorer = _Scorer(study, dataset, settings, staged, files)
+        scorer = _Scorer(study, dataset, recipe, settings, staged, files)
         scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in local.items()})
         for contest in tqdm(study.contests, "Scoring", delay=10, disable=None):
             scorer.score(contest)
@@ -65,16 +72,31 @@ def analyse(
 
 
 class _Scorer:
-    """Gathers the rows of every table. Tails are judged last, once the gate has been decided."""
+    """Gathers the rows of every table. Tails are judged last, once the gate has been decided.
+
+    Given plans are compared with the ensemble's draws or, where the pilot listed every valid plan,
+    with that list. The tables of sampled plans hold the draws either way.
+    """
 
     def __init__(
-        self, study: StudyData, dataset: Dataset, settings: Analysis, out: Path, files: ExitStack
+        self,
+        study: StudyData,
+        dataset: Dataset,
+        recipe: str | Path | None,
+        settings: Analysis,
+        out: Path,
+        files: ExitStack,
     ) -> None:
         self.study, self.dataset, self.settings, self.out = study, dataset, settings, out
         self.scalars = dataset.scalars()
         self.lengths = chain_lengths(self.scalars["chain"])
         self.sample = Sample(out / "sample.parquet", len(study.ids))
-        self.sweeps = Sweeps(settings, self.lengths, study.districts)
+        self.recipe = recipe
+        loaded = load_recipe(recipe) if recipe and dataset.info.get("listed") else None
+        self.listing = listing = loaded.listing if loaded else None
+        self.probabilities = listing.probabilities(loaded.target) if loaded and listing else None
+        self.sweeps = Sweeps(settings, self.lengths, study.districts, self.probabilities)
+        self.usual: dict[Key, np.ndarray] = {}  # the middle 98% of each gated statistic
         self.rows: dict[str, list[dict[str, Any]]] = {
             name: [] for name in ("summary", "histograms", "diagnostics", "outliers", "local")
         }
@@ -87,17 +109,21 @@ class _Scorer:
     def tally(self, local: dict[str, LocalChain]) -> None:
         """Add up every contest under the ensemble's plans and the local chains'."""
         batches = self.sample.keep(self.dataset.batches(), self.scalars)
-        self.ledger = self._ledger("ensemble", batches)
+        self.ledger = self.compared = self._ledger("ensemble", batches)
+        scalars = self.scalars.drop(columns=["chain", "draw"])
+        if self.listing:
+            self.compared = self._ledger("listed", self.listing.batches())
+            scalars = self.listing.scalars()
         self.local_plans = [{"plan": plan} | chain.status for plan, chain in local.items()]
         units = len(self.study.ids)
         self.local = [
-            (plan, chain, self._ledger(f"local-{number}", read_assignments(chain.path, units)))
+            (plan, chain, self._ledger(f"local-{number}", chain.batches(units)))
             for number, (plan, chain) in enumerate(local.items())
             if chain.status["tested"]
         ]
-        for name in self.scalars.columns.drop(["chain", "draw"]):
-            draws = Draws(self.scalars[name].to_numpy(), self.lengths)
-            self._describe(Key(statistic=name), draws, gated=True)
+        for name in scalars:
+            key = Key(statistic=name)
+            self._describe(key, self._draws(key, scalars[name].to_numpy()), gated=True)
 
     def _ledger(self, name: str, batches: Iterable[np.ndarray]) -> Ledger:
         folder, study = self.out.parent / name, self.study
@@ -108,45 +134,65 @@ class _Scorer:
     def score(self, contest: Contest) -> None:
         study, settings = self.study, self.settings
         more = [swung_seats] if contest.parties else []
-        sampled = contest.measure(self.ledger.blocks(contest), len(self.ledger), settings, *more)
+        compared = self._measure(contest, self.compared, *more)
         returns = returns_of(contest, study.assignments, study.districts)
         given = contest.measure([returns], len(study.plans), settings, *more)
-        means = contest.means(sampled)
+        means = contest.means(compared, self.probabilities)
         if contest.parties:
             own_seats = dict(zip(study.plans, given[swung_seats].T, strict=True))
-            self.sweeps.add(contest, sampled.pop(swung_seats), own_seats)
+            self.sweeps.add(contest, compared.pop(swung_seats), own_seats)
         own = dict(contest.series(given, means))
-        per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.ledger), pa.float64()))
-        for key, values in contest.series(sampled, means):
+        series = dict(contest.series(compared, means))
+        for key, values in series.items():
             draws = self._draws(key, values)
             self._describe(key, draws, STATISTICS[key.statistic].gated)
             for plan, value in zip(study.plans, own[key].tolist(), strict=True):
                 place = draws.place(value, check_tail=not key.rank)
                 self.rows["outliers"].append(key.row(plan=plan, **place))
-            if key.statistic == "seats":
-                self._save(self.seats, contest, party=key.party, seats=values)
-            elif key.statistic in per_plan:
-                per_plan[key.statistic] = pa.array(values, pa.float64(), from_pandas=True)
+        if self.listing:
+            series = dict(contest.series(self._measure(contest, self.ledger), means))
         if contest.parties:
-            self._save(self.others, contest, **per_plan)
+            self._save_draws(contest, series)
         self._test_locally(contest, means)
+
+    def _measure(self, contest: Contest, ledger: Ledger, *more: Measure) -> Measures:
+        return contest.measure(ledger.blocks(contest), len(ledger), self.settings, *more)
+
+    def _save_draws(self, election: Contest, series: dict[Key, np.ndarray]) -> None:
+        per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.ledger), pa.float64()))
+        for key, values in series.items():
+            if key.statistic == "seats":
+                self._save(self.seats, election, party=key.party, seats=values)
+            elif key.statistic in per_plan:
+                per_plan[key.statistic] = pa.array(as_numbers(values), from_pandas=True)
+        self._save(self.others, election, **per_plan)
 
     def watch(self, stand_in: Contest) -> None:
         """Hold the gate to a stand-in's ranked shares, which appear in no other table."""
-        measures = stand_in.measure(self.ledger.blocks(stand_in), len(self.ledger), self.settings)
-        for key, values in stand_in.series(measures, means={}):
-            if key.rank:
-                key = key._replace(statistic="stand_in_share")
-                mixing = self._draws(key, values).mixing
-                self.rows["diagnostics"].append(key.row(**mixing._asdict(), gated=True))
+
+        def shares(ledger: Ledger) -> Iterator[tuple[Key, np.ndarray]]:
+            series = stand_in.series(self._measure(stand_in, ledger), means={})
+            return ((k._replace(statistic="stand_in_share"), v) for k, v in series if k.rank)
+
+        for key, values in shares(self.compared):
+            self._diagnose(key, self._draws(key, values), gated=True)
+        for _, chain, ledger in self.local:
+            for key, values in shares(ledger):
+                chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
 
     def _draws(self, key: Key, values: np.ndarray) -> Draws:
         kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
-        return Draws(values, self.lengths, max(1, len(values) // kept) if key.rank else 1)
+        stride = max(1, len(values) // kept) if key.rank else 1
+        return draws_of(values, self.lengths, self.probabilities, stride)
+
+    def _diagnose(self, key: Key, draws: Draws, gated: bool) -> None:
+        self.rows["diagnostics"].append(key.row(**draws.mixing._asdict(), gated=gated))
+        if gated:
+            self.usual[key] = draws.percentiles((1, 99))
 
     def _describe(self, key: Key, draws: Draws, gated: bool) -> None:
         self.rows["summary"].append(key.row(**draws.summary()))
-        self.rows["diagnostics"].append(key.row(**draws.mixing._asdict(), gated=gated))
+        self._diagnose(key, draws, gated)
         if not key.rank:
             self.rows["histograms"] += [key.row(**cell) for cell in draws.histogram()]
 
@@ -156,11 +202,13 @@ class _Scorer:
 
     def _test_locally(self, contest: Contest, means: Measures) -> None:
         for plan, chain, ledger in self.local:
-            measures = contest.measure(ledger.blocks(contest), len(ledger), self.settings)
-            names, steps = {"plan": plan, "tested": chain.status["tested"]}, chain.steps()
-            for key, values in contest.series(measures, means):
+            names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
+            for key, values in contest.series(self._measure(contest, ledger), means):
+                if key in self.usual:
+                    chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
                 if not key.rank:
-                    self.rows["local"].append(key.row(**names, **p_values(values, steps)))
+                    found = p_values(values, chain.steps, chain.status["guaranteed"])
+                    self.rows["local"].append(key.row(**names, **found))
 
     def conclude(self, exploratory: bool) -> None:
         """Decide the gate, and write every table that it governs."""
@@ -168,23 +216,31 @@ class _Scorer:
         diagnostics = pd.DataFrame(self.rows["diagnostics"], columns=columns)
         chains = self.scalars["chain"].to_numpy()
         variety = diversity(chains, self.ledger.fingerprints, self.sample, self.study)
-        gate = convergence.assess(diagnostics, variety, self.dataset.info, exploratory)
+        reach = None
+        if not self.listing:
+            drawn = self.ledger.fingerprints, self.lengths, convergence.least_ess(diagnostics)
+            survey = Survey(self.dataset, *drawn, self.recipe)
+            reach = survey.check([chain for _, chain, _ in self.local])
+        gate = convergence.assess(diagnostics, variety, self.dataset.info, reach, exploratory)
         usual, withheld = convergence.usual_ess(diagnostics), gate["withheld"]
-        local = self._table("local", ["plan", "tested", *UNRANKED_KEY, "value", "plans", *P_VALUES])
+        local = self._table(
+            "local", ["plan", "tested", *UNRANKED_KEY, "value", "plans", *P_VALUES, "guaranteed"]
+        )
         if withheld:
             local[P_VALUES] = np.nan
         tables = self.sweeps.tables(usual, withheld) | {
             "diagnostics": diagnostics,
             "diversity": variety,
             "outliers": self._outliers(usual, withheld),
-            "summary": self._table("summary", [*KEY, "plans", "mean", "sd", *SPREAD]),
-            "histograms": self._table("histograms", [*UNRANKED_KEY, "low", "high", "plans"]),
+            "summary": self._table("summary", [*KEY, "plans", "mean", "sd", *SPREAD, *OFF_SCALE]),
+            "histograms": self._table("histograms", [*UNRANKED_KEY, *BIN]),
             "local-plans": pd.DataFrame(self.local_plans, columns=PLAN_COLUMNS),
             "local-tests": local,
         }
         for name, table in tables.items():
             write_spreadsheet(self._by_plan(table), self.out / f"{name}.csv")
-        write_voters(self.out / "voters.parquet", self.study, self.sample, withheld)
+        plans = self.listing.batches if self.listing else self.sample.batches
+        write_voters(self.out / "voters.parquet", self.study, plans, self.probabilities, withheld)
         write_json(gate, self.out / "convergence.json")
 
     def _table(self, name: str, columns: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.contest import Contest
+from chainmander.analysis.draws import as_numbers
 from chainmander.analysis.returns import Returns
 from chainmander.analysis.study import StudyData
 from chainmander.analysis.tables import KEY
@@ -25,7 +26,9 @@ def score_plans(
         for contest in study.contests:
             returns = returns_of(contest, plan.assignment[None], study.districts)
             series = contest.series(contest.measure([returns], 1, settings), means={})
-            values += [key.row(plan=name, value=float(value[0])) for key, value in series]
+            values += [
+                key.row(plan=name, value=float(as_numbers(value[0]))) for key, value in series
+            ]
             results += [(name, *row) for row in _results(contest, returns, plan.labels)]
     write_spreadsheet(pd.DataFrame(values, columns=["plan", *KEY, "value"]), statistics)
     write_spreadsheet(pd.DataFrame(results, columns=_DISTRICTS), districts)

@@ -1,6 +1,5 @@
-"""Run a short chain through a given plan, for the tests that need no mixing. It sees no votes."""
+"""Run a short chain through a given plan, for the tests that need no mixing."""
 
-import math
 import random
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -20,11 +19,8 @@ from chainmander.digests import stream_seed
 from chainmander.files.atomic import write_json
 from chainmander.files.spreadsheet import write_spreadsheet
 from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.spacing import local_steps
 from chainmander.sampling.target import Target
-
-# The tests gain from more plans as well as from a longer chain, so plans are saved this many
-# times closer together than the ensemble's.
-CLOSER = 3
 
 Proposal = Callable[..., gerrychain.Partition]
 
@@ -53,8 +49,8 @@ def _test(
         tested = found
     table = {"id": ids, "district": labels[tested], "given_district": labels[given]}
     write_spreadsheet(pd.DataFrame(table), folder / "tested.csv")
-    proposal = recipe.proposal(math.ceil(recipe.fitted["steps"] / CLOSER))
-    chain = chain_through(target, proposal, tested, plans, random.Random(seed))
+    steps = local_steps(recipe.fitted)
+    chain = chain_through(target, recipe.proposal(steps), tested, plans, random.Random(seed))
     _save(chain, len(ids), folder / "chain.parquet")
     return {
         "status": "repaired" if faults else "valid",
@@ -62,11 +58,20 @@ def _test(
         "units_moved": int((tested != given).sum()),
         "people_moved": int(target.population[tested != given].sum()),
         "note": " ".join(faults),
+        "guaranteed": not faults and not _shaped_the_rules(recipe, given),
+        "steps": steps,
     }
 
 
+def _shaped_the_rules(recipe: Recipe, plan: np.ndarray) -> bool:
+    """Whether the target reads this very plan, under any name, as a plan or as a column."""
+    target, own = recipe.stated, pd.factorize(plan)[0]
+    read = [*map(target.given, recipe.referred_plans), *target.read.values()]
+    return any(np.array_equal(pd.factorize(labels)[0], own) for labels in read)
+
+
 def _not_run(*reasons: str) -> dict[str, Any]:
-    return {"status": "not run", "tested": "", "note": " ".join(reasons)}
+    return {"status": "not run", "tested": "", "note": " ".join(reasons), "guaranteed": False}
 
 
 def chain_through(

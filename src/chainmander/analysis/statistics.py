@@ -25,7 +25,8 @@ class Statistic:
     title: str
     meaning: str
     measure: Measure
-    """Values shaped (plan,), or (party or rank, plan). NaN where a plan has none."""
+    """Values shaped (plan,), or (party or rank, plan). A plan that has none must still count
+    in the tails: give it an infinity if it lies beyond every value on one side, and else NaN."""
     scope: Scope = "election"
     each: Literal["party", "rank"] | None = None
     """What the rows of a two-dimensional measure stand for."""
@@ -37,6 +38,8 @@ class Statistic:
     """Whether it measures how atypical a plan is, so that a low value is never a finding."""
     gated: bool = False
     """Whether the ensemble fails when this statistic has not converged."""
+    off_scale: str = "off the scale"
+    """What to call a plan whose value is infinite."""
     from_mean: Callable[[np.ndarray], np.ndarray] | None = None
     """For an index: turns the measure less its ensemble mean into the statistic."""
 
@@ -79,6 +82,7 @@ def partisan_gini(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def declination(returns: Returns, _: Analysis) -> np.ndarray:
+    """Warrington's angle. A plan in which only one party wins is off the scale, on its side."""
     lead = returns.lead
     won, lost = np.count_nonzero(returns.won, axis=2)
     with np.errstate(invalid="ignore"):
@@ -89,7 +93,8 @@ def declination(returns: Returns, _: Analysis) -> np.ndarray:
         np.arctan2(2 * depth_lost, lost / districts),
         np.arctan2(2 * height_won, won / districts),
     )
-    return 2 / np.pi * (angles[0] - angles[1])
+    sweeps = [(won > 0) & (lost == 0), (lost > 0) & (won == 0)]
+    return np.select(sweeps, [np.inf, -np.inf], 2 / np.pi * (angles[0] - angles[1]))
 
 
 def competitive_districts(returns: Returns, settings: Analysis) -> np.ndarray:
@@ -166,8 +171,10 @@ STATISTICS = {
     "declination": Statistic(
         "Declination",
         "How much more lopsided the other party's wins are than this party's, allowing for "
-        "their number.",
+        "their number. A sweep, in which one party wins every seat, has no value, and counts as "
+        "more in that party's favour than any plan that has one.",
         declination,
+        off_scale="a sweep",
         scope="two parties",
         signed=True,
     ),

@@ -8,7 +8,8 @@ import pandas as pd
 
 from chainmander.analysis import tails
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.draws import SPREAD, Draws
+from chainmander.analysis.draws import SPREAD
+from chainmander.analysis.exact import draws_of, significant
 from chainmander.analysis.returns import ROUNDING, Returns
 from chainmander.config.analysis import Analysis
 
@@ -36,19 +37,22 @@ def swung_seats(returns: Returns, settings: Analysis) -> np.ndarray:
     return gained[:, :-1].cumsum(axis=1, dtype=np.uint16).T
 
 
-def extremity(counts: np.ndarray, seats: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, int]:
+def extremity(
+    counts: np.ndarray, seats: np.ndarray, own: np.ndarray, joins: bool = True
+) -> tuple[np.ndarray, float]:
     """For each sampled plan, and for the given one, the fewest plans in any of its tails.
 
     `seats` is shaped (swing, plan), `counts` (swing, number of seats) and `own` (swing,). The
-    given plan joins the ensemble for the counting, so that all plans are treated alike.
+    given plan `joins` a sample for the counting, so that all plans are treated alike. It does not
+    join a list of every plan, whose `counts` are probabilities.
     """
     pooled = counts.copy()
-    pooled[np.arange(len(own)), own] += 1
+    pooled[np.arange(len(own)), own] += joins
     smaller = np.minimum(*_tail_counts(pooled))
-    fewest = np.full(seats.shape[1], seats.shape[1] + 1)
+    fewest = np.full(seats.shape[1], seats.shape[1] + 1, smaller.dtype)
     for tail, row in zip(smaller, seats, strict=True):
         np.minimum(fewest, tail[row], out=fewest)
-    return fewest, int(smaller[np.arange(len(own)), own].min())
+    return fewest, smaller[np.arange(len(own)), own].min()
 
 
 def _tail_counts(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,6 +66,8 @@ class Sweeps:
     settings: Analysis
     lengths: np.ndarray
     districts: int
+    probabilities: np.ndarray | None = None
+    """Of each plan, where they are every valid plan and not a sample."""
     ensemble: list[dict[str, Any]] = field(default_factory=list)
     given: list[dict[str, Any]] = field(default_factory=list)
     tests: list[dict[str, Any]] = field(default_factory=list)
@@ -76,11 +82,18 @@ class Sweeps:
             dict(zip(_WHERE, (election.name, election.parties[0], swing, share), strict=True))
             for swing, share in zip(grid[possible], votes[possible], strict=True)
         ]
-        means = seats.mean(axis=1)
+        means = np.average(seats, 1, self.probabilities)
         for point, mean, row in zip(points, means, seats, strict=True):
-            self.ensemble.append(point | {"mean": mean} | Draws(row, self.lengths).spread())
-        counts = np.stack([np.bincount(row, minlength=self.districts + 1) for row in seats])
-        at_most, at_least = (tail / seats.shape[1] for tail in _tail_counts(counts))
+            draws = draws_of(row, self.lengths, self.probabilities)
+            self.ensemble.append(point | {"mean": mean} | draws.spread())
+        sampled = self.probabilities is None
+        counts = np.stack(
+            [np.bincount(row, self.probabilities, self.districts + 1) for row in seats]
+        )
+        at_most, at_least = (
+            tail / seats.shape[1] if sampled else np.vectorize(significant)(tail)
+            for tail in _tail_counts(counts)
+        )
         for plan, all_own in given.items():
             own = all_own[possible]
             rows = [
@@ -90,16 +103,15 @@ class Sweeps:
                 for i, won in enumerate(own)
             ]
             self.given += rows
-            self.tests.append(self._test(election, rows, *extremity(counts, seats, own)))
+            self.tests.append(self._test(election, rows, *extremity(counts, seats, own, sampled)))
 
     def _test(
-        self, election: Contest, rows: list[dict[str, Any]], fewest: np.ndarray, own: int
+        self, election: Contest, rows: list[dict[str, Any]], fewest: np.ndarray, own: float
     ) -> dict[str, Any]:
         row = min(rows, key=_strangeness)
         direction = "high" if row["at_least"] < row["at_most"] else "low"
         direction = "" if row["at_least"] == row["at_most"] else direction
-        draws = Draws(fewest, self.lengths)
-        place = draws.place(own)
+        place = draws_of(fewest, self.lengths, self.probabilities).place(own)
         return row | {
             "direction": direction,
             "favours": election.favoured(row["party"], direction),
@@ -107,6 +119,7 @@ class Sweeps:
             "plans": len(fewest),
             "ess": place["ess"],
             "plans_as_extreme": place["plans_at_most"],
+            "overall": place["at_most"],
             "converged": place["converged"],
             "fewest": np.unique(fewest, return_counts=True),
         }
@@ -151,17 +164,17 @@ def _overall(test: dict[str, Any], usual_ess: float) -> dict[str, Any]:
     The plan's smallest tail is itself an estimate, so the interval also covers the overall
     probabilities of plans whose smallest tails lie at the two ends of that estimate's interval.
     """
-    plans = test["plans"]
-    overall = test["plans_as_extreme"] / plans
+    plans, overall = test["plans"], test["overall"]
     effective = float(tails.effective_size(test["ess"], plans, True, usual_ess))
-    values, counts = test["fewest"]
-    ends = tails.interval(test["tail"], effective)
-    least, most = (counts[values <= end * (plans + 1)].sum() / plans for end in ends)
+    least = most = overall
+    if np.isfinite(effective):  # else the tails are exact
+        values, counts = test["fewest"]
+        ends = tails.interval(test["tail"], effective)
+        least, most = (counts[values <= end * (plans + 1)].sum() / plans for end in ends)
     low = tails.interval(min(least, overall), effective)[0]
     high = tails.interval(max(most, overall), effective)[1]
     return {
         "ess": effective,
-        "overall": overall,
         "overall_low": float(low),
         "overall_high": float(high),
         "verdict": str(tails.verdict(overall, high, sides=2)),

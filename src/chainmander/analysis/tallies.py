@@ -80,8 +80,8 @@ class Ledger:
         self.files = {id(each): folder / str(index) for index, each in enumerate(contests)}
         for path in self.files.values():
             path.write_bytes(b"")
-        tags = np.random.default_rng(0).integers(-(2**63), 2**63, (units, 1))
-        tallier = Tallier(np.hstack([tags, *(each.whole_counts for each in contests)]), districts)
+        columns = [_tags(units), *(each.whole_counts for each in contests)]
+        tallier = Tallier(np.hstack(columns), districts)
         fingerprints = []
         for batch in batches:
             for start in range(0, len(batch), step):
@@ -110,6 +110,15 @@ class Ledger:
                 sides = np.empty((contest.counts.shape[1], size, self.districts), np.int64)
                 file.readinto(sides.data)
                 yield contest.returns(np.moveaxis(sides, 0, 2))
+
+
+def fingerprints_of(assignments: np.ndarray, districts: int) -> np.ndarray:
+    """The numbers that a `Ledger` would give these plans."""
+    return _fingerprints(Tallier(_tags(assignments.shape[1]), districts)(assignments)[:, :, 0])
+
+
+def _tags(units: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(-(2**63), 2**63, (units, 1))
 
 
 def _fingerprints(district_tags: np.ndarray) -> np.ndarray:

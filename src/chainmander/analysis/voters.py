@@ -1,5 +1,7 @@
 """Where voters' districts under a given plan differ from their districts in the ensemble."""
 
+from collections.abc import Callable, Iterable
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +9,6 @@ import pyarrow as pa
 
 from chainmander.analysis.contest import Contest
 from chainmander.analysis.returns import ROUNDING
-from chainmander.analysis.sample import Sample
 from chainmander.analysis.study import StudyData
 from chainmander.analysis.tables import append, parquet_writer
 from chainmander.analysis.tallies import returns_of
@@ -15,13 +16,23 @@ from chainmander.analysis.tallies import returns_of
 _NUMBERS = ["share", "ensemble_mean", "ensemble_sd", "difference", "at_most", "at_least"]
 
 
-def write_voters(path: Path, study: StudyData, sample: Sample, withheld: bool) -> None:
-    """Write a row for each election, given plan and unit."""
+Batches = Callable[[], Iterable[np.ndarray]]
+
+
+def write_voters(
+    path: Path, study: StudyData, plans: Batches, probabilities: np.ndarray | None, withheld: bool
+) -> None:
+    """Write a row for each election, given plan and unit.
+
+    `plans` gives the plans to compare with, which count alike unless they have `probabilities`.
+    """
     columns = dict.fromkeys(["plan", "election", "id"], pa.string())
     with parquet_writer(path, columns | dict.fromkeys(_NUMBERS, pa.float64())) as writer:
         for election in study.elections.values() if study.plans else ():
             own = _unit_shares(election, study.assignments, study.districts)
-            mean, sd, at_most, at_least = _compare(election, own, sample, study.districts)
+            mean, sd, at_most, at_least = _compare(
+                election, own, plans(), probabilities, study.districts
+            )
             if withheld:
                 at_most[:] = at_least[:] = np.nan
             for row, plan in enumerate(study.plans):
@@ -38,23 +49,27 @@ def _unit_shares(election: Contest, assignments: np.ndarray, districts: int) -> 
 
 
 def _compare(
-    election: Contest, own: np.ndarray, sample: Sample, districts: int
+    election: Contest,
+    own: np.ndarray,
+    batches: Iterable[np.ndarray],
+    probabilities: np.ndarray | None,
+    districts: int,
 ) -> tuple[np.ndarray, ...]:
-    """Each unit's mean and standard deviation over the sample, and each given plan's tails."""
+    """Each unit's mean and standard deviation over the plans, and each given plan's tails."""
     total, squares = np.zeros((2, own.shape[1]))
-    at_most, at_least = np.zeros((2, *own.shape), np.int32)
+    at_most, at_least = np.zeros((2, *own.shape))
     low, high = own - ROUNDING, own + ROUNDING
-    plans = 0
-    for batch in sample.batches():
+    weights, plans = repeat(1.0) if probabilities is None else iter(probabilities), 0.0
+    for batch in batches:
         for assignment, by_district in zip(
             batch, returns_of(election, batch, districts).share, strict=True
         ):
-            shares = by_district.take(assignment)
-            total += shares
-            squares += shares * shares
-            at_most += shares <= high
-            at_least += shares >= low
-        plans += len(batch)
+            shares, weight = by_district.take(assignment), next(weights)
+            total += weight * shares
+            squares += weight * shares * shares
+            at_most += weight * (shares <= high)
+            at_least += weight * (shares >= low)
+            plans += weight
     mean = total / plans
     sd = np.sqrt(np.maximum(squares / plans - mean * mean, 0))
     return mean, sd, at_most / plans, at_least / plans

@@ -14,9 +14,9 @@ from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.base import slug
 from chainmander.report.figures import GREY, MUTED, Exhibit, drawing
 from chainmander.report.marks import BARS, INNER, OUTER, exhibit, legend, plan_mark, short
-from chainmander.report.pages import number
+from chainmander.report.pages import number, plural
 from chainmander.report.results import EnsembleResults, StudyResults, records, where
-from chainmander.report.wording import party_name, setting
+from chainmander.report.wording import chance, party_name, setting
 
 CLOSE_UP = 24  # with many districts, this many ranks are shown again, larger
 NEAR = 0.15  # a threshold further than this from every share is left out of the figure
@@ -37,7 +37,8 @@ def seats_figure(study: StudyResults, ensemble: EnsembleResults, election: str) 
         for axes, party in zip(grid.flat, parties, strict=True):
             data.append(_histogram(axes, study, ensemble, party=party, **key))
             axes.set_xlabel(f"Seats won by {short(party_name(party))}, of {study.districts}")
-            axes.set_ylabel("Share of sampled plans" if len(parties) == 1 else "Share of plans")
+            share = "Share of sampled plans" if len(parties) == 1 else "Share of plans"
+            axes.set_ylabel("Probability" if ensemble.listed else share)
             top = min(1, axes.get_ylim()[1])
             ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, top)
             axes.set_yticks([tick for tick in ticks if tick <= top])
@@ -47,8 +48,12 @@ def seats_figure(study: StudyResults, ensemble: EnsembleResults, election: str) 
         if len(parties) == 1:
             won = ensemble.rows("outliers", party=parties[0], **key)[: len(labels)]
             labels = [f"{row.plan}: {number(row.value)}" for row in won]
-        legend(fig, {f"{number(ensemble.info['plans'])} sampled plans": BARS}, labels)
+        bars = f"{number(ensemble.info['plans'])} sampled plans"
         caption = "Each bar is the share of the sampled plans that give that number of seats."
+        if ensemble.listed:
+            bars = f"{plural(ensemble.listed, 'valid plan')}, by exact probability"
+            caption = "Each bar is the exact probability that a plan gives that number of seats."
+        legend(fig, {bars: BARS}, labels)
         if study.plans:
             caption += (
                 " A given plan is typical if its mark stands over a tall bar, and unusual if it "
@@ -69,6 +74,7 @@ def measures_figure(study: StudyResults, ensemble: EnsembleResults, election: st
         for axes, name in zip(grid.flat, names, strict=False):
             data.append(_histogram(axes, study, ensemble, election=election, statistic=name))
             axes.set_title(STATISTICS[name].title)
+            axes.set_xlabel(_off_scale(ensemble, election, name), color=MUTED, fontsize="small")
             axes.yaxis.set_visible(False)
             axes.spines["left"].set_visible(False)
             axes.locator_params(axis="x", nbins=5)
@@ -89,6 +95,14 @@ def measures_figure(study: StudyResults, ensemble: EnsembleResults, election: st
         return exhibit(study, ensemble, figure, name, pd.concat(data), title, caption)
 
 
+def _off_scale(ensemble: EnsembleResults, election: str, name: str) -> str:
+    """The plans that a statistic's bars cannot show, and the side on which they count."""
+    (row,) = ensemble.rows("summary", election=election, statistic=name)
+    sides = {"left": row.off_scale_low, "right": row.off_scale_high}
+    parts = [f"{chance(share)} to the {side}" for side, share in sides.items() if share]
+    return f"Not shown, as {STATISTICS[name].off_scale}: {', '.join(parts)}" if parts else ""
+
+
 def _histogram(
     axes: Axes, study: StudyResults, ensemble: EnsembleResults, **key: str
 ) -> pd.DataFrame:
@@ -97,7 +111,7 @@ def _histogram(
     given = ensemble.table("outliers", **key)
     given = given[given["plan"].isin(study.drawn) & given["value"].notna()]
     low, high = bins["low"].to_numpy(float), bins["high"].to_numpy(float)
-    shares = (bins["plans"] / bins["plans"].sum()).to_numpy(float)
+    shares = bins["share"].to_numpy(float)
     values = np.concatenate([low, high, given["value"].to_numpy(float)])
     if not len(values):
         axes.text(0.5, 0.5, "undefined for every plan", ha="center", transform=axes.transAxes)
@@ -128,7 +142,9 @@ def _histogram(
     if whole:
         axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
     marks = given[["plan", "election", "party", "statistic", "value"]]
-    return pd.concat([bins.drop(columns="group").assign(share_of_plans=shares), marks])
+    return pd.concat(
+        [bins.drop(columns="group").rename(columns={"share": "share_of_plans"}), marks]
+    )
 
 
 def _boxes(axes: Axes, left: Any, right: Any, bottom: Any, top: Any, colour: str) -> None:

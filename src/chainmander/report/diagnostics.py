@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.report.figures import GREY, MUTED, PALETTE, VERMILION, Exhibit, drawing, publish
-from chainmander.report.pages import number, percent
+from chainmander.report.pages import number, percent, plural
 from chainmander.report.results import EnsembleResults, StudyResults, Table, records
 from chainmander.report.wording import Cell, quoted
 from chainmander.sampling.dataset import Dataset
@@ -32,10 +32,11 @@ def overview(study: StudyResults) -> Table:
     for ensemble in study.ensembles:
         found = ensemble.convergence
         sizes = [size for size in (found["least_ess"], found["least_tail_ess"]) if size is not None]
+        listed = f"all {plural(ensemble.listed, 'plan')} listed" if ensemble.listed else ""
         rows.append(
             [
                 ensemble.name,
-                Cell(found["status"], strong=ensemble.withheld),
+                Cell(found["status"], listed, ensemble.withheld),
                 number(found["plans"]),
                 number(found["distinct_plans"]),
                 number(found["worst_rhat"], 3),

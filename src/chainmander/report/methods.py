@@ -5,6 +5,7 @@ from typing import Any
 
 from chainmander.config.base import slug
 from chainmander.report.pages import MISSING, number, percent, plural
+from chainmander.report.reading import copies
 from chainmander.report.results import EnsembleResults, StudyResults, Table
 from chainmander.report.wording import Cell, capital, quoted, series, setting
 
@@ -58,6 +59,15 @@ def _region_rule(region: str, weight: float, tree_weight: float) -> str:
 def sampling(ensemble: EnsembleResults) -> str:
     """How an ensemble's plans were drawn."""
     info = ensemble.info
+    if ensemble.listed:
+        return (
+            "A search of every way to divide the units found "
+            f"{plural(ensemble.listed, 'valid plan')}, "
+            "and the probability of each was worked out from the rules. Every share, mean and "
+            "percentile is taken over that list, and is exact. No chain was needed. The "
+            f"{plural(info['plans'], 'stored plan')} were drawn from the list independently, with "
+            f"the random seed {info['seed']}."
+        )
     sampler = _SAMPLERS.get(info["sampler"], f"the GerryChain proposal {info['sampler']}")
     kind = (
         "It is exact: in the long run each plan it can reach has the stated probability."
@@ -68,7 +78,7 @@ def sampling(ensemble: EnsembleResults) -> str:
         f"Each discarded its first {plural(info['burn_in'], 'step')} and then saved one plan every "
         f"{plural(info['steps'], 'step')}, for {plural(info['plans'], 'plan')} in all."
     )
-    pilot = " Unless the config set them, a pilot that saw no votes chose these numbers of steps."
+    pilot = " Unless the config set them, a pilot run chose these numbers of steps."
     return (
         f"The sampler is {sampler}. {kind} It ran {plural(info['chains'], 'independent chain')}, "
         f"each from its own random plan. {spacing}{pilot if info['pilot'] else ''} "
@@ -118,9 +128,9 @@ def _figure(value: float | None) -> str:
     return MISSING if value is None else f"{value:,.5g}"
 
 
-def cautions(ensemble: EnsembleResults) -> list[str]:
+def cautions(study: StudyResults, ensemble: EnsembleResults) -> list[str]:
     """What a reader must know of an ensemble before relying on it."""
-    name, found = quoted(ensemble.name), []
+    name, found = quoted(ensemble.name), copies(study, ensemble)
     if not ensemble.info["exact"]:
         found.append(
             f"The ensemble {name} comes from an approximate sampler, so its plans follow the "

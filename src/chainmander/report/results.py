@@ -57,6 +57,8 @@ class EnsembleResults(Folder):
         self.info = self.json("ensemble")
         self.convergence = self.json("convergence")
         self.withheld: bool = self.convergence["withheld"]
+        self.listed: int | None = self.convergence.get("listed")
+        """The number of valid plans, if its tables are exact over them all."""
 
     @property
     def flaw(self) -> str:

@@ -8,7 +8,7 @@ from chainmander.analysis import tails
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.project import Study
 from chainmander.files.atomic import atomic
-from chainmander.report import charts, diagnostics, methods, summary, tables, wording
+from chainmander.report import charts, diagnostics, methods, reading, summary, tables, wording
 from chainmander.report.figures import Exhibit
 from chainmander.report.maps import Atlas
 from chainmander.report.pages import render
@@ -36,7 +36,9 @@ def write_report(folder: str | Path, settings: Study) -> None:
         ],
         maps=_maps(study),
         convergence={
-            each.name: diagnostics.convergence_figure(study, each) for each in study.ensembles
+            each.name: diagnostics.convergence_figure(study, each)
+            for each in study.ensembles
+            if not each.listed
         },
         measures=[
             STATISTICS[name]
@@ -52,7 +54,7 @@ def write_report(folder: str | Path, settings: Study) -> None:
 
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
-    modules = (diagnostics, methods, summary, tables, tails, wording)
+    modules = (diagnostics, methods, reading, summary, tables, tails, wording)
     return {module.__name__.rpartition(".")[2]: module for module in modules}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.analysis.tails import NOT_MEASURED
 from chainmander.report.pages import number, percent, plural
+from chainmander.report.reading import drawn
 from chainmander.report.results import EnsembleResults, StudyResults, records
 from chainmander.report.wording import (
     FLAGGED,
@@ -13,6 +14,7 @@ from chainmander.report.wording import (
     criterion_name,
     frequency,
     interval,
+    of_the_list,
     party_name,
     quality,
     quoted,
@@ -23,7 +25,6 @@ from chainmander.report.wording import (
     span,
 )
 
-DRAWN = "plans drawn without looking at votes"
 _AS_EXTREME = {"high": "as many or more", "low": "as few or fewer"}
 _WORDS = {
     "outlier": "an outlier",
@@ -68,16 +69,23 @@ def seats_finding(study: StudyResults, plan: str, election: str) -> str:
     if row.verdict in NO_VERDICT:
         flaw = study.main.flaw if study.main.withheld else "has not converged on seats"
         return f"{opening}. No verdict is given: the ensemble {quoted(study.main.name)} {flaw}."
-    same = row.plans_at_least + row.plans_at_most - row.plans
-    if 2 * same >= row.plans:
-        count, alike = same, "the same number"
+    count, share = (
+        row.plans_at_least + row.plans_at_most - row.plans,
+        row.at_least + row.at_most - 1,
+    )
+    if share >= 0.5 if study.main.listed else 2 * count >= row.plans:
+        alike = "the same number"
     else:
-        count, alike = smaller_tail(row).plans_in_tail, _AS_EXTREME[side(row)]
-    verb = "gives" if count <= 1 else "give"
+        count, share = smaller_tail(row).plans_in_tail, min(row.at_least, row.at_most)
+        alike = _AS_EXTREME[side(row)]
+    if study.main.listed:
+        clause = of_the_list(count, row.plans, share, "give", alike)
+    else:
+        clause = f"{frequency(count, row.plans)} {drawn(study)} give{'s' * (count <= 1)} {alike}"
     verdict = _VERDICTS[row.verdict]
     if len(study.parties(election)) > 2:
         verdict = verdict.replace("In seats", f"In seats for {party_name(party)}")
-    return f"{opening}; {frequency(count, row.plans)} {DRAWN} {verb} {alike}. {verdict}"
+    return f"{opening}; {clause}. {verdict}"
 
 
 def precision(study: StudyResults) -> str:
@@ -86,12 +94,12 @@ def precision(study: StudyResults) -> str:
         return ""
     row = _seat_rows(study, study.plans[0])[0]
     totals = study.totals[row.election]
+    plans = drawn(study) if study.main.listed else f"the {number(row.plans)} sampled plans"
     sentence = (
-        f"On {percent(totals[row.party] / sum(totals.values()))} of the votes, the "
-        f"{number(row.plans)} sampled plans give {party_name(row.party)} "
-        f"{number(row.ensemble_mean, 1)} seats on average."
+        f"On {percent(totals[row.party] / sum(totals.values()))} of the votes, {plans} give "
+        f"{party_name(row.party)} {number(row.ensemble_mean, 1)} seats on average."
     )
-    if row.verdict in FLAGGED:
+    if row.verdict in FLAGGED and not study.main.listed:
         extreme = smaller_tail(row)
         sentence += (
             " Allowing for sampling error, the share of plans as extreme as this one is "
@@ -194,7 +202,7 @@ def _ensemble_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
     party = study.parties(election)[0]
     (row,) = ensemble.rows("summary", election=election, party=party, statistic="seats")
     return (
-        f"With the votes of {election}, {DRAWN} give {party_name(party)} "
+        f"With the votes of {election}, {drawn(study)} give {party_name(party)} "
         f"{number(row.mean, 1)} of {plural(study.districts, 'seat')} on average; at least nine in "
         f"ten give {span(number(row.q05), number(row.q95))}."
     )
@@ -213,6 +221,10 @@ def _criteria_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
     )
     if row.verdict in NO_VERDICT:
         return f"{opening}. The study has no election."
-    share = frequency(smaller_tail(row).plans_in_tail, row.plans)
+    tail, alike = smaller_tail(row), _AS_EXTREME[side(row)]
+    if ensemble.listed:
+        clause = of_the_list(tail.plans_in_tail, row.plans, tail.low, "separate", alike)
+    else:
+        clause = f"{frequency(tail.plans_in_tail, row.plans)} sampled plans separate {alike}"
     verdict = f"In this, the plan is {_WORDS[row.verdict]}. The study has no election."
-    return f"{opening}; {share} sampled plans separate {_AS_EXTREME[side(row)]}. {verdict}"
+    return f"{opening}; {clause}. {verdict}"

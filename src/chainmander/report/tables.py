@@ -1,5 +1,6 @@
 """The tables of a study's page."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from chainmander.report.wording import (
     capital,
     chance,
     criterion_name,
+    exactly,
     quality,
     quoted,
     setting,
@@ -42,8 +44,10 @@ def _usual(ensemble: EnsembleResults, row: Any) -> Cell:
 
 
 def _range(row: Any) -> Cell:
-    ends = shown(row.statistic, row.q05), shown(row.statistic, row.q95)
-    return Cell(span(*ends), f"mean {shown(row.statistic, row.mean)}")
+    off, mean = row.off_scale_low + row.off_scale_high, f"mean {shown(row.statistic, row.mean)}"
+    word = STATISTICS[row.statistic].off_scale
+    ends = (word if off and math.isnan(q) else shown(row.statistic, q) for q in (row.q05, row.q95))
+    return Cell(span(*ends), f"{word} in {chance(off)}; otherwise {mean}" if 0 < off < 1 else mean)
 
 
 def _compared(study: StudyResults, caption: str, first: str, rows: list[tuple[Any, Any]]) -> Table:
@@ -178,7 +182,8 @@ def _featured(study: StudyResults, rows: list[Any]) -> list[tuple[Cell, Any]]:
 
 
 def local_tests(study: StudyResults, ensemble: EnsembleResults, plan: str) -> Table:
-    """The tests that need no mixing."""
+    """The tests that need no mixing. Without their guarantee, the numbers are not p-values."""
+    (status,) = ensemble.rows("local-plans", plan=plan)
     rows = [
         [
             label,
@@ -188,7 +193,9 @@ def local_tests(study: StudyResults, ensemble: EnsembleResults, plan: str) -> Ta
         ]
         for label, row in _featured(study, ensemble.rows("local-tests", plan=plan))
     ]
-    (status,) = ensemble.rows("local-plans", plan=plan)
+    if not status.guaranteed:
+        header = ["Statistic", "Value", "Share of the run as low", "Share of the run as high"]
+        return Table(f"The plan {quoted(status.tested)} and the run from it", header, rows)
     header = ["Statistic", "Value", "p for so low a value", "p for so high a value"]
     return Table(f"Tests of the plan {quoted(status.tested)}", header, rows)
 
@@ -196,6 +203,8 @@ def local_tests(study: StudyResults, ensemble: EnsembleResults, plan: str) -> Ta
 def _p_values(exact: float, bound: float) -> Cell:
     if not exact > 0:
         return Cell(MISSING)
+    if math.isnan(bound):
+        return Cell(chance(exact))
     return Cell(_two_figures(exact), f"bound {_two_figures(bound)}")
 
 
@@ -221,5 +230,7 @@ def _finding(row: Any) -> Cell:
     if row.verdict not in FLAGGED:
         return Cell(row.verdict)
     share = row.at_least if side(row) == "high" else row.at_most
-    words = chance(share) if share else f"none of {number(row.plans)}"
+    upper = row.at_least_high if side(row) == "high" else row.at_most_high
+    in_words = exactly if share == upper else chance
+    words = in_words(share) if share else f"none of {number(row.plans)}"
     return Cell(row.verdict, f"{words} as {side(row)}", strong=True)

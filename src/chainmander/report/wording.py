@@ -64,12 +64,19 @@ def setting(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
-def chance(share: float, rounding: str = ROUND_HALF_EVEN) -> str:
-    """A probability as a percentage, with two figures of its distance from none and from all."""
+def chance(share: float, rounding: str = ROUND_HALF_EVEN, figures: int = 2) -> str:
+    """A probability as a percentage, with so many figures of its distance from 0% and 100%."""
     gap = min(share, 1 - share)
-    digits = max(0, -1 - math.floor(math.log10(gap) + 1e-9)) if gap > 0 else 0
+    digits = max(0, figures - 3 - math.floor(math.log10(gap) + 1e-9)) if gap > 0 else 0
     exact = Decimal(f"{100 * share:.10f}")
     return f"{exact.quantize(Decimal(10) ** -digits, rounding).normalize():f}%"
+
+
+def exactly(share: float) -> str:
+    """The exact probability of some of the valid plans, but not of all."""
+    if min(share, 1 - share) < 1e-6:
+        return "under 0.0001%" if share < 0.5 else "over 99.9999%"
+    return chance(share, figures=3)
 
 
 def interval(low: float, high: float) -> str:
@@ -94,8 +101,23 @@ def frequency(count: float, plans: float) -> str:
     return f"{few} of the {number(plans)}"
 
 
+def of_the_list(count: float, plans: float, share: float, verb: str, rest: str) -> str:
+    """A clause on listed plans: "2 of the 5 valid plans, with 34.6% of the probability, give …"."""
+    if plans == 1:
+        return f"the only valid plan {f'{verb}s' if count else f'does not {verb}'} {rest}"
+    if count in (0, plans):
+        return f"{frequency(count, plans)} valid plans {verb}{'' if count else 's'} {rest}"
+    return (
+        f"{number(count)} of the {number(plans)} valid plans, with {exactly(share)} of the "
+        f"probability, {verb}{'s' * (count == 1)} {rest}"
+    )
+
+
 class Tail(NamedTuple):
-    """The sampled plans that are at least as extreme as a given plan."""
+    """The plans that are at least as extreme as a given plan, and the interval of their share.
+
+    Over a list of every valid plan, both ends of the interval are the exact probability.
+    """
 
     plans_in_tail: float
     plans: float
@@ -106,11 +128,13 @@ class Tail(NamedTuple):
         """The share, with its interval beneath."""
         if self.plans_in_tail == self.plans:
             return Cell(f"all {number(self.plans)}")
+        exact = self.low == self.high
         if self.plans_in_tail == 0:
-            share = f"none of {number(self.plans)}"
+            share, detail = f"none of {number(self.plans)}", "exact"
         else:
-            share = chance(self.plans_in_tail / self.plans)
-        return Cell(f"{share} {suffix}".strip(), interval(self.low, self.high))
+            share = exactly(self.low) if exact else chance(self.plans_in_tail / self.plans)
+            detail = f"exact: {number(self.plans_in_tail)} of {number(self.plans)} plans"
+        return Cell(f"{share} {suffix}".strip(), detail if exact else interval(self.low, self.high))
 
 
 def side(row: Any) -> str:

@@ -1,0 +1,87 @@
+"""What an ensemble's sampler read, in words.
+
+It is never given an election. But a group, a region, a column or a given plan can hold votes under
+another name, and the user's own code can read anything. So the page lists what was read, and says
+that no votes were looked at only where that is nothing but the people and the map.
+"""
+
+import numpy as np
+import pandas as pd
+
+from chainmander.report.results import EnsembleResults, StudyResults
+from chainmander.report.wording import quoted, series
+
+_MEASURES = {"sizes": "their areas and borders", "outlines": "their outlines"}
+
+
+def is_blind(study: StudyResults, ensemble: EnsembleResults) -> bool:
+    """Whether the sampler is known to have read only the population and the map."""
+    return "read" in ensemble.info and not beyond_the_map(ensemble) and not copies(study, ensemble)
+
+
+def drawn(study: StudyResults) -> str:
+    """What to call the featured ensemble's plans."""
+    blind = study.main and is_blind(study, study.main)
+    return f"plans drawn {'without looking at votes' if blind else 'under the stated rules'}"
+
+
+def beyond_the_map(ensemble: EnsembleResults) -> str:
+    """What the sampler read besides the population and the map, as a list in prose."""
+    if (read := ensemble.info.get("read")) is None:
+        return ""
+    columns = [] if read["code"] else [name for name in read["columns"] if name != "population"]
+    return series(
+        [f"the column {quoted(name)}" for name in columns]
+        + [f"the given plan {quoted(name)}" for name in read["plans"]]
+        + [f"the homes listed in the term {quoted(name)}" for name in read["homes"]]
+        + [f"whatever the code {quoted(path)} reads" for path in read["code"]]
+    )
+
+
+def account(study: StudyResults, ensemble: EnsembleResults) -> str:
+    """Everything that the sampler read, with the columns of the files that it came from."""
+    if (read := ensemble.info.get("read")) is None:
+        return "The release that drew this ensemble did not record what its sampler read."
+    origins = study.settings.units.attributes()
+    columns = [
+        quoted(name)
+        + (f" (from {series(own)})" if (own := origins.get(name)) and own != [name] else "")
+        for name in read["columns"]
+    ]
+    measures = [_MEASURES[name] for name in read["measures"]]
+    noun = "column" if len(columns) == 1 else "columns"
+    sentences = [
+        f"The sampler {'could read' if read['code'] else 'read'} "
+        f"{series(['which units are neighbours', *measures, f'the {noun} {series(columns)}'])}."
+    ]
+    if read["plans"]:
+        sentences.append(f"It read the given plan {series([quoted(p) for p in read['plans']])}.")
+    else:
+        sentences.append("None of its goals or terms refers to a given plan.")
+    sentences += [f"It read the homes listed in the term {quoted(name)}." for name in read["homes"]]
+    sentences += [
+        f"It ran {quoted(path)}, which could also open any file." for path in read["code"]
+    ]
+    sentences.append(
+        "It was given none of the study's elections"
+        + (
+            "."
+            if is_blind(study, ensemble)
+            else ", but what it read may hold votes, or follow them."
+        )
+    )
+    return " ".join(sentences)
+
+
+def copies(study: StudyResults, ensemble: EnsembleResults) -> list[str]:
+    """A sentence for each column that the sampler read and that equals a party's votes."""
+    names = ensemble.info.get("read", {}).get("columns", [])
+    columns = pd.read_parquet(study.path / "units.parquet", columns=names).select_dtypes("number")
+    return [
+        f"The sampler of the ensemble {quoted(ensemble.name)} had the column {quoted(str(name))}, "
+        f"which holds the {party} votes of {election}, so its plans were not drawn blind to them."
+        for election in study.elections
+        for party, votes in study.votes(election).groupby("party", sort=False)["votes"]
+        for name, column in columns.items()
+        if votes.any() and np.abs(column.to_numpy(float, na_value=0) - votes.to_numpy()).max() < 1
+    ]
