@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
     end: str  # answered, or stopped by the pilot or the gate
     verdicts: int = 0
     wrong: int = 0
+    beyond_interval: int = 0  # of those, the ones that the stated sampling error does not cover
     error: float = 0  # the largest in any tail
     seconds: float = 0
 
@@ -126,9 +127,14 @@ def try_town(town: Town, seed: int, folder: Path, **ensemble: object) -> Outcome
     ]
     if not pairs:
         return Outcome("stopped by the gate", seconds=seconds)
-    wrong = sum(row.verdict != true_verdict(tails) for row, tails in pairs)
+    wrong = [(row, tails) for row, tails in pairs if row.verdict != true_verdict(tails)]
+    covered = sum(
+        r.at_most_low <= t[0] <= r.at_most_high and r.at_least_low <= t[1] <= r.at_least_high
+        for r, t in wrong
+        if t
+    )
     errors = [max(abs(r.at_most - t[0]), abs(r.at_least - t[1])) for r, t in pairs if t]
-    return Outcome("answered", len(pairs), wrong, max(errors), seconds)
+    return Outcome("answered", len(pairs), len(wrong), len(wrong) - covered, max(errors), seconds)
 
 
 def main(folder: Path, towns: int) -> None:
@@ -152,6 +158,7 @@ def main(folder: Path, towns: int) -> None:
             towns=("town", "size"),
             verdicts=("verdicts", "sum"),
             wrong=("wrong", "sum"),
+            beyond_interval=("beyond_interval", "sum"),
             largest_error=("error", "max"),
             worst_seconds=("seconds", "max"),
         )

@@ -50,7 +50,7 @@ def test_one_valid_plan__is_an_answer(tmp_path):
         graph.nodes[unit].update(pop=1000, R=300 + 80 * unit, D=700 - 80 * unit)
     only = frozenset({frozenset({0, 1, 2}), frozenset({3, 4, 5})})
     outcome = try_town(Town(graph, 2, {"tolerance": 0.1}, [only], [1.0]), 1, tmp_path, plans=8)
-    assert outcome[:4] == ("answered", 12, 0, 0)
+    assert outcome[:5] == ("answered", 12, 0, 0, 0)
 
 
 def test_a_goal__is_met_on_a_list(tmp_path):

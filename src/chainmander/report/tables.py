@@ -44,10 +44,10 @@ def _usual(ensemble: EnsembleResults, row: Any) -> Cell:
 
 
 def _range(row: Any) -> Cell:
-    off, mean = row.off_scale_low + row.off_scale_high, f"mean {shown(row.statistic, row.mean)}"
-    word = STATISTICS[row.statistic].off_scale
+    off, word = row.off_scale_low + row.off_scale_high, STATISTICS[row.statistic].off_scale
     ends = (word if off and math.isnan(q) else shown(row.statistic, q) for q in (row.q05, row.q95))
-    return Cell(span(*ends), f"{word} in {chance(off)}; otherwise {mean}" if 0 < off < 1 else mean)
+    detail = f"{word} in {chance(off)}" if off else f"mean {shown(row.statistic, row.mean)}"
+    return Cell(span(*ends), detail)
 
 
 def _compared(study: StudyResults, caption: str, first: str, rows: list[tuple[Any, Any]]) -> Table:
