@@ -66,7 +66,8 @@ def _test(
 def _shaped_the_rules(recipe: Recipe, plan: np.ndarray) -> bool:
     """Whether the target reads this very plan, under any name, as a plan or as a column."""
     target, own = recipe.stated, pd.factorize(plan)[0]
-    read = [*map(target.given, recipe.referred_plans), *target.read.values()]
+    columns = [values for name, values in target.read.items() if name != target.population_column]
+    read = [*map(target.given, recipe.referred_plans), *columns]
     return any(np.array_equal(pd.factorize(labels)[0], own) for labels in read)
 
 
