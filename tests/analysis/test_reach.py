@@ -96,7 +96,7 @@ def still_packed(count):
     ("later", "status", "said"),
     [
         pytest.param(
-            np.vstack([still_packed(150), shuffled_plans(250, 9)]), "passed", "", id="joins"
+            np.vstack([still_packed(250), shuffled_plans(150, 9)]), "passed", "", id="joins"
         ),
         pytest.param(still_packed(400), "failed", "share at rank 1 (E, Red)", id="stays"),
         pytest.param(still_packed(40), "passed", "", id="too short to tell"),
