@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every benchmark of redistricting, in about an hour. Nothing else should be running.
+# Every benchmark of redistricting, in over an hour. Nothing else should be running.
 # Usage: CHAINMANDER_MIRROR=FOLDER ./with-env benchmarks/all.sh REFERENCE NEW_FOLDER
 set -eu
 here=$(dirname "$0")
