@@ -80,14 +80,16 @@ def test_large_shares__survive_the_passage_between_jobs(tenths):
     assert Recipe("e", 1, 2, method, "", "", {}).method.tolerance == float(f"0.{tenths}")
 
 
-@pytest.mark.parametrize(("stored", "faults"), [(0.5, 0), ("50%", 0), ("0.05%", 1)])
+@pytest.mark.parametrize(("stored", "faults"), [(0.01, 0), ("1%", 0), ("0.05%", 2), (0.5, 1)])
 def test_verify__reads_a_manifests_tolerance_either_way(tmp_path, stored, faults):
     shutil.copytree(RESULTS, tmp_path, dirs_exist_ok=True)
     manifest = json.loads((RESULTS / "manifest.json").read_bytes())
     manifest["config"]["studies"]["iowa"]["ensembles"]["neutral"]["tolerance"] = stored
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     found = verify(tmp_path).faults
-    assert len(found) == faults and all("not balanced" in fault for fault in found)
+    assert len(found) == faults
+    assert all("drawn with tolerance 0.01" in fault for fault in found[:1])
+    assert all("not balanced" in fault for fault in found[1:])
 
 
 def test_analysis__takes_percentages_and_refuses_doubtful_numbers():

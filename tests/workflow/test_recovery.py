@@ -60,7 +60,7 @@ def test_more_plans__keep_the_work_even_if_the_run_is_killed(finished):
 
 def test_more_chains__plan_no_new_pilot(finished):
     configure(finished, ensembles=neutral(12_500, 5))
-    assert rules_run(run(finished, SAMPLED, "--dry-run")) == {"chain", "collect_chains"}
+    assert rules_run(run(finished, SAMPLED, "--dry-run")) == {"forecast", "chain", "collect_chains"}
 
 
 def test_full_disk__stops_with_its_cause_and_loses_nothing(finished):

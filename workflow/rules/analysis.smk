@@ -28,9 +28,10 @@ rule score_plans:
 
 
 rule local_test:
-    """Repair a given plan if it is not valid, and explore the plans around it. Sees no votes."""
+    """Repair a given plan if it is not valid, and explore the plans around it."""
     input:
         unpack(recipe_inputs),
+        cleared=ancient(f"{ENSEMBLE}/cleared"),
         plan=f"{STUDY}/given/{{plan}}.csv",
     output:
         folder=directory(f"{ENSEMBLE}/local/{{plan}}"),
@@ -53,7 +54,7 @@ rule local_test:
 rule analyse:
     """Score an ensemble, check its convergence, and place the given plans in it."""
     input:
-        unpack(study_inputs),
+        unpack(lambda wildcards: study_inputs(wildcards) | recipe_inputs(wildcards)),
         plans=f"{ENSEMBLE}/plans",
         info=f"{ENSEMBLE}/ensemble.json",
         local=lambda wildcards: list(local_folders(wildcards).values()),

@@ -33,7 +33,7 @@ rule manifest:
     params:
         config=lambda wildcards: SETTINGS.model_dump_json(),  # a plain string's braces would expand
         config_files=lambda wildcards: CONFIG_FILES,
-        planned=lambda wildcards: PLANNED,
+        unrecorded_jobs=lambda wildcards: PLANNED,
         software=SOFTWARE,
     script:
         "../scripts/manifest.py"

@@ -52,10 +52,37 @@ rule pilot:
         "../scripts/pilot.py"
 
 
+rule forecast:
+    """Stop the run if the pilot has not mixed, or else say how long the sampling will take."""
+    input:
+        unpack(recipe_inputs),
+    output:
+        mark=f"{ENSEMBLE}/cleared",
+    log:
+        "logs/forecast/{study}/{ensemble}.log",
+    priority: 1
+    retries: 0
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=memory(1000, 30),
+        runtime=scaled(120, 10),
+    params:
+        draws=chain_draws,
+        unrecorded_local_plans=lambda wildcards: local_plans(wildcards),
+        exploratory=lambda wildcards: ensemble_of(wildcards).exploratory,
+        store=STORE,
+        software=SOFTWARE,
+    script:
+        "../scripts/forecast.py"
+
+
 rule chain:
     """Draw the plans that the store lacks, and link one chain's plans from there."""
     input:
         unpack(recipe_inputs),
+        cleared=f"{ENSEMBLE}/cleared",
     output:
         plans=temp(directory(f"{ENSEMBLE}/chains/{{chain}}")),
     log:

@@ -12,6 +12,6 @@ with job(snakemake):
         json.loads(snakemake.params.config),
         snakemake.params.config_files,
         snakemake.input.results,
-        snakemake.params.planned,
+        snakemake.params.unrecorded_jobs,
         snakemake.output.manifest,
     )

@@ -19,7 +19,8 @@ RECORDS = "records"
 # These two jobs end after the manifest is written, so it cannot list them.
 MANIFEST_RECORD, GATE_RECORD = f"{RECORDS}/manifest.json", f"{RECORDS}/convergence_gate.json"
 GATE = "converged.txt"
-_UNRECORDED = ("planned",)  # the manifest's view of the other jobs, which is no setting of its own
+# A parameter named so changes no result, and stays out of the record.
+_UNRECORDED = "unrecorded_"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Record:
     @classmethod
     def planned(cls, job: Any) -> Self:
         """The record, as yet without checksums, of anything with `params`, `input` and `output`."""
-        settings = {name: value for name, value in job.params.items() if name not in _UNRECORDED}
+        settings = {
+            name: value for name, value in job.params.items() if not name.startswith(_UNRECORDED)
+        }
         reads, writes = ([Path(path).as_posix() for path in own] for own in (job.input, job.output))
         return cls(json.loads(json.dumps(settings)), reads, writes)
 

@@ -37,7 +37,7 @@ def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
     burn_in = math.ceil(recipe.fitted["burn_in"] / steps)
     target, stream = recipe.target, recipe.stream("chain", store.chain)
     if plan is None:
-        plan, done = target.random_plan(stream).assignment_vector, 0
+        plan, done = recipe.start(stream), 0
     elif done is None:
         done = burn_in + store.draws * calls_per_draw
     total, rng = burn_in + draws * calls_per_draw, random.Random()

@@ -92,11 +92,10 @@ def _with_data_files(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
     """The pilot's result, with the checksum of each file that the user's code is known to read."""
     if not (paths := import_paths(recipe)):
         return fitted
-    rng = random.Random(0)
-    plan = recipe.stated.random_plan(rng)
+    plan = recipe.stated.partition(replace(recipe, fitted=fitted).start(0))
     recipe.stated.measure(plan)
     if recipe.method.sampler in paths:
-        recipe.engine.build(recipe.stated.changed(score={}), 1, 1)(plan, rng=rng)
+        recipe.engine.build(recipe.stated.changed(score={}), 1, 1)(plan, rng=random.Random(0))
     files = sorted({*fitted.get("data_files", ()), *files_read_by(paths)})
     return fitted | {"data_files": {name: file_digest(name) for name in files}}
 

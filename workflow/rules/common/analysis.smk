@@ -32,6 +32,10 @@ def local_folders(wildcards):
     return {name: f"{folder}/local/{slug(name)}" for name in names}
 
 
+def local_plans(wildcards):
+    return len(local_folders(wildcards)) * study_of(wildcards).analysis.local_plans
+
+
 def study_inputs(wildcards):
     folder = STUDY.format(**wildcards)
     tables = {name: f"{folder}/{name}.parquet" for name in ("units", "edges", "votes")}

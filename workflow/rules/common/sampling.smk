@@ -67,6 +67,11 @@ def chain_folders(wildcards):
     return [f"{folder}/chains/{chain}" for chain in range(ensemble_of(wildcards).chains)]
 
 
+def chain_draws(wildcards):
+    ensemble = ensemble_of(wildcards)
+    return [ensemble.draws(chain) for chain in range(ensemble.chains)]
+
+
 def chain_minutes(wildcards, input, attempt):
     """A chain that runs out of time resumes where it stopped, with twice as long."""
     draws = ensemble_of(wildcards).draws(int(wildcards.chain))
