@@ -18,9 +18,9 @@ import click
 import numpy as np
 
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.study import StudyData, load_study
+from chainmander.analysis.study_data import StudyData, load_study
 from chainmander.config.analysis import Analysis
-from chainmander.files.atomic import write_json
+from chainmander.io.atomic import write_json
 from chainmander.sampling.dataset import Dataset
 
 
@@ -87,7 +87,7 @@ def main(ensemble: Path, plans: int, elections: int, job: Path | None) -> None:
     source = Dataset(ensemble)
     study = enlarged_study(source, elections)
     if job:
-        from chainmander.analysis.ensemble import analyse
+        from chainmander.analysis.analyse import analyse
 
         analyse(study, Dataset(job), job, Analysis(), local={})
         return

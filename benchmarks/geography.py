@@ -24,9 +24,9 @@ import shapely
 
 from chainmander import dual_graph
 from chainmander.config.geography import Inputs
-from chainmander.files.tables import read_table
-from chainmander.geography.build import build_graph
-from chainmander.geography.projection import in_metres
+from chainmander.io.formats import read_table
+from chainmander.prepare.geometry.projection import in_metres
+from chainmander.prepare.graph.build import build_graph
 
 REAL = {"North Carolina 2020": "North_Carolina_Simplified.shp", "Denver": "DenverCo_blocks.zip"}
 POINTS_PER_SIDE = 8

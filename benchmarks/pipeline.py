@@ -27,7 +27,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from chainmander.files.r_data import PARSED
+from chainmander.io.r_data import PARSED
 
 GRIDS = [(25, 8), (50, 8), (100, 8), (50, 4), (50, 32)]  # side, districts
 BASELINE = (

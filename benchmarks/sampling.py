@@ -105,11 +105,13 @@ def effective_samples(options: argparse.Namespace) -> None:
         steps = STEPS[name]
         warm = chainmander.cycle_walk(target, 100 * steps)(target.random_plan(1), rng=1)
         ours = Timed(chainmander.cycle_walk(target, steps), warm, keep=True)
-        ideal = target.population.sum() / districts
+        ideal = target.problem.population.sum() / districts
         theirs = Timed(ReCom.cut_edges_mst("pop", ideal, tolerance), start)
         race(options.seconds, ours, theirs)
 
-        rates = ours.effective_rates(target.units.numbers("rep"), target.units.numbers("dem"))
+        rates = ours.effective_rates(
+            target.problem.units.numbers("rep"), target.problem.units.numbers("dem")
+        )
         middle, baseline = rates[districts // 2], frcw_per_step * theirs.rate
         print(
             f"{name}: middle rank {middle:.0f} ESS/s, worst {rates.min():.0f} "

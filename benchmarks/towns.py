@@ -20,22 +20,22 @@ from unittest.mock import patch
 import pandas as pd
 
 from benchmarks.true_towns import Plan, Town, random_town, true_tails, true_verdict
+from chainmander.analysis.analyse import analyse
 from chainmander.analysis.criteria import compare_criteria
-from chainmander.analysis.ensemble import analyse
-from chainmander.analysis.local_chain import run_local_chain
-from chainmander.analysis.study import load_study
+from chainmander.analysis.inference.local_chain import run_local_chain
+from chainmander.analysis.study_data import load_study
 from chainmander.analysis.tables import read_table
-from chainmander.config.project import Study
+from chainmander.config.project import StudySettings
 from chainmander.errors import InputError
-from chainmander.geography.build import build_graph
-from chainmander.geography.plans import build_plan
-from chainmander.geography.votes import build_votes
+from chainmander.prepare.elections.votes import build_votes
+from chainmander.prepare.graph.build import build_graph
+from chainmander.prepare.plans.given_plan import build_plan
 from chainmander.sampling import listing
+from chainmander.sampling.adaptation.forecast import forecast
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.dataset import Dataset, collect
-from chainmander.sampling.forecast import forecast
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.store.reuse import run_pilot
 
 
 class Outcome(NamedTuple):
@@ -56,7 +56,9 @@ def without_listing() -> Iterator[None]:
         yield
 
 
-def write_town(town: Town, given: dict[str, Plan], folder: Path, **ensemble: object) -> Study:
+def write_town(
+    town: Town, given: dict[str, Plan], folder: Path, **ensemble: object
+) -> StudySettings:
     """Write a town's files, and return its study."""
     folder.mkdir(parents=True, exist_ok=True)
     ids = {unit: f"u{unit:02}" for unit in town.graph}
@@ -67,7 +69,7 @@ def write_town(town: Town, given: dict[str, Plan], folder: Path, **ensemble: obj
     edges = pd.DataFrame([(ids[u], ids[v]) for u, v in town.graph.edges], columns=["a", "b"])
     edges.to_csv(folder / "edges.csv", index=False)
     files = {"file": str(folder / "town.csv"), "edges": str(folder / "edges.csv")}
-    return Study.model_validate(
+    return StudySettings.model_validate(
         {
             "districts": town.districts,
             "units": files | {"id": "id", "population": "pop"},
@@ -78,7 +80,7 @@ def write_town(town: Town, given: dict[str, Plan], folder: Path, **ensemble: obj
     )
 
 
-def run_study(study: Study, seed: int, folder: Path) -> Path:
+def run_study(study: StudySettings, seed: int, folder: Path) -> Path:
     """Run the jobs of the ensemble `e` as far as its tables, and return their folder."""
     build_graph(study, folder)
     build_votes(study, folder)

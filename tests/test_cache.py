@@ -14,11 +14,11 @@ import rdata
 from chainmander import InputError, cache, jit
 from chainmander.analysis.tallies import _add_runs
 from chainmander.cache import cache_folder, code_key, load, store
-from chainmander.decoding import models
+from chainmander.decoding.models import cached as models
 from chainmander.digests import PACKAGE
-from chainmander.files import r_data
-from chainmander.sampling.kernels.scoring import TermData
-from chainmander.sampling.terms.cut_edges import _cuts
+from chainmander.io import r_data
+from chainmander.model.kernels.scoring import TermData
+from chainmander.model.terms.cut_edges import _cuts
 from tests.decoding.texts import POOH, PROSE
 from tests.test_layers import imported
 
@@ -121,7 +121,7 @@ def term(tmp_path, monkeypatch):
 @pytest.fixture
 def model(tmp_path, monkeypatch):
     monkeypatch.setattr(models, "MODELS", tmp_path / "kept")
-    monkeypatch.setattr("chainmander.decoding.training.HIGHEST_ORDER", 3)
+    monkeypatch.setattr("chainmander.decoding.models.training.HIGHEST_ORDER", 3)
     (tmp_path / "book.txt").write_text(PROSE + POOH * 2)
 
     def use():
@@ -239,10 +239,10 @@ def test_imports__are_those_that_python_s_parser_finds():
 @pytest.mark.parametrize(
     ("module", "edited", "matters"),
     [
-        ("sampling.terms.reock", "sampling/kernels/machine.py", True),
+        ("model.terms.reock", "model/kernels/intrinsics.py", True),
         ("sampling.kernels.walks", "jit.py", True),
-        ("decoding.models", "files/text.py", True),  # by way of an import inside a function
-        ("sampling.kernels.walks", "report/maps.py", False),
+        ("decoding.models.cached", "io/text.py", True),  # by way of an import inside a function
+        ("sampling.kernels.walks", "plots/maps.py", False),
     ],
 )
 def test_code_key__follows_the_imports(module, edited, matters, tmp_path, monkeypatch):

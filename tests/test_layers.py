@@ -4,22 +4,23 @@ import ast
 
 from chainmander.digests import PACKAGE
 
-ANYWHERE = {"cache", "digests", "errors", "jit", "platforms", "releases"}
-BASE = {"config", "files", "markov"}
-MAY_IMPORT = {
-    "cache": {"files"},  # only files.atomic, which imports nothing
+ANYWHERE = {"cache", "digests", "errors", "jit", "platforms", "prose", "releases"}
+BASE = {"config", "io", "markov"}
+# Each of these may import the base, and those before it.
+STAGES = ["prepare", "model", "sampling", "analysis", "ensemble", "study", "plots", "report"]
+MAY_IMPORT = {stage: BASE | set(STAGES[:place]) for place, stage in enumerate(STAGES)} | {
+    "cache": {"io"},  # only io.atomic, which imports nothing
     "config": set(),
-    "files": {"config"},
+    "io": {"config"},
     "markov": set(),
     "decoding": BASE,
-    "geography": BASE,
-    "sampling": BASE | {"geography"},
-    "analysis": BASE | {"geography", "sampling"},
-    "report": BASE | {"geography", "sampling", "analysis", "decoding"},
-    "provenance": {"config", "files"},
-    "jobs": {"provenance"},
-    "cli": BASE | {"analysis", "decoding", "provenance", "report"},
+    "pipeline": {"config", "io"},
+    "cli": BASE | {"decoding", "ensemble", "pipeline", "report"},
 }
+MAY_IMPORT["plots"] |= {"decoding"}
+MAY_IMPORT["report"] |= {"decoding"}
+# Target.random_plan is a public name, and finding a plan within hard limits takes a sampler.
+FORWARD = ("model/target.py", "chainmander.sampling.initial_plans.random_plan")
 
 
 def imported(file):
@@ -36,6 +37,7 @@ def test_package__imports_only_from_below():
         layer = file.relative_to(PACKAGE).with_suffix("").parts[0]
         allowed = {layer} | ANYWHERE | MAY_IMPORT.get(layer, set())
         for name in imported(file):
-            assert name[0] != "chainmander" or name[1] in allowed, file
+            forward = (file.relative_to(PACKAGE).as_posix(), ".".join(name)) == FORWARD
+            assert name[0] != "chainmander" or name[1] in allowed or forward, file
             assert name[0] != "snakemake" or layer == "cli", file
             assert name[0] not in ("numpy", "pandas", "scipy") or layer != "config", file

@@ -24,7 +24,7 @@ editors can check a config against `workflow/schemas/config.schema.json`.
 def kind(schema: dict[str, Any]) -> str:
     """What a setting takes, in words."""
     if "$ref" in schema:
-        name = schema["$ref"].rpartition("/")[2]
+        name = schema["$ref"].rpartition("/")[2].removesuffix("Settings")
         return f"[{name}](#{name.lower()})"
     if "anyOf" in schema:
         forms = [kind(form) for form in schema["anyOf"] if form.get("type") != "null"]
@@ -52,7 +52,9 @@ def section(name: str, block: dict[str, Any]) -> str:
             "|", r"\|"
         )
         rows.append(f"| `{key}` | {kind(field)} | {shown} | {meaning} |")
-    return "\n".join([f"## {name}", "", block["description"], "", *rows, ""])
+    return "\n".join(
+        [f"## {name.removesuffix('Settings')}", "", block["description"], "", *rows, ""]
+    )
 
 
 def files() -> dict[Path, str]:

@@ -6,13 +6,14 @@ from typing import Any
 # Loaded on first use, so that decoding a message never waits for the geographic libraries.
 _HOMES = {
     "InputError": "errors",
-    "Target": "sampling.target",
+    "Problem": "model.problem",
+    "Target": "model.target",
     "cycle_walk": "sampling.proposals",
     "decode": "decoding.solver",
-    "dual_graph": "geography.dual",
+    "dual_graph": "prepare.graph.dual",
     "encipher": "decoding.encipher",
     "flip": "sampling.proposals",
-    "meet_goals": "sampling.goals",
+    "meet_goals": "sampling.adaptation.goals",
     "merge_split": "sampling.proposals",
     "recom": "sampling.proposals",
 }

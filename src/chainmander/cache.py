@@ -25,7 +25,7 @@ from platformdirs import user_cache_path
 
 from chainmander.digests import PACKAGE, digest, file_digest
 from chainmander.errors import InputError, some
-from chainmander.files.atomic import atomic
+from chainmander.io.atomic import atomic
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ import json
 import numpy as np
 from scipy.signal import lfilter
 
+from chainmander.analysis.analyse import analyse
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.ensemble import analyse
-from chainmander.analysis.study import GivenPlan, StudyData
+from chainmander.analysis.study_data import GivenPlan, StudyData
 from chainmander.analysis.tables import read_table
 from chainmander.config.analysis import Analysis
-from chainmander.files.atomic import write_json
+from chainmander.io.atomic import write_json
 from chainmander.sampling.dataset import Dataset, chain_stem, encode_part, save_part
 
 UNITS, DISTRICTS = 60, 5

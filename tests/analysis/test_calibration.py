@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from chainmander.analysis import tails
-from chainmander.analysis.draws import Draws
-from chainmander.analysis.swing import Sweeps, extremity, swung_seats
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.draws import Draws
+from chainmander.analysis.inference.swing import Sweeps, extremity, swung_seats
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.analysis import Analysis
 from tests.analysis.ensembles import (

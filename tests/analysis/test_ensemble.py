@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.diversity import distance
-from chainmander.analysis.draws import Draws
-from chainmander.analysis.gate import enforce
+from chainmander.analysis.diagnostics.diversity import distance
+from chainmander.analysis.diagnostics.gate import enforce
 from chainmander.analysis.given import score_plans
+from chainmander.analysis.inference.draws import Draws
 from chainmander.analysis.sensitivity import compare_ensembles, holds
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.analysis.tables import read_table
@@ -70,8 +70,8 @@ def test_analyse__agrees_with_a_plain_recount(tmp_path):
 
 def test_analyse__counts_every_plan_when_diagnostics_are_thinned(tmp_path, monkeypatch):
     full = run(tmp_path / "full", STUDY, PLANS)
-    monkeypatch.setattr("chainmander.analysis.ensemble.RANKED_VALUES", 0)
-    monkeypatch.setattr("chainmander.analysis.ensemble.RANKED_PLANS", 750)
+    monkeypatch.setattr("chainmander.analysis.analyse.RANKED_VALUES", 0)
+    monkeypatch.setattr("chainmander.analysis.analyse.RANKED_PLANS", 750)
     thin = run(tmp_path / "thin", STUDY, PLANS)
     assert set(thin["diagnostics"].dropna(subset="rank")["draws"]) == {752}
     for name, columns in {"outliers": ["plans_at_most"], "summary": ["mean", "min", "max"]}.items():

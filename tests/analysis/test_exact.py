@@ -9,7 +9,7 @@ from benchmarks import true_towns
 from benchmarks.towns import run_study, try_town, write_town
 from benchmarks.true_towns import Town, random_town
 from chainmander.analysis.tables import read_table
-from chainmander.sampling import starts
+from chainmander.sampling import initial_plans as starts
 from tests.analysis.towns import FOUR_SEATS, judged, scattered
 
 

@@ -10,8 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from chainmander import dual_graph
-from chainmander.analysis.geojson import as_geojson
-from chainmander.files.tables import read_table
+from chainmander.io.formats import read_table
+from chainmander.io.geojson import as_geojson
 
 
 def exported(units, districts):

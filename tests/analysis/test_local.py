@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import chainmander
-from chainmander.analysis.local_chain import chain_through
-from chainmander.analysis.local_tests import p_values
-from chainmander.analysis.repair import repair
+from chainmander.analysis.inference.local_chain import chain_through
+from chainmander.analysis.inference.local_tests import p_values
+from chainmander.analysis.inference.plan_repair import repair
 
 
 def grid_target(rows, columns, people, districts, tolerance, **options):
@@ -26,9 +26,11 @@ def grid_target(rows, columns, people, districts, tolerance, **options):
 
 def valid_plans(graph, target):
     """Every valid plan, under every numbering, found without the library."""
-    plans = np.array(list(itertools.product(range(target.districts), repeat=len(graph))))
-    sizes = np.stack([(plans == d) @ target.population for d in range(target.districts)], axis=1)
-    even = (np.abs(sizes / sizes[0].mean() - 1) <= target.tolerance + 1e-12).all(axis=1)
+    plans = np.array(list(itertools.product(range(target.problem.districts), repeat=len(graph))))
+    sizes = np.stack(
+        [(plans == d) @ target.problem.population for d in range(target.problem.districts)], axis=1
+    )
+    even = (np.abs(sizes / sizes[0].mean() - 1) <= target.problem.tolerance + 1e-12).all(axis=1)
     return np.array([plan for plan in plans[even] if is_contiguous(graph, plan)])
 
 
@@ -37,7 +39,7 @@ def is_contiguous(graph, plan):
 
 
 def repaired(target, plan):
-    return repair(target, plan, lambda found: not target.faults(found), seed=1)
+    return repair(target.problem, plan, lambda found: not target.faults(found), seed=1)
 
 
 def test_repair__usually_finds_the_true_minimum():
@@ -51,7 +53,7 @@ def test_repair__usually_finds_the_true_minimum():
         plan[rng.choice(12, 2, replace=False)] ^= 1
         found = repaired(target, plan)
         assert (valid == found).all(axis=1).any()
-        moved = (np.vstack([found, valid]) != plan) @ target.population
+        moved = (np.vstack([found, valid]) != plan) @ target.problem.population
         least.append(moved[0] == moved.min())
     assert sum(least) >= 13
 
@@ -70,7 +72,7 @@ def test_repair__links_a_large_piece_rather_than_giving_it_away():
 def test_repair__makes_any_plan_valid(labels):
     graph, target = grid_target(6, 6, np.arange(36) % 5, 4, 0.1)
     found = repaired(target, np.array([0, 1, 2, 3, *labels]))
-    sizes = np.bincount(found, target.population)
+    sizes = np.bincount(found, target.problem.population)
     assert len(sizes) == 4 and np.abs(sizes / sizes.mean() - 1).max() <= 0.1
     assert is_contiguous(graph, found)
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from benchmarks.towns import without_listing, write_town
-from chainmander.analysis import reach
-from chainmander.analysis.ensemble import analyse
+from chainmander.analysis.analyse import analyse
+from chainmander.analysis.diagnostics import reach
 from chainmander.config.analysis import Analysis
-from chainmander.files.atomic import write_json
+from chainmander.io.atomic import write_json
 from tests.analysis.ensembles import election, make_study, packed_plan, shuffled_plans, store
 from tests.analysis.towns import SPACED, even_grid, judged, scattered
 

@@ -14,21 +14,21 @@ from click.testing import CliRunner
 from gerrychain.constraints import contiguous
 from gerrychain.updaters import Tally
 
+from chainmander.analysis.analyse import analyse
 from chainmander.analysis.criteria import compare_criteria
-from chainmander.analysis.ensemble import analyse
-from chainmander.analysis.local_chain import run_local_chain
-from chainmander.analysis.study import load_study
+from chainmander.analysis.inference.local_chain import run_local_chain
+from chainmander.analysis.study_data import load_study
 from chainmander.analysis.tables import read_table
 from chainmander.cli import main
-from chainmander.config.project import Study
+from chainmander.config.project import StudySettings
 from chainmander.config.sampling import Method
-from chainmander.geography.build import build_graph
-from chainmander.geography.plans import build_plan
-from chainmander.geography.votes import build_votes
+from chainmander.prepare.elections.votes import build_votes
+from chainmander.prepare.graph.build import build_graph
+from chainmander.prepare.plans.given_plan import build_plan
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.dataset import Dataset, collect
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.store.reuse import run_pilot
 
 ROOT = Path(__file__).parents[2]
 
@@ -49,7 +49,7 @@ def iowa(tmp_path_factory):
     config = (
         (ROOT / "config" / "config.yaml").read_text().replace("resources/", f"{ROOT}/resources/")
     )
-    study = Study.model_validate(yaml.safe_load(config)["studies"]["iowa"])
+    study = StudySettings.model_validate(yaml.safe_load(config)["studies"]["iowa"])
     build_graph(study, folder)
     build_votes(study, folder)
     build_plan(study, "enacted", study.plans["enacted"], 4, folder)

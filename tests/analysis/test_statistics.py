@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from chainmander.analysis.contest import Contest
+from chainmander.analysis.inference.swing import swings, swung_seats
 from chainmander.analysis.statistics import STATISTICS
-from chainmander.analysis.swing import swings, swung_seats
 from chainmander.analysis.tallies import Tallier, returns_of
 from chainmander.config.analysis import Analysis
 from chainmander.errors import InputError

@@ -9,7 +9,7 @@ import yaml
 from benchmarks.towns import run_study
 from benchmarks.true_towns import Town
 from chainmander.analysis.tables import read_table
-from chainmander.config.project import Study
+from chainmander.config.project import StudySettings
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "faults" / "scattered-plans"
 FOUR_SEATS = 9 / 26  # the probability of the three plans that give the Republicans 4 seats
@@ -20,7 +20,7 @@ def scattered(local_plans=200, **ensemble):
     study = yaml.safe_load((FOLDER / "config.yaml").read_text())["studies"]["town"]
     study["units"] |= {"file": str(FOLDER / "town.csv"), "edges": str(FOLDER / "edges.csv")}
     study["ensembles"]["e"] |= {"plans": 1000} | ensemble
-    return Study.model_validate(study | {"analysis": {"local_plans": local_plans}})
+    return StudySettings.model_validate(study | {"analysis": {"local_plans": local_plans}})
 
 
 def even_grid(side):

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander import InputError, Target
-from chainmander.config.project import Config, Study, load_config
-from chainmander.provenance.verify import verify
+from chainmander.config.project import Config, StudySettings, load_config
+from chainmander.model.terms import make_term
+from chainmander.pipeline.provenance.verify import verify
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.terms import make_term
 from tests.conftest import ROOT
 from tests.sampling.exact import grid
 
@@ -74,8 +74,8 @@ def test_tolerance__is_refused_where_it_could_be_misread(written, message):
 def test_large_shares__survive_the_passage_between_jobs(tenths):
     written = f"{tenths / 10}%"
     settings = study(written, f"swing: {written}, competitive_margin: {written}")
-    assert Study.model_validate_json(settings.model_dump_json()) == settings
-    assert Study.model_validate(settings.model_dump()) == settings
+    assert StudySettings.model_validate_json(settings.model_dump_json()) == settings
+    assert StudySettings.model_validate(settings.model_dump()) == settings
     method = json.loads(settings.ensembles["e"].method.model_dump_json())
     assert Recipe("e", 1, 2, method, "", "", {}).method.tolerance == float(f"0.{tenths}")
 

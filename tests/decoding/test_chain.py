@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander.decoding.corpus import from_text
-from chainmander.decoding.kernels.tables import PER_NAT
-from chainmander.decoding.models import language_model
-from chainmander.decoding.puzzles import WEIGHTS, Chain
-from chainmander.decoding.training import train
+from chainmander.decoding.kernels.model_arrays import PER_NAT
+from chainmander.decoding.models.cached import language_model
+from chainmander.decoding.models.training import train
+from chainmander.decoding.search.puzzles import WEIGHTS, Chain
 
 
 @pytest.fixture(scope="module")

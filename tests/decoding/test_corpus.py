@@ -10,8 +10,8 @@ from pocketsphinx import NGramModel
 
 from chainmander import InputError, decode
 from chainmander.decoding.corpus import from_files, from_text, without_gutenberg
-from chainmander.decoding.english import read_sphinx, shipped
-from chainmander.decoding.models import language_model
+from chainmander.decoding.models.cached import language_model
+from chainmander.decoding.models.english import read_sphinx, shipped
 from chainmander.decoding.outputs import bigram_table
 from tests.decoding.texts import POOH, PROSE, right
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from chainmander.files.atomic import write_json
+from chainmander.io.atomic import write_json
 from chainmander.report.index import write_index
 from tests.report.studies import QUICK, TWO_PARTIES, run_study
 

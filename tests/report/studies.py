@@ -5,22 +5,22 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chainmander.analysis.analyse import analyse
 from chainmander.analysis.criteria import compare_criteria
-from chainmander.analysis.ensemble import analyse
 from chainmander.analysis.given import score_plans
-from chainmander.analysis.local_chain import run_local_chain
+from chainmander.analysis.inference.local_chain import run_local_chain
 from chainmander.analysis.sensitivity import compare_ensembles
-from chainmander.analysis.study import load_study
+from chainmander.analysis.study_data import load_study
 from chainmander.config.base import slug
-from chainmander.config.project import Study
-from chainmander.geography.build import build_graph
-from chainmander.geography.plans import build_plan
-from chainmander.geography.votes import build_votes
+from chainmander.config.project import StudySettings
+from chainmander.prepare.elections.votes import build_votes
+from chainmander.prepare.graph.build import build_graph
+from chainmander.prepare.plans.given_plan import build_plan
 from chainmander.report.study import write_report
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.dataset import Dataset, collect
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.store.reuse import run_pilot
 
 SIDE = 8
 TWO_PARTIES = {"Republican": "R", "Democratic": "D"}
@@ -64,7 +64,7 @@ def run_study(root, name, *, polygons=True, units=None, **settings):
     if not polygons:
         files = {"file": str(root / "grid.csv"), "edges": str(root / "edges.csv")}
     units = files | {"id": "id", "population": "people"} | (units or {})
-    study = Study.model_validate({"districts": 4, "units": units} | settings)
+    study = StudySettings.model_validate({"districts": 4, "units": units} | settings)
     folder = root / "results" / "studies" / name
     build_graph(study, folder)
     build_votes(study, folder)

@@ -7,8 +7,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chainmander.report.figures import PALETTE, drawing, publish
-from chainmander.report.polygons import PolygonMap
+from chainmander.plots.polygons import PolygonMap
+from chainmander.plots.style import PALETTE, drawing, publish
 
 
 def saved(folder, draw):

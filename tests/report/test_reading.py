@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.towns import run_study as run_town
 from chainmander.analysis.given import score_plans
-from chainmander.analysis.study import load_study
+from chainmander.analysis.study_data import load_study
 from chainmander.report import reading
 from chainmander.report.results import StudyResults
 from chainmander.report.study import write_report

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chainmander.files.spreadsheet import read_spreadsheet, write_spreadsheet
+from chainmander.io.spreadsheet import read_spreadsheet, write_spreadsheet
 
 
 def cells(path):

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from chainmander.config.base import slug
-from chainmander.config.project import Study
-from chainmander.files.spreadsheet import read_spreadsheet
+from chainmander.config.project import StudySettings
+from chainmander.io.spreadsheet import read_spreadsheet
 from chainmander.report import methods
 from chainmander.report.results import EnsembleResults, StudyResults
 from tests.report.studies import QUICK, TWO_PARTIES, run_study
@@ -141,7 +141,9 @@ def test_methods__say_when_the_ensemble_misses_a_goal(hostile, better, offset, m
     ensemble = EnsembleResults(hostile / "county")
     mean = pd.read_parquet(hostile / "county" / "plans")["score_splits"].mean()
     ensemble.info["terms"][0] |= {"better": better, "goal": mean + offset}
-    study = StudyResults(hostile, Study(districts=4, units={"file": "x", "population": "p"}))
+    study = StudyResults(
+        hostile, StudySettings(districts=4, units={"file": "x", "population": "p"})
+    )
     assert any("misses a goal" in said for said in methods.cautions(study, ensemble)) == missed
     assert methods.terms(ensemble).rows[0][2].detail == f"mean {mean:.5g}"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chainmander.report.pages import number, percent
-from chainmander.report.wording import Tail, chance, frequency, interval, series
+from chainmander.prose import chance, number, percent, series
+from chainmander.report.wording import Tail, frequency, interval
 
 
 @pytest.mark.parametrize(

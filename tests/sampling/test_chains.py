@@ -11,11 +11,12 @@ import pytest
 
 from chainmander.config.sampling import Method
 from chainmander.errors import InputError
-from chainmander.sampling import chains, store
+from chainmander.sampling import chains
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import run_pilot
-from chainmander.sampling.store import ChainStore
+from chainmander.sampling.store import chain_store as store
+from chainmander.sampling.store.chain_store import ChainStore
+from chainmander.sampling.store.reuse import run_pilot
 
 
 @pytest.fixture(autouse=True)

@@ -9,11 +9,12 @@ import pytest
 import yaml
 
 from benchmarks.towns import run_study, without_listing, write_town
-from chainmander.config.sampling import Ensemble
+from chainmander.config.sampling import EnsembleSettings
 from chainmander.errors import InputError
-from chainmander.sampling import forecast, remedies, spacing
+from chainmander.sampling.adaptation import forecast, remedies
+from chainmander.sampling.adaptation import thinning as spacing
+from chainmander.sampling.adaptation.changes import in_words, to_cycle_walk
 from chainmander.sampling.chains import run_chain
-from chainmander.sampling.changes import in_words, to_cycle_walk
 from chainmander.sampling.listing import list_plans
 from chainmander.sampling.recipe import Recipe
 from tests.analysis.towns import even_grid, judged, scattered
@@ -120,7 +121,7 @@ def test_advice_to_change_sampler__keeps_the_target(tmp_path):
     before = Recipe.load(tmp_path / "e" / "recipe.json")
     assert before.fitted["weights"]["cut_edges"] > 0
     (sentence,) = [each for each in gate["advice"] if "cycle_walk" in each]
-    method = Ensemble(**followed(stated, sentence)).method
+    method = EnsembleSettings(**followed(stated, sentence)).method
     assert (method.sampler, method.steps, method.burn_in) == ("cycle_walk", None, None)
     run_study(write_town(town, {}, tmp_path, **followed(stated, sentence)), 1, tmp_path)
     after = Recipe.load(tmp_path / "e" / "recipe.json")

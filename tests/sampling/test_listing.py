@@ -74,7 +74,7 @@ def test_list_plans__is_whole_or_absent_at_every_budget(monkeypatch):
     monkeypatch.setattr(listing, "MOST_CANDIDATES", 200)
     for steps in range(0, 100_000, 500):
         monkeypatch.setattr(listing, "MOST_STEPS", steps)
-        plans = listing.balanced_plans(target)
+        plans = listing.balanced_plans(target.problem)
         sizes.add(None if plans is None else len(plans))
     assert sizes == {None, 117}
 

@@ -9,7 +9,7 @@ from gerrychain.proposals import ReCom, propose_random_flip
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling.engines import engine
+from chainmander.sampling.samplers import engine
 from tests.sampling import exact
 
 UPDATERS = {
@@ -53,7 +53,7 @@ def test_gerrychains_proposals__start_from_our_plans():
     _, graph = exact.state(120, 1)
     target = Target(graph, "pop", 4, 0.1)
     plan = target.random_plan(1, UPDATERS)
-    recom = ReCom.cut_edges_mst("pop", target.population.sum() / 4, 0.1)
+    recom = ReCom.cut_edges_mst("pop", target.problem.population.sum() / 4, 0.1)
     for propose in (recom, chainmander.cycle_walk(target), propose_random_flip):
         plan = propose(plan, rng=1)
         assert_same_as_rebuilt(graph, plan)

@@ -6,10 +6,11 @@ import sys
 import pytest
 
 from chainmander import releases
-from chainmander.config.sampling import Ensemble
-from chainmander.sampling import chains, reuse
+from chainmander.config.sampling import EnsembleSettings
+from chainmander.sampling import chains
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.store import releases_in
+from chainmander.sampling.store import reuse
+from chainmander.sampling.store.chain_store import releases_in
 from tests.sampling.test_chains import drawn, piloted, sample, small_parts  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("small_parts")
@@ -45,7 +46,7 @@ def test_redraw_before__replaces_earlier_plans_once_and_keeps_them(tmp_path, old
 
 def test_redraw_before__cannot_name_a_release_to_come():
     with pytest.raises(ValueError, match="upgrade to 99"):
-        Ensemble(tolerance=0.01, redraw_before="99")
+        EnsembleSettings(tolerance=0.01, redraw_before="99")
 
 
 @pytest.mark.parametrize(("sampler", "again"), [("flip", 0), ("cycle_walk", 20)])

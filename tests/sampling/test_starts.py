@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling import starts
+from chainmander.sampling import initial_plans as starts
 from tests.sampling import exact
 
 

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander.errors import InputError
-from chainmander.files.atomic import link
-from chainmander.sampling import store
+from chainmander.io.atomic import link
 from chainmander.sampling.dataset import Dataset, collect
-from chainmander.sampling.store import ChainStore
+from chainmander.sampling.store import chain_store as store
+from chainmander.sampling.store.chain_store import ChainStore
 
 UNITS, PART = 7, 16
 PLANS = np.random.default_rng(1).integers(300, size=(70, UNITS))

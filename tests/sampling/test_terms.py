@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling.kernels.scoring import start_score
-from chainmander.sampling.score import Summand, build_score
-from chainmander.sampling.terms import KINDS, make_term
-from chainmander.sampling.terms._spanning_trees import log_trees
+from chainmander.model.kernels.scoring import start_score
+from chainmander.model.score import Summand, build_score
+from chainmander.model.terms import KINDS, make_term
+from chainmander.model.terms._spanning_trees import log_trees
 from tests.sampling import exact
 from tests.sampling.exact import TERMS
 
@@ -70,7 +70,10 @@ def test_running_scores__equal_fresh_ones_after_a_million_moves(sampler, steps):
 
 def test_log_trees__equals_kirchhoffs_determinant():
     _, graph, target = scored(region_weights={"county": 3.0})
-    score, plan = build_score(target, 5, [Summand(log_trees(target))]), target.new_plan()
+    score, plan = (
+        build_score(target.problem, 5, [Summand(log_trees(target))]),
+        target.problem.new_plan(),
+    )
     plan.district[:] = target.random_plan(1).assignment_vector
     start_score(target.arrays, plan, score)
     tau = exact.tau(graph.get_nx_graph(), exact.as_sets(plan.district), {"county": 3.0})

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from chainmander.cli import main
 from chainmander.digests import file_digest
-from chainmander.provenance.checksums import files_in
+from chainmander.pipeline.provenance.checksums import files_in
 
 COMMAND = [str(Path(sys.executable).with_name("chainmander"))]
 NEUTRAL = "results/studies/iowa/neutral"

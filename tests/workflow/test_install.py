@@ -37,7 +37,7 @@ def test_wheel__carries_the_workflow_and_no_ignored_file(wheel, tmp_path):
     assert "chainmander init" in call(tmp_path, *command, "run", env=env, fails=True)
     call(tmp_path, *command, "init", "work", env=env)
     planned = call(tmp_path / "work", *command, "run", "--dry-run", env=env)
-    assert str(tmp_path / "site/chainmander/pipeline/profiles/default") in planned
+    assert str(tmp_path / "site/chainmander/bundled/profiles/default") in planned
     assert {"decode", "chain", "study_report", "manifest"} <= rules_run(planned)
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from chainmander.releases import RELEASE
 from chainmander.sampling.dataset import Dataset
-from chainmander.sampling.pilot_file import unstored_ensembles
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.restore import restore
-from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.store.pilot_file import unstored_ensembles
+from chainmander.sampling.store.restore import restore
+from chainmander.sampling.store.reuse import run_pilot
 from tests.conftest import ROOT
 from tests.sampling.test_chains import sample
 from tests.workflow.runs import NEUTRAL, chainmander, checksums, configure, run, verify

@@ -1,10 +1,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.analysis.ensemble import analyse
-from chainmander.analysis.study import load_study
+from chainmander.analysis.analyse import analyse
+from chainmander.analysis.study_data import load_study
 from chainmander.config.analysis import Analysis
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.sampling.dataset import Dataset
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.decoding.models import language_model
+from chainmander.decoding.models.cached import language_model
 from chainmander.decoding.outputs import write_bigrams
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.recipe import Recipe
 

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainmander.analysis.criteria import compare_criteria
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.recipe import Recipe
 

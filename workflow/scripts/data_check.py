@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.report.data_check import write_data_check
 
 if TYPE_CHECKING:

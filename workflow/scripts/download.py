@@ -1,8 +1,8 @@
 from typing import TYPE_CHECKING
 
 from chainmander.config.files import Remote
-from chainmander.files.download import download
-from chainmander.jobs import logged
+from chainmander.io.download import download
+from chainmander.pipeline.jobs import logged
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
-from chainmander.sampling.forecast import forecast
+from chainmander.pipeline.jobs import job
+from chainmander.sampling.adaptation.forecast import forecast
 from chainmander.sampling.recipe import Recipe
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainmander.config.geography import Inputs, Plan
-from chainmander.geography.plans import build_plan
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
+from chainmander.prepare.plans.given_plan import build_plan
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

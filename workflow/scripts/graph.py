@@ -2,8 +2,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainmander.config.geography import Inputs
-from chainmander.geography.build import build_graph
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
+from chainmander.prepare.graph.build import build_graph
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.report.index import write_index
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.analysis.local_chain import run_local_chain
-from chainmander.jobs import job
+from chainmander.analysis.inference.local_chain import run_local_chain
+from chainmander.pipeline.jobs import job
 from chainmander.sampling.recipe import Recipe
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 import json
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
-from chainmander.provenance.manifest import write_manifest
+from chainmander.pipeline.jobs import job
+from chainmander.pipeline.provenance.manifest import write_manifest
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

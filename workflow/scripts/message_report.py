@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.report.message import write_message_page
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 import json
 from typing import TYPE_CHECKING
 
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.reuse import run_pilot
+from chainmander.sampling.store.reuse import run_pilot
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -1,9 +1,9 @@
 from typing import TYPE_CHECKING
 
 from chainmander.analysis.given import score_plans
-from chainmander.analysis.study import load_study
+from chainmander.analysis.study_data import load_study
 from chainmander.config.analysis import Analysis
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

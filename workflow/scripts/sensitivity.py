@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING
 
 from chainmander.analysis.sensitivity import compare_ensembles
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

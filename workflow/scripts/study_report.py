@@ -1,8 +1,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chainmander.config.project import Study
-from chainmander.jobs import job
+from chainmander.config.project import StudySettings
+from chainmander.pipeline.jobs import job
 from chainmander.report.study import write_report
 
 if TYPE_CHECKING:
@@ -10,5 +10,6 @@ if TYPE_CHECKING:
 
 with job(snakemake):
     write_report(
-        Path(snakemake.output.page).parent, Study.model_validate_json(snakemake.params.settings)
+        Path(snakemake.output.page).parent,
+        StudySettings.model_validate_json(snakemake.params.settings),
     )

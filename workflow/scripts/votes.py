@@ -2,8 +2,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainmander.config.geography import Geography
-from chainmander.geography.votes import build_votes
-from chainmander.jobs import job
+from chainmander.pipeline.jobs import job
+from chainmander.prepare.elections.votes import build_votes
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

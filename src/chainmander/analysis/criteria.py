@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chainmander.analysis import tails
-from chainmander.analysis.convergence import usual_ess
-from chainmander.analysis.draws import Draws
-from chainmander.analysis.exact import draws_of
+from chainmander.analysis.diagnostics.convergence import usual_ess
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.draws import Draws
+from chainmander.analysis.inference.exact import draws_of
 from chainmander.analysis.sample import Sample, chain_lengths
-from chainmander.analysis.study import read_plan
+from chainmander.analysis.study_data import read_plan
 from chainmander.analysis.tables import read_table
-from chainmander.files.spreadsheet import write_spreadsheet
+from chainmander.io.spreadsheet import write_spreadsheet
+from chainmander.model.target import Target
+from chainmander.model.terms import make_term
+from chainmander.model.terms._base import Term
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.listing import list_plans
-from chainmander.sampling.target import Target
-from chainmander.sampling.terms import make_term
-from chainmander.sampling.terms._base import Term
 
 _PLAIN = {
     "population_deviation": "the largest deviation of a district from the ideal population",
@@ -42,12 +42,12 @@ def compare_criteria(
     folder: Path,
 ) -> None:
     """Write criteria.csv into `folder`, which holds the ensemble's other tables."""
-    terms, fault = _usual_terms(regions), target.units.measures.fault
+    terms, fault = _usual_terms(regions), target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}
     yardstick = target.changed(
         score={name: terms[name] for name in terms if name not in unmeasured}
     )
-    ids = [str(unit) for unit in target.units.ids]
+    ids = [str(unit) for unit in target.problem.units.ids]
     gate = json.loads((folder / "convergence.json").read_bytes())
     fixed = {"districts_in_pieces": 0, **dict.fromkeys(unmeasured, np.nan)}
     if listing := list_plans(target) if gate["listed"] else None:
@@ -60,7 +60,9 @@ def compare_criteria(
         ensemble = _columns(thinned.assign(**fixed), chain_lengths(sample.chains()))
         ensemble |= _columns(scalars, chain_lengths(scalars["chain"]))
     given = {
-        name: _measure_given(target, yardstick, read_plan(path, ids, target.districts).assignment)
+        name: _measure_given(
+            target, yardstick, read_plan(path, ids, target.problem.districts).assignment
+        )
         for name, path in plans.items()
     }
     rows = [
@@ -97,8 +99,7 @@ def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dic
 
 
 def _measure(yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
-    people = np.bincount(assignment, yardstick.population)
-    deviations = people / people.mean() - 1
+    deviations = yardstick.problem.deviations(assignment)
     return yardstick.measure(assignment) | {
         "population_deviation": np.abs(deviations).max(),
         "population_range": np.ptp(deviations),
@@ -107,5 +108,5 @@ def _measure(yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
 
 def _measure_given(target: Target, yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
     scores = {f"score_{name}": value for name, value in target.measure(assignment).items()}
-    broken = {"districts_in_pieces": target.units.broken(assignment)}
+    broken = {"districts_in_pieces": target.problem.units.broken(assignment)}
     return _measure(yardstick, assignment) | scores | broken

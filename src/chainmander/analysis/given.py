@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.draws import as_numbers
+from chainmander.analysis.inference.draws import as_numbers
 from chainmander.analysis.returns import Returns
-from chainmander.analysis.study import StudyData
+from chainmander.analysis.study_data import StudyData
 from chainmander.analysis.tables import KEY
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.analysis import Analysis
-from chainmander.files.spreadsheet import write_spreadsheet
+from chainmander.io.spreadsheet import write_spreadsheet
 
 _DISTRICTS = ["plan", "election", "district", "rank", "party", "votes", "share", "won"]
 

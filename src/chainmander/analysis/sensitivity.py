@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from chainmander.analysis.tables import UNRANKED_KEY, read_table
-from chainmander.files.spreadsheet import write_spreadsheet
+from chainmander.io.spreadsheet import write_spreadsheet
 
 _FINDING = ["plan", *UNRANKED_KEY]
 _EVIDENCE = [

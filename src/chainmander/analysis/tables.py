@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from chainmander.files.spreadsheet import read_spreadsheet
+from chainmander.io.spreadsheet import read_spreadsheet
 
 FORMAT_VERSION = 1
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from chainmander.analysis.contest import Contest
 from chainmander.analysis.returns import ROUNDING
-from chainmander.analysis.study import StudyData
+from chainmander.analysis.study_data import StudyData
 from chainmander.analysis.tables import append, parquet_writer
 from chainmander.analysis.tallies import returns_of
 

@@ -110,7 +110,7 @@ def decode(file: IO[bytes], as_json: bool, page: Path | None, **options: Any) ->
         emit(result.to_json() if as_json else result.plaintext)
     click.echo("\n".join(_notes(result)), err=True)
     if page:
-        from chainmander.decoding.models import language_model
+        from chainmander.decoding.models.cached import language_model
         from chainmander.decoding.outputs import bigram_table
         from chainmander.report.message import write_message_page
 

@@ -42,7 +42,7 @@ def encipher(file: IO[bytes], key_file: Path | None, **options: Any) -> None:
     if key_file:
         import pandas as pd
 
-        from chainmander.files.spreadsheet import write_spreadsheet
+        from chainmander.io.spreadsheet import write_spreadsheet
 
         write_spreadsheet(pd.DataFrame(key.items(), columns=["cipher", "plain"]), key_file)
     emit(ciphertext)

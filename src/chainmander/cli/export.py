@@ -18,7 +18,7 @@ def export(ensemble: Path, out: Path, chain: int, draw: int, force: bool) -> Non
     """
     if out.exists() and not force:
         raise click.ClickException(f"{out} exists. Choose another name, or add --force.")
-    from chainmander.analysis.export import export_plan
+    from chainmander.ensemble.export import export_plan
 
     try:
         export_plan(ensemble, chain, draw, out)

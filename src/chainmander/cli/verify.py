@@ -13,7 +13,7 @@ def verify(folder: Path) -> None:
     FOLDER is the results folder, or the working folder that holds it. Every stored plan is also
     checked for contiguity and balance, by code that the sampler does not share.
     """
-    from chainmander.provenance.verify import verify as check
+    from chainmander.pipeline.provenance.verify import verify as check
 
     try:
         found = check(folder)

@@ -8,7 +8,7 @@ from chainmander.config.base import Settings
 from chainmander.config.census import Census
 from chainmander.config.files import Source
 from chainmander.config.shares import Share
-from chainmander.config.tables import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
+from chainmander.config.sources import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
 from chainmander.errors import some, suggestion
 
 BUILT_IN_ATTRIBUTES = ("id", "population", "area", "boundary_node", "boundary_perim", "geometry")

@@ -11,24 +11,26 @@ from chainmander.config.decoding import Corpus, Message
 from chainmander.config.extends import extended
 from chainmander.config.files import Remote, local_path, remotes
 from chainmander.config.geography import Geography
-from chainmander.config.sampling import Ensemble
+from chainmander.config.sampling import EnsembleSettings
 from chainmander.errors import InputError
 
 
-class Study(Geography):
+class StudySettings(Geography):
     """One state, chamber and census."""
 
     extends: str | None = None
     """A study to start from. Mappings merge key by key, and null removes a key. A list, a file, an
     election and a plan are each replaced whole."""
-    ensembles: dict[Name, Ensemble] = {}
+    ensembles: dict[Name, EnsembleSettings] = {}
     """The ensembles to draw, by name."""
     analysis: Analysis = Analysis.model_validate({})
     """How plans are compared with the ensembles."""
 
     @field_validator("ensembles")
     @classmethod
-    def _refuse_taken_folders(cls, ensembles: dict[str, Ensemble]) -> dict[str, Ensemble]:
+    def _refuse_taken_folders(
+        cls, ensembles: dict[str, EnsembleSettings]
+    ) -> dict[str, EnsembleSettings]:
         folders = [name.lower() for name in ensembles]  # some disks ignore letter case
         for name, folder in zip(ensembles, folders, strict=True):
             if folder in ("given", "checks") or "." in folder or folders.count(folder) > 1:
@@ -49,7 +51,7 @@ class Config(Settings):
     """Texts to build language models from, by name."""
     messages: dict[Name, Message] = {}
     """Ciphertexts to decode, by name."""
-    studies: dict[Name, Study] = {}
+    studies: dict[Name, StudySettings] = {}
     """Redistricting studies, by name."""
 
     def downloads(self) -> dict[str, Remote]:

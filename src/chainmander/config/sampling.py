@@ -61,7 +61,7 @@ class Method(Settings):
         return self
 
 
-class Ensemble(Method):
+class EnsembleSettings(Method):
     """A set of plans drawn from one target."""
 
     tolerance: SmallShare = Field(ge=0, lt=1)

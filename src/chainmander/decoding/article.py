@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from chainmander.decoding.kernels.bigram_chain import swap_steps
-from chainmander.decoding.kernels.tables import SPACE
+from chainmander.decoding.kernels.model_arrays import SPACE
 from chainmander.decoding.result import SUCCESS, Decoding, Experiment, Runs
-from chainmander.decoding.search import Search
+from chainmander.decoding.search.key_search import Search
 from chainmander.decoding.verdict import conclude, excerpt
 from chainmander.digests import stream_seed
 

@@ -11,7 +11,7 @@ import regex
 from scipy.sparse import csr_array
 
 from chainmander.errors import InputError
-from chainmander.files.text import to_text
+from chainmander.io.text import to_text
 
 FEWEST_WORDS = 200
 MOST_LETTERS = 100

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from chainmander.decoding.kernels.tables import PER_NAT, SPACE, Model
-from chainmander.decoding.puzzles import Chain
+from chainmander.decoding.kernels.model_arrays import PER_NAT, SPACE, Model
 from chainmander.decoding.readings import Reading
+from chainmander.decoding.search.puzzles import Chain
 
 HOMOPHONIC_SURPRISE = 15.0
 """Minus the log of the prior odds that a key is homophonic when it need not be."""

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from chainmander.decoding.kernels.tables import SPACE
+from chainmander.decoding.kernels.model_arrays import SPACE
 from chainmander.decoding.readings import Reading
 from chainmander.errors import InputError
 

@@ -4,7 +4,7 @@ from typing import IO
 
 from chainmander.config.decoder_limits import LONGEST_MESSAGE
 from chainmander.errors import InputError
-from chainmander.files.text import to_text
+from chainmander.io.text import to_text
 
 
 def read_message(file: IO[bytes]) -> str:

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from chainmander.decoding.article import transitions
-from chainmander.decoding.kernels.tables import Model
+from chainmander.decoding.kernels.model_arrays import Model
 from chainmander.decoding.messages import read_message
 from chainmander.decoding.result import Decoding
 from chainmander.decoding.solver import decode
 from chainmander.errors import InputError
-from chainmander.files.atomic import atomic
-from chainmander.files.spreadsheet import write_spreadsheet
+from chainmander.io.atomic import atomic
+from chainmander.io.spreadsheet import write_spreadsheet
 
 
 def bigram_table(model: Model) -> pd.DataFrame:

@@ -8,12 +8,12 @@ from chainmander.config.decoder_limits import (
     check_choice,
     check_method,
 )
-from chainmander.decoding.contest import best_search
 from chainmander.decoding.hints import Given, listed
-from chainmander.decoding.kernels.tables import Model
-from chainmander.decoding.models import Files, language_model
+from chainmander.decoding.kernels.model_arrays import Model
+from chainmander.decoding.models.cached import Files, language_model
 from chainmander.decoding.readings import readings
 from chainmander.decoding.result import NOT_DECODED, Decoding
+from chainmander.decoding.search.model_selection import best_search
 from chainmander.decoding.verdict import conclude
 from chainmander.errors import InputError
 

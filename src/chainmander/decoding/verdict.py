@@ -12,10 +12,10 @@ from chainmander.decoding.evidence import (
     unreadable_share,
     word_starts,
 )
-from chainmander.decoding.kernels.tables import Model
+from chainmander.decoding.kernels.model_arrays import Model
 from chainmander.decoding.readings import Reading
 from chainmander.decoding.result import DECODED, NOT_DECODED, UNCERTAIN, Decoding, RunnerUp
-from chainmander.decoding.search import Search
+from chainmander.decoding.search.key_search import Search
 
 SHORTEST = 20
 SHORTEST_PATCHY = 100

@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from chainmander.errors import some
-from chainmander.files.tables import read_table
-from chainmander.report.figures import (
+from chainmander.io.formats import read_table
+from chainmander.plots.polygons import PolygonMap
+from chainmander.plots.style import (
     BLUE,
     GREEN,
     GREY,
@@ -28,7 +29,6 @@ from chainmander.report.figures import (
 )
 from chainmander.report.losses import losses
 from chainmander.report.pages import render
-from chainmander.report.polygons import PolygonMap
 
 MOST_OUTLINES = 500
 _BY_COLUMN = ("columns", "notes")

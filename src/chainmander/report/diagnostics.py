@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from chainmander.analysis.statistics import STATISTICS
-from chainmander.report.figures import GREY, MUTED, PALETTE, VERMILION, Exhibit, drawing, publish
-from chainmander.report.pages import number, percent, plural
+from chainmander.plots.style import GREY, MUTED, PALETTE, VERMILION, Exhibit, drawing, publish
+from chainmander.prose import number, percent, plural, quoted
 from chainmander.report.results import EnsembleResults, StudyResults, Table, records
-from chainmander.report.wording import Cell, quoted
+from chainmander.report.wording import Cell
 from chainmander.sampling.dataset import Dataset
 
 TRACE_POINTS = 150

@@ -3,7 +3,7 @@
 from typing import Any
 
 from chainmander.errors import some
-from chainmander.report.pages import number, plural
+from chainmander.prose import number, plural
 
 
 def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list[str]]:

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from chainmander.report.pages import percent, render
+from chainmander.prose import SHOWN_SPACE, percent
+from chainmander.report.pages import render
 
 SURE, LIKELY = 0.99, 0.8
-SHOWN_SPACE = "\N{OPEN BOX}"
 
 
 def _key_rows(result: dict[str, Any]) -> list[list[str]]:
@@ -41,7 +41,7 @@ def write_message_page(
         figures.mkdir(parents=True, exist_ok=True)
     if result["experiment"]:
         # Only the article's experiment has figures, and Matplotlib takes a second to import.
-        from chainmander.report.message_figures import experiment_figures
+        from chainmander.plots.message_figures import experiment_figures
 
         exhibits = experiment_figures(result["experiment"], bigrams, figures)
     opening = [(text, _shade(certainty)) for text, certainty in result["opening"]]

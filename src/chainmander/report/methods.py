@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from chainmander.config.base import slug
-from chainmander.report.pages import MISSING, number, percent, plural
+from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series, setting
 from chainmander.report.reading import copies
 from chainmander.report.results import EnsembleResults, StudyResults, Table
-from chainmander.report.wording import Cell, capital, quoted, series, setting
+from chainmander.report.wording import Cell
 
 _SAMPLERS = {
     "cycle_walk": (

@@ -8,8 +8,8 @@ that no votes were looked at only where that is nothing but the people and the m
 import numpy as np
 import pandas as pd
 
+from chainmander.prose import quoted, series
 from chainmander.report.results import EnsembleResults, StudyResults
-from chainmander.report.wording import quoted, series
 
 _MEASURES = {"sizes": "their areas and borders", "outlines": "their outlines"}
 

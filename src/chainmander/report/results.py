@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from chainmander.analysis.tables import read_table
-from chainmander.config.project import Study
+from chainmander.config.project import StudySettings
 
 MOST_PLANS_DRAWN = 5  # more marks than this cannot be told apart; tables list every plan
 
@@ -75,7 +75,7 @@ class EnsembleResults(Folder):
 class StudyResults(Folder):
     """The files of one study. What the page features follows the config, never the findings."""
 
-    def __init__(self, path: Path, settings: Study) -> None:
+    def __init__(self, path: Path, settings: StudySettings) -> None:
         super().__init__(path)
         self.settings = settings
         self.districts = settings.districts

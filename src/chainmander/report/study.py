@@ -4,20 +4,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from chainmander.analysis import tails
+from chainmander import prose
+from chainmander.analysis.inference import tails
 from chainmander.analysis.statistics import STATISTICS
-from chainmander.config.project import Study
-from chainmander.files.atomic import atomic
-from chainmander.report import charts, diagnostics, methods, reading, summary, tables, wording
-from chainmander.report.figures import Exhibit
-from chainmander.report.maps import Atlas
+from chainmander.config.project import StudySettings
+from chainmander.io.atomic import atomic
+from chainmander.plots import charts
+from chainmander.plots.maps import Atlas
+from chainmander.plots.style import Exhibit
+from chainmander.report import diagnostics, methods, reading, study_tables, summary, wording
 from chainmander.report.pages import render
 from chainmander.report.results import StudyResults
 
 SOFTWARE = ("chainmander", "gerrychain", "numpy", "numba", "arviz-stats")
 
 
-def write_report(folder: str | Path, settings: Study) -> None:
+def write_report(folder: str | Path, settings: StudySettings) -> None:
     """Write report.html, report.figures/ and summary.txt from the results in a study's folder."""
     study = StudyResults(Path(folder), settings)
     study.figures.mkdir(exist_ok=True)
@@ -54,7 +56,7 @@ def write_report(folder: str | Path, settings: Study) -> None:
 
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
-    modules = (diagnostics, methods, reading, summary, tables, tails, wording)
+    modules = (diagnostics, methods, reading, summary, study_tables, tails, prose, wording)
     return {module.__name__.rpartition(".")[2]: module for module in modules}
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from chainmander.analysis.inference.tails import NOT_MEASURED
 from chainmander.analysis.statistics import STATISTICS
-from chainmander.analysis.tails import NOT_MEASURED
-from chainmander.report.pages import number, percent, plural
+from chainmander.prose import number, party_name, percent, plural, quoted, series, setting
 from chainmander.report.reading import drawn
 from chainmander.report.results import EnsembleResults, StudyResults, records
 from chainmander.report.wording import (
@@ -15,11 +15,7 @@ from chainmander.report.wording import (
     frequency,
     interval,
     of_the_list,
-    party_name,
     quality,
-    quoted,
-    series,
-    setting,
     side,
     smaller_tail,
     span,

@@ -1,11 +1,9 @@
 """Numbers and verdicts in words. No share of plans is ever rounded to none or to all."""
 
-import math
-from collections.abc import Sequence
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any, NamedTuple
 
-from chainmander.report.pages import MISSING, number
+from chainmander.prose import MISSING, chance, number, quoted
 
 NO_VERDICT = ("withheld", "undefined")
 FLAGGED = ("outlier", "unusual")
@@ -13,13 +11,6 @@ _CRITERIA = {
     "population_range": "top-to-bottom range",
     "districts_in_pieces": "contiguity",
     "polsby_popper": "compactness",
-}
-_PEOPLE = {
-    "democrat": "the Democrats",
-    "democratic": "the Democrats",
-    "democrats": "the Democrats",
-    "republican": "the Republicans",
-    "republicans": "the Republicans",
 }
 
 
@@ -29,47 +20,6 @@ class Cell(NamedTuple):
     text: str
     detail: str = ""
     strong: bool = False
-
-
-def quoted(name: str) -> str:
-    """A user's name for something, set off from the sentence around it."""
-    return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
-
-
-def series(items: Sequence[str]) -> str:
-    """A list in prose: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def capital(text: str) -> str:
-    """The text with its first letter in upper case, and the rest as it was."""
-    return text[:1].upper() + text[1:]
-
-
-def party_name(party: str) -> str:
-    """A party as the object of "gives"."""
-    return _PEOPLE.get(party.casefold(), party)
-
-
-def amount(value: float) -> str:
-    """A number of any size: whole if it is whole, and otherwise to three figures or more."""
-    value = round(value, 4)
-    if math.isnan(value) or value == round(value):
-        return number(value)
-    return number(value, min(4, max(0, 2 - math.floor(math.log10(abs(value))))))
-
-
-def setting(share: float) -> str:
-    """A share that the user chose, as a percentage with every digit that was given."""
-    return f"{100 * share:.10g}%"
-
-
-def chance(share: float, rounding: str = ROUND_HALF_EVEN, figures: int = 2) -> str:
-    """A probability as a percentage, with so many figures of its distance from 0% and 100%."""
-    gap = min(share, 1 - share)
-    digits = max(0, figures - 3 - math.floor(math.log10(gap) + 1e-9)) if gap > 0 else 0
-    exact = Decimal(f"{100 * share:.10f}")
-    return f"{exact.quantize(Decimal(10) ** -digits, rounding).normalize():f}%"
 
 
 def exactly(share: float) -> str:

@@ -11,10 +11,10 @@ from tqdm import tqdm
 
 from chainmander.errors import InputError
 from chainmander.releases import RELEASE
-from chainmander.sampling.keys import ensemble_key, unmeasured
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.store import ChainStore
-from chainmander.sampling.user_data import changed_files
+from chainmander.sampling.store.chain_store import ChainStore
+from chainmander.sampling.store.keys import ensemble_key, unmeasured
+from chainmander.sampling.store.user_data import changed_files
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from packaging.version import Version
 
 from chainmander.errors import InputError
-from chainmander.files.atomic import atomic, link, write_json
+from chainmander.io.atomic import atomic, link, write_json
 
 FORMAT_VERSION = 1
 DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip such names

@@ -14,18 +14,18 @@ import pandas as pd
 from scipy.special import softmax
 
 from chainmander.errors import InputError
-from chainmander.sampling.engines import Engine
+from chainmander.model.partition import ArrayPartition
+from chainmander.model.problem import Problem
+from chainmander.model.target import Target
+from chainmander.sampling.initial_plans import check_possible, refusal
 from chainmander.sampling.kernels.enumeration import (
     GAVE_UP,
     list_covers,
     list_districts,
     new_search,
 )
-from chainmander.sampling.law import Law
-from chainmander.sampling.partition import ArrayPartition
 from chainmander.sampling.proposals import generator
-from chainmander.sampling.space import Space
-from chainmander.sampling.starts import check_possible, refusal
+from chainmander.sampling.samplers import Engine
 
 # The budget. A stored ensemble is listed again whenever it is used, so never lower one of these.
 MOST_UNITS = 300
@@ -36,7 +36,7 @@ MOST_STEPS = 1_000_000_000  # of the search: a few seconds
 
 @dataclass(frozen=True)
 class Listing:
-    """Every valid plan, shaped (plan, unit), and what `Law.measure` gives for each."""
+    """Every valid plan, shaped (plan, unit), and what `Target.measure` gives for each."""
 
     plans: np.ndarray
     values: list[dict[str, float]]
@@ -45,10 +45,10 @@ class Listing:
     def __len__(self) -> int:
         return len(self.plans)
 
-    def probabilities(self, law: Law) -> np.ndarray:
-        """Each plan's probability under a law with these plans, any weights, and a tree weight."""
+    def probabilities(self, target: Target) -> np.ndarray:
+        """Each plan's probability under a target that allows these plans and has a tree weight."""
         pairs = zip(self.plans, self.values, strict=True)
-        return softmax([law.log_density(plan, values) for plan, values in pairs])
+        return softmax([target.log_density(plan, values) for plan, values in pairs])
 
     def batches(self) -> list[np.ndarray]:
         """The plans, in batches as a stored ensemble gives them."""
@@ -63,56 +63,65 @@ class Listing:
         """A sampler of independent plans from the list, to stand in for one of this kind."""
         return replace(
             kind,
-            build=lambda law, steps, burst: Independent(law, self),
-            shortest_call=lambda law: 1,
-            start=lambda law, rng: self.plans[rng.randrange(len(self))],
+            build=lambda target, steps, burst: Independent(target, self),
+            shortest_call=lambda target: 1,
+            start=lambda target, rng: self.plans[rng.randrange(len(self))],
         )
 
 
 class Independent:
     """A GerryChain proposal that ignores the present plan, and draws one from the target."""
 
-    def __init__(self, law: Law, listing: Listing) -> None:
-        self._law, self._plans = law, listing.plans
-        self._running = np.cumsum(listing.probabilities(law))
+    def __init__(self, target: Target, listing: Listing) -> None:
+        self._target, self._plans = target, listing.plans
+        self._running = np.cumsum(listing.probabilities(target))
 
     def __call__(
         self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
     ) -> ArrayPartition:
         chosen = np.searchsorted(self._running[:-1], generator(rng).random(), side="right")
-        labels = np.arange(self._law.districts)
-        return ArrayPartition.of(self._law.units, self._plans[chosen], labels, parent=partition)
+        labels = np.arange(self._target.problem.districts)
+        return ArrayPartition.of(
+            self._target.problem.units, self._plans[chosen], labels, parent=partition
+        )
 
 
-def list_plans(law: Law) -> Listing | None:
-    """The law's valid plans, or None if they cannot be listed within the budget.
+def list_plans(target: Target) -> Listing | None:
+    """The target's valid plans, or None if they cannot be listed within the budget.
 
     Raises InputError if there is none.
     """
-    check_possible(law)
-    if (plans := balanced_plans(law)) is None:
+    check_possible(target.problem)
+    if (plans := balanced_plans(target.problem)) is None:
         return None
     if not len(plans):
-        raise refusal(law, "No valid plan exists: every way to divide the units was tried.")
+        raise refusal(
+            target.problem, "No valid plan exists: every way to divide the units was tried."
+        )
     values = [
-        law.measure(ArrayPartition.of(law.units, plan, np.arange(law.districts))) for plan in plans
+        target.measure(
+            ArrayPartition.of(target.problem.units, plan, np.arange(target.problem.districts))
+        )
+        for plan in plans
     ]
-    allowed = [index for index, row in enumerate(values) if not law.beyond_limits(row)]
+    allowed = [index for index, row in enumerate(values) if not target.beyond_limits(row)]
     if not allowed:
-        raise _beyond_limits(law, values)
-    return Listing(plans[allowed], [values[index] for index in allowed], list(law.terms))
+        raise _beyond_limits(target, values)
+    return Listing(plans[allowed], [values[index] for index in allowed], list(target.terms))
 
 
-def balanced_plans(space: Space) -> np.ndarray | None:
+def balanced_plans(problem: Problem) -> np.ndarray | None:
     """Every contiguous plan within the tolerance, or None if they are beyond the budget.
 
     Districts are numbered by their first units and plans are sorted, whatever the search's order.
     """
-    if (units := len(space.units)) > MOST_UNITS or space.districts == 1:  # which needs no search
+    if (
+        units := len(problem.units)
+    ) > MOST_UNITS or problem.districts == 1:  # which needs no search
         return None
-    bounds = space.least, space.most, space.districts
-    search = new_search(space.heads, *bounds, MOST_STEPS, MOST_CANDIDATES)
-    count = list_districts(space.arrays, search, np.zeros((5, units), np.int64))
+    bounds = problem.least, problem.most, problem.districts
+    search = new_search(problem.heads, *bounds, MOST_STEPS, MOST_CANDIDATES)
+    count = list_districts(problem.arrays, search, np.zeros((5, units), np.int64))
     if count == GAVE_UP:
         return None
     plans, work = np.zeros((MOST_PLANS, units), np.uint16), np.zeros((3, units + 1), np.int64)
@@ -124,11 +133,11 @@ def balanced_plans(space: Space) -> np.ndarray | None:
     return plans[np.lexsort(plans[:count].T[::-1])]
 
 
-def _beyond_limits(law: Law, values: list[dict[str, Any]]) -> InputError:
+def _beyond_limits(target: Target, values: list[dict[str, Any]]) -> InputError:
     bests = [
         f"{name} has the limit {term.limit:.4g}, and its best value is "
         f"{term.sign * min(term.sign * row[name] for row in values):.4g}"
-        for name, term in law.terms.items()
+        for name, term in target.terms.items()
         if term.limit is not None
     ]
     return InputError(

@@ -13,17 +13,17 @@ import gerrychain
 import numpy as np
 
 from chainmander.errors import InputError
-from chainmander.sampling.kernels.arrays import new_forest, new_rims, new_work
+from chainmander.model.kernels.arrays import new_forest, new_rims, new_work
+from chainmander.model.kernels.districts import is_valid
+from chainmander.model.kernels.scoring import Score
+from chainmander.model.partition import ArrayPartition
+from chainmander.model.score import Summand, allowed_values, build_score
+from chainmander.model.target import Target
+from chainmander.model.terms._spanning_trees import log_trees, loss_per_cut
+from chainmander.model.terms.cut_edges import CutEdges
+from chainmander.model.terms.python import Python
 from chainmander.sampling.kernels.flips import run_flips
-from chainmander.sampling.kernels.plans import is_valid
-from chainmander.sampling.kernels.scoring import Score
 from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, run_walk
-from chainmander.sampling.law import Law
-from chainmander.sampling.partition import ArrayPartition
-from chainmander.sampling.score import Summand, allowed_values, build_score
-from chainmander.sampling.terms._spanning_trees import log_trees, loss_per_cut
-from chainmander.sampling.terms.cut_edges import CutEdges
-from chainmander.sampling.terms.python import Python
 
 
 def generator(rng: random.Random | int | None) -> random.Random:
@@ -35,40 +35,47 @@ def generator(rng: random.Random | int | None) -> random.Random:
     return random.Random(None if rng is None else int(rng))
 
 
-def _score(law: Law, own_tree_weight: int) -> Score:
+def _score(target: Target, own_tree_weight: int) -> Score:
     """The compiled terms that matter, and log tau where the moves leave some of it to the score."""
     early = [
-        Summand(law.tallies[name], term.sign * term.weight, allowed_values(term))
-        for name, term in law.terms.items()
-        if name in law.tallies and term.acts
+        Summand(target.tallies[name], term.sign * term.weight, allowed_values(term))
+        for name, term in target.terms.items()
+        if name in target.tallies and term.acts
     ]
-    if law.tree_weight in (None, own_tree_weight):
-        return build_score(law, law.districts, early)
+    if target.tree_weight in (None, own_tree_weight):
+        return build_score(target.problem, target.problem.districts, early)
     # The early test estimates log tau from the cut edges and the late one takes the estimate back,
     # so most determinants are computed for moves that then pass.
-    excess, slope = law.tree_weight - own_tree_weight, loss_per_cut(law)
-    cuts = CutEdges().tally(law)
-    late = [Summand(log_trees(law), -excess), Summand(cuts, -excess * slope)]
-    return build_score(law, law.districts, [*early, Summand(cuts, excess * slope)], late)
+    excess, slope = target.tree_weight - own_tree_weight, loss_per_cut(target.problem)
+    cuts = CutEdges().tally(target.problem)
+    late = [
+        Summand(log_trees(target.problem, target.dart_weights), -excess),
+        Summand(cuts, -excess * slope),
+    ]
+    return build_score(
+        target.problem, target.problem.districts, [*early, Summand(cuts, excess * slope)], late
+    )
 
 
 class Sampler:
     """A proposal function. Its buffers are its own, so each thread needs its own sampler."""
 
-    def __init__(self, law: Law, steps: int, burst: int, mix: Mix | None) -> None:
+    def __init__(self, target: Target, steps: int, burst: int, mix: Mix | None) -> None:
         if steps < 1 or burst < 1:
             raise InputError(f"steps and burst must be 1 or more, not {steps} and {burst}.")
-        if unmet := [name for name, term in law.terms.items() if term.goal is not None]:
+        if unmet := [name for name, term in target.terms.items() if term.goal is not None]:
             raise InputError(f"Term {unmet[0]!r} has a goal: call chainmander.meet_goals first.")
-        self.law, self.steps, self.burst = law, int(steps), int(burst)
+        self.target, self.steps, self.burst = target, int(steps), int(burst)
         self.bursts = self.accepted_bursts = 0
-        self._plan, self._work = law.new_plan(), new_work(law.arrays)
-        self._score = _score(law, own_tree_weight=0 if mix is None else 1)
+        self._plan, self._work = target.problem.new_plan(), new_work(target.arrays)
+        self._score = _score(target, own_tree_weight=0 if mix is None else 1)
         self._python = {
-            name: term for name, term in law.terms.items() if isinstance(term, Python) and term.acts
+            name: term
+            for name, term in target.terms.items()
+            if isinstance(term, Python) and term.acts
         }
         self._last: ArrayPartition | None = None
-        units, rims = len(law.units), new_rims(law.arrays, law.districts)
+        units, rims = len(target.problem.units), new_rims(target.arrays, target.problem.districts)
         self._trees = () if mix is None else (mix, new_forest(units), new_forest(units), rims)
 
     @property
@@ -84,7 +91,7 @@ class Sampler:
         codes, labels = (last.codes, last.labels) if partition is last else self._admit(partition)
 
         def as_plan(codes: np.ndarray) -> ArrayPartition:
-            return ArrayPartition.of(self.law.units, codes, labels, parent=partition)
+            return ArrayPartition.of(self.target.problem.units, codes, labels, parent=partition)
 
         if not self._python:
             self._last = as_plan(self._advance(codes, self.steps, rng))
@@ -103,22 +110,24 @@ class Sampler:
         return plan
 
     def _python_penalty(self, plan: ArrayPartition) -> float:
-        return self.law.penalty({name: term.value(plan) for name, term in self._python.items()})
+        return self.target.penalty({name: term.value(plan) for name, term in self._python.items()})
 
     def _admit(self, partition: gerrychain.Partition) -> tuple[np.ndarray, np.ndarray]:
         """Check a plan that comes from outside: kernels trust theirs."""
-        law = self.law
-        codes, labels = law.encode(partition)
+        target = self.target
+        codes, labels = target.problem.encode(partition)
         self._plan.district[:] = codes
-        fits = len(labels) == law.districts and is_valid(law.arrays, self._plan, self._work)
-        limited = any(term.limit is not None for term in law.terms.values())
-        if not fits or (limited and law.beyond_limits(law.measure(partition))):
-            faults = " ".join(law.faults(partition))
+        fits = len(labels) == target.problem.districts and is_valid(
+            target.arrays, self._plan, self._work
+        )
+        limited = any(term.limit is not None for term in target.terms.values())
+        if not fits or (limited and target.beyond_limits(target.measure(partition))):
+            faults = " ".join(target.faults(partition))
             raise InputError(f"A chain cannot start from this plan. {faults}")
         return codes, labels
 
     def _advance(self, codes: np.ndarray, steps: int, rng: random.Random) -> np.ndarray:
-        graph, plan = self.law.arrays, self._plan
+        graph, plan = self.target.arrays, self._plan
         plan.district[:] = codes
         state = np.array([rng.getrandbits(64)], np.uint64)
         run = run_walk if self._trees else run_flips
@@ -126,7 +135,7 @@ class Sampler:
         return plan.district.copy()
 
 
-def flip(target: Law, steps: int = 100_000, burst: int = 50) -> Sampler:
+def flip(target: Target, steps: int = 100_000, burst: int = 50) -> Sampler:
     """The article's chain. A step tries to move one unit across a cut edge.
 
     In every sampler, Python terms are tested once in `burst` steps.
@@ -139,7 +148,7 @@ def flip(target: Law, steps: int = 100_000, burst: int = 50) -> Sampler:
     return Sampler(target, steps, burst, None)
 
 
-def _moves(target: Law) -> np.ndarray:
+def _moves(target: Target) -> np.ndarray:
     """A step of the cycle walk, in the proportions that were measured to mix fastest."""
     # Rings of two turn up six times as often as rings of three, and are needed about equally.
     outer = [OUTER] * 5 + [OUTER | PAIRS]
@@ -152,22 +161,22 @@ def _moves(target: Law) -> np.ndarray:
     return np.array(half + half[::-1])
 
 
-def cycle_walk(target: Law, steps: int = 1000, burst: int = 1) -> Sampler:
+def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
     """The cycle walk. A step tries some two dozen moves between districts, and a few inside them.
 
     Now and then it is a merge-split, which reaches plans that cycles alone may not. Those cost
     more, and are needed less, the more units a district has.
     """
-    merge_share = min(0.1, 4 * (target.districts / len(target.units)) ** 2)
+    merge_share = min(0.1, 4 * (target.problem.districts / len(target.problem.units)) ** 2)
     return Sampler(target, steps, burst, Mix(_moves(target), merge_share))
 
 
-def merge_split(target: Law, steps: int = 100, burst: int = 1) -> Sampler:
+def merge_split(target: Target, steps: int = 100, burst: int = 1) -> Sampler:
     """Merge-split. A step draws two neighbouring districts anew."""
     return Sampler(target, steps, burst, Mix(_moves(target), 1.0))
 
 
-def recom(target: Law, steps: int = 100, burst: int = 1) -> Sampler:
+def recom(target: Target, steps: int = 100, burst: int = 1) -> Sampler:
     """ReCom, which is merge-split without its Hastings factor: close to the target, not exact."""
     if target.tree_weight not in (None, 1):
         raise InputError("recom approximates tree_weight 1 only. Use cycle_walk or merge_split.")

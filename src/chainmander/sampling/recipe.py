@@ -15,11 +15,11 @@ import numpy as np
 from chainmander.config.sampling import Method
 from chainmander.digests import stream_seed
 from chainmander.errors import InputError
-from chainmander.files.spreadsheet import read_spreadsheet
-from chainmander.sampling.engines import Engine, engine
+from chainmander.io.spreadsheet import read_spreadsheet
+from chainmander.model.target import Target
+from chainmander.model.terms import make_term
 from chainmander.sampling.listing import Listing, list_plans
-from chainmander.sampling.target import Target
-from chainmander.sampling.terms import make_term
+from chainmander.sampling.samplers import Engine, engine
 
 
 @dataclass(frozen=True)

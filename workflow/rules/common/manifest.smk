@@ -1,8 +1,8 @@
 # The files that a run reads, and its last words.
 
-from chainmander.jobs import failures
-from chainmander.provenance.manifest import config_digest
-from chainmander.runs import announce_run
+from chainmander.pipeline.jobs import failures
+from chainmander.pipeline.provenance.manifest import config_digest
+from chainmander.pipeline.runs import announce_run
 
 MANIFEST = "results/manifest.json"
 CONFIG_FILES = {os.path.relpath(path): config_digest(path) for path in workflow.configfiles}

@@ -6,8 +6,8 @@ from snakemake.dag import DAG
 from snakemake.io import is_flagged
 
 from chainmander.errors import some
-from chainmander.provenance.outdated import outdated_jobs
-from chainmander.provenance.superseded import keep_earlier_release, keep_edits
+from chainmander.pipeline.provenance.outdated import outdated_jobs
+from chainmander.pipeline.provenance.superseded import keep_earlier_release, keep_edits
 
 PLANNED = {}  # the settings of this run's jobs, by the files of their records
 PLANNED_FOR = []  # the graph of jobs, once it has been compared with them

@@ -3,7 +3,7 @@
 from chainmander.config.sampling import SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
 from chainmander.errors import suggestion
-from chainmander.sampling.pilot_file import unstored_ensembles
+from chainmander.sampling.store.pilot_file import unstored_ensembles
 
 STORE = f"{RESULTS}/store"
 
@@ -11,7 +11,7 @@ STORE = f"{RESULTS}/store"
 def terms_of(ensemble):
     if not ensemble.score:
         return []
-    from chainmander.sampling.terms import make_term  # slow to import, so only where needed
+    from chainmander.model.terms import make_term  # slow to import, so only where needed
 
     return [make_term(name, entry) for name, entry in ensemble.score.items()]
 
@@ -81,7 +81,7 @@ def chain_minutes(wildcards, input, attempt):
 def restore_ensembles():
     """Before any job replaces an ensemble, see that the store has it."""
     for folder in unstored_ensembles(Path(RESULTS)):
-        from chainmander.sampling.restore import restore  # slow to import, and rarely needed
+        from chainmander.sampling.store.restore import restore  # slow to import, and rarely needed
 
         logger.info(f"Keeping the plans of {folder} in {STORE}.")
         try:
@@ -98,7 +98,7 @@ def python_terms_changed(job):
         return False
     if not any(hasattr(term, "function") for term in terms_of(ensemble_of(job.wildcards))):
         return False
-    from chainmander.sampling.reuse import recipe_holds
+    from chainmander.sampling.store.reuse import recipe_holds
 
     return not recipe_holds(Path(recipe))
 

@@ -12,7 +12,7 @@ from chainmander.config.project import load_config
 from chainmander.config.yaml_file import check_yaml, require_file
 from chainmander.errors import InputError, exit_on_bad_input
 from chainmander.platforms import require_posix
-from chainmander.provenance.software import software
+from chainmander.pipeline.provenance.software import software
 
 with exit_on_bad_input():
     require_posix()

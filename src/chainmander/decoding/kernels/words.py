@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from chainmander.decoding.kernels.tables import (
+from chainmander.decoding.kernels.model_arrays import (
     COST_BITS,
     DEAD,
     NO_WORD,

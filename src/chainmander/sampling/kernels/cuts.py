@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.sampling.kernels.arrays import Plan, Work
-from chainmander.sampling.kernels.chance import uniform
-from chainmander.sampling.kernels.machine import ONE, either, signed, unsigned
-from chainmander.sampling.kernels.plans import balanced_range
+from chainmander.model.kernels.arrays import Plan, Work
+from chainmander.model.kernels.districts import balanced_range
+from chainmander.model.kernels.intrinsics import ONE, either, signed, unsigned
+from chainmander.model.kernels.rng import uniform
 
 Gaps = tuple[int, int]  # from the first, up to the second
 STRIDE = 0.1  # a move of less than this share of a district's people is seldom tried

@@ -8,7 +8,7 @@ rings of three as well, a chain forgets its past in half as many moves.
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.sampling.kernels.arrays import (
+from chainmander.model.kernels.arrays import (
     Forest,
     Graph,
     Plan,
@@ -18,12 +18,12 @@ from chainmander.sampling.kernels.arrays import (
     reverse,
     tail,
 )
-from chainmander.sampling.kernels.chance import pick
+from chainmander.model.kernels.intrinsics import ONE, signed, unsigned
+from chainmander.model.kernels.rng import pick
+from chainmander.model.kernels.scoring import Score, decide
+from chainmander.sampling.kernels.boundary import adopt_rims, propose, rim_length
 from chainmander.sampling.kernels.cuts import Cycle, choose_cut
 from chainmander.sampling.kernels.forests import is_weighted, reroot, resistance
-from chainmander.sampling.kernels.machine import ONE, signed, unsigned
-from chainmander.sampling.kernels.rims import adopt_rims, propose, rim_length
-from chainmander.sampling.kernels.scoring import Score, decide
 
 
 @inlined

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainmander.jit import entry, inlined, kernel
-from chainmander.sampling.kernels.arrays import Graph
+from chainmander.model.kernels.arrays import Graph
 
 GAVE_UP = -1
 _FREE = -1

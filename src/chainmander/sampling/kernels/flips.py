@@ -3,11 +3,11 @@
 import numpy as np
 
 from chainmander.jit import entry, inlined
-from chainmander.sampling.kernels.arrays import Graph, Move, Plan, Work, head, tail
-from chainmander.sampling.kernels.chance import uniform
-from chainmander.sampling.kernels.machine import ONE, narrow, signed, unsigned
-from chainmander.sampling.kernels.plans import pick_cut
-from chainmander.sampling.kernels.scoring import Score, decide, start_score
+from chainmander.model.kernels.arrays import Graph, Move, Plan, Work, head, tail
+from chainmander.model.kernels.districts import pick_cut
+from chainmander.model.kernels.intrinsics import ONE, narrow, signed, unsigned
+from chainmander.model.kernels.rng import uniform
+from chainmander.model.kernels.scoring import Score, decide, start_score
 
 
 @inlined

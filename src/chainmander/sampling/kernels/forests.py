@@ -3,9 +3,9 @@
 import numpy as np
 
 from chainmander.jit import inlined, kernel
-from chainmander.sampling.kernels.arrays import Forest, Graph, Plan, Work, head, tail
-from chainmander.sampling.kernels.chance import pick, uniform
-from chainmander.sampling.kernels.machine import either, narrow, signed
+from chainmander.model.kernels.arrays import Forest, Graph, Plan, Work, head, tail
+from chainmander.model.kernels.intrinsics import either, narrow, signed
+from chainmander.model.kernels.rng import pick, uniform
 
 
 @inlined

@@ -3,13 +3,13 @@
 import numpy as np
 
 from chainmander.jit import inlined, kernel
-from chainmander.sampling.kernels.arrays import Forest, Graph, Plan, Rims, Work, head, tail
-from chainmander.sampling.kernels.chance import uniform
+from chainmander.model.kernels.arrays import Forest, Graph, Plan, Rims, Work, head, tail
+from chainmander.model.kernels.districts import balanced_range, gather, pick_cut
+from chainmander.model.kernels.intrinsics import signed
+from chainmander.model.kernels.rng import uniform
+from chainmander.model.kernels.scoring import Score, decide
+from chainmander.sampling.kernels.boundary import adopt_rims, propose
 from chainmander.sampling.kernels.forests import draw_trees, reroot, resistance
-from chainmander.sampling.kernels.machine import signed
-from chainmander.sampling.kernels.plans import balanced_range, gather, pick_cut
-from chainmander.sampling.kernels.rims import adopt_rims, propose
-from chainmander.sampling.kernels.scoring import Score, decide
 
 TRIES = 20
 

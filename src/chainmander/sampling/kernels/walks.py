@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from chainmander.jit import entry
-from chainmander.sampling.kernels.arrays import Forest, Graph, Plan, Rims, Work
-from chainmander.sampling.kernels.chance import pick, uniform
+from chainmander.model.kernels.arrays import Forest, Graph, Plan, Rims, Work
+from chainmander.model.kernels.rng import pick, uniform
+from chainmander.model.kernels.scoring import Score, start_score
+from chainmander.sampling.kernels.boundary import list_rims
 from chainmander.sampling.kernels.cycles import outer_move, pick_ring
 from chainmander.sampling.kernels.forests import draw_forest, inner_move
 from chainmander.sampling.kernels.merges import merge_split_move
-from chainmander.sampling.kernels.rims import list_rims
-from chainmander.sampling.kernels.scoring import Score, start_score
 
 # The cycle walk's moves, as flags. An outer move always looks for a ring of three districts.
 OUTER, INNER = 0, 1

@@ -1,0 +1,269 @@
+"""Analyse one ensemble: read its plans once, then score them a contest at a time."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from tqdm import tqdm
+
+from chainmander.analysis.contest import Contest, Key, Measures
+from chainmander.analysis.diagnostics import convergence
+from chainmander.analysis.diagnostics.diversity import diversity
+from chainmander.analysis.diagnostics.reach import Survey, load_recipe
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
+from chainmander.analysis.inference.exact import draws_of
+from chainmander.analysis.inference.local_tests import P_VALUES, PLAN_COLUMNS, LocalChain, p_values
+from chainmander.analysis.inference.swing import Sweeps, swung_seats
+from chainmander.analysis.sample import Sample, chain_lengths
+from chainmander.analysis.statistics import STATISTICS, Measure
+from chainmander.analysis.study_data import StudyData
+from chainmander.analysis.tables import KEY, UNRANKED_KEY, append, parquet_writer
+from chainmander.analysis.tallies import Ledger, returns_of
+from chainmander.analysis.voters import write_voters
+from chainmander.config.analysis import Analysis
+from chainmander.io.atomic import write_json
+from chainmander.io.spreadsheet import write_spreadsheet
+from chainmander.sampling.dataset import Dataset
+
+# A contest's ranked shares are thinned to about this many values in all for their diagnostics
+# and percentiles, but never to fewer plans than the second number.
+RANKED_VALUES = 1_000_000
+RANKED_PLANS = 10_000
+
+_PER_PLAN = [name for name, each in STATISTICS.items() if each.scope != "group" and not each.each]
+
+
+def analyse(
+    study: StudyData,
+    dataset: Dataset,
+    out: Path,
+    settings: Analysis,
+    local: Mapping[str, str | Path],
+    exploratory: bool = False,
+    recipe: str | Path | None = None,
+) -> None:
+    """Write the ensemble's tables into `out`.
+
+    `local` has the folder of each plan's local chain. `recipe` is the ensemble's recipe.json.
+    Without it the target is unknown, so tails are never exact and few distinct plans never pass.
+    """
+    out.mkdir(parents=True, exist_ok=True)
+    for left_by_a_killed_job in out.glob(".analysis-*"):
+        shutil.rmtree(left_by_a_killed_job)
+    with TemporaryDirectory(prefix=".analysis-", dir=out) as name, ExitStack() as files:
+        staged = Path(name) / "tables"
+        staged.mkdir()
+        scorer = _Scorer(study, dataset, recipe, settings, staged, files)
+        scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in local.items()})
+        for contest in tqdm(study.contests, "Scoring", delay=10, disable=None):
+            scorer.score(contest)
+        for stand_in in study.stand_ins:
+            scorer.watch(stand_in)
+        files.close()
+        scorer.conclude(exploratory)
+        for path in staged.iterdir():
+            path.replace(out / path.name)
+
+
+class _Scorer:
+    """Gathers the rows of every table. Tails are judged last, once the gate has been decided.
+
+    Given plans are compared with the ensemble's draws or, where the pilot listed every valid plan,
+    with that list. The tables of sampled plans hold the draws either way.
+    """
+
+    def __init__(
+        self,
+        study: StudyData,
+        dataset: Dataset,
+        recipe: str | Path | None,
+        settings: Analysis,
+        out: Path,
+        files: ExitStack,
+    ) -> None:
+        self.study, self.dataset, self.settings, self.out = study, dataset, settings, out
+        self.scalars = dataset.scalars()
+        self.lengths = chain_lengths(self.scalars["chain"])
+        self.sample = Sample(out / "sample.parquet", len(study.ids))
+        self.recipe = recipe
+        loaded = load_recipe(recipe) if recipe and dataset.info.get("listed") else None
+        self.listing = listing = loaded.listing if loaded else None
+        self.probabilities = listing.probabilities(loaded.target) if loaded and listing else None
+        self.sweeps = Sweeps(settings, self.lengths, study.districts, self.probabilities)
+        self.usual: dict[Key, np.ndarray] = {}  # the middle 98% of each gated statistic
+        self.rows: dict[str, list[dict[str, Any]]] = {
+            name: [] for name in ("summary", "histograms", "diagnostics", "outliers", "local")
+        }
+        where = {"chain": pa.int32(), "draw": pa.int64(), "election": pa.string()}
+        seats = where | {"party": pa.string(), "seats": pa.int32()}
+        self.seats = files.enter_context(parquet_writer(out / "seats.parquet", seats))
+        others = where | dict.fromkeys(_PER_PLAN, pa.float64())
+        self.others = files.enter_context(parquet_writer(out / "statistics.parquet", others))
+
+    def tally(self, local: dict[str, LocalChain]) -> None:
+        """Add up every contest under the ensemble's plans and the local chains'."""
+        batches = self.sample.keep(self.dataset.batches(), self.scalars)
+        self.ledger = self.compared = self._ledger("ensemble", batches)
+        scalars = self.scalars.drop(columns=["chain", "draw"])
+        if self.listing:
+            self.compared = self._ledger("listed", self.listing.batches())
+            scalars = self.listing.scalars()
+        self.local_plans = [{"plan": plan} | chain.status for plan, chain in local.items()]
+        units = len(self.study.ids)
+        self.local = [
+            (plan, chain, self._ledger(f"local-{number}", chain.batches(units)))
+            for number, (plan, chain) in enumerate(local.items())
+            if chain.status["tested"]
+        ]
+        for name in scalars:
+            key = Key(statistic=name)
+            self._describe(key, self._draws(key, scalars[name].to_numpy()), gated=True)
+
+    def _ledger(self, name: str, batches: Iterable[np.ndarray]) -> Ledger:
+        folder, study = self.out.parent / name, self.study
+        folder.mkdir()
+        contests = [*study.contests, *study.stand_ins]
+        return Ledger(batches, contests, len(study.ids), study.districts, folder)
+
+    def score(self, contest: Contest) -> None:
+        study, settings = self.study, self.settings
+        more = [swung_seats] if contest.parties else []
+        compared = self._measure(contest, self.compared, *more)
+        returns = returns_of(contest, study.assignments, study.districts)
+        given = contest.measure([returns], len(study.plans), settings, *more)
+        means = contest.means(compared, self.probabilities)
+        if contest.parties:
+            own_seats = dict(zip(study.plans, given[swung_seats].T, strict=True))
+            self.sweeps.add(contest, compared.pop(swung_seats), own_seats)
+        own = dict(contest.series(given, means))
+        series = dict(contest.series(compared, means))
+        for key, values in series.items():
+            draws = self._draws(key, values)
+            self._describe(key, draws, STATISTICS[key.statistic].gated)
+            for plan, value in zip(study.plans, own[key].tolist(), strict=True):
+                place = draws.place(value, check_tail=not key.rank)
+                self.rows["outliers"].append(key.row(plan=plan, **place))
+        if self.listing:
+            series = dict(contest.series(self._measure(contest, self.ledger), means))
+        if contest.parties:
+            self._save_draws(contest, series)
+        self._test_locally(contest, means)
+
+    def _measure(self, contest: Contest, ledger: Ledger, *more: Measure) -> Measures:
+        return contest.measure(ledger.blocks(contest), len(ledger), self.settings, *more)
+
+    def _save_draws(self, election: Contest, series: dict[Key, np.ndarray]) -> None:
+        per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.ledger), pa.float64()))
+        for key, values in series.items():
+            if key.statistic == "seats":
+                self._save(self.seats, election, party=key.party, seats=values)
+            elif key.statistic in per_plan:
+                per_plan[key.statistic] = pa.array(as_numbers(values), from_pandas=True)
+        self._save(self.others, election, **per_plan)
+
+    def watch(self, stand_in: Contest) -> None:
+        """Hold the gate to a stand-in's ranked shares, which appear in no other table."""
+
+        def shares(ledger: Ledger) -> Iterator[tuple[Key, np.ndarray]]:
+            series = stand_in.series(self._measure(stand_in, ledger), means={})
+            return ((k._replace(statistic="stand_in_share"), v) for k, v in series if k.rank)
+
+        for key, values in shares(self.compared):
+            self._diagnose(key, self._draws(key, values), gated=True)
+        for _, chain, ledger in self.local:
+            for key, values in shares(ledger):
+                chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
+
+    def _draws(self, key: Key, values: np.ndarray) -> Draws:
+        kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
+        stride = max(1, len(values) // kept) if key.rank else 1
+        return draws_of(values, self.lengths, self.probabilities, stride)
+
+    def _diagnose(self, key: Key, draws: Draws, gated: bool) -> None:
+        self.rows["diagnostics"].append(key.row(**draws.mixing._asdict(), gated=gated))
+        if gated:
+            self.usual[key] = draws.percentiles((1, 99))
+
+    def _describe(self, key: Key, draws: Draws, gated: bool) -> None:
+        self.rows["summary"].append(key.row(**draws.summary()))
+        self._diagnose(key, draws, gated)
+        if not key.rank:
+            self.rows["histograms"] += [key.row(**cell) for cell in draws.histogram()]
+
+    def _save(self, writer: Any, election: Contest, **columns: object) -> None:
+        where = {name: self.scalars[name].to_numpy() for name in ("chain", "draw")}
+        append(writer, len(self.scalars), **where, election=election.name, **columns)
+
+    def _test_locally(self, contest: Contest, means: Measures) -> None:
+        for plan, chain, ledger in self.local:
+            names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
+            for key, values in contest.series(self._measure(contest, ledger), means):
+                if key in self.usual:
+                    chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
+                if not key.rank:
+                    found = p_values(values, chain.steps, chain.status["guaranteed"])
+                    self.rows["local"].append(key.row(**names, **found))
+
+    def conclude(self, exploratory: bool) -> None:
+        """Decide the gate, and write every table that it governs."""
+        columns = [*KEY, *Mixing._fields[:-1], "gated", "status"]
+        diagnostics = pd.DataFrame(self.rows["diagnostics"], columns=columns)
+        chains = self.scalars["chain"].to_numpy()
+        variety = diversity(chains, self.ledger.fingerprints, self.sample, self.study)
+        reach = None
+        if not self.listing:
+            drawn = self.ledger.fingerprints, self.lengths, convergence.least_ess(diagnostics)
+            survey = Survey(self.dataset, *drawn, self.recipe)
+            reach = survey.check([chain for _, chain, _ in self.local])
+        gate = convergence.assess(diagnostics, variety, self.dataset.info, reach, exploratory)
+        usual, withheld = convergence.usual_ess(diagnostics), gate["withheld"]
+        local = self._table(
+            "local", ["plan", "tested", *UNRANKED_KEY, "value", "plans", *P_VALUES, "guaranteed"]
+        )
+        if withheld:
+            local[P_VALUES] = np.nan
+        tables = self.sweeps.tables(usual, withheld) | {
+            "diagnostics": diagnostics,
+            "diversity": variety,
+            "outliers": self._outliers(usual, withheld),
+            "summary": self._table("summary", [*KEY, "plans", "mean", "sd", *SPREAD, *OFF_SCALE]),
+            "histograms": self._table("histograms", [*UNRANKED_KEY, *BIN]),
+            "local-plans": pd.DataFrame(self.local_plans, columns=PLAN_COLUMNS),
+            "local-tests": local,
+        }
+        for name, table in tables.items():
+            write_spreadsheet(self._by_plan(table), self.out / f"{name}.csv")
+        plans = self.listing.batches if self.listing else self.sample.batches
+        write_voters(self.out / "voters.parquet", self.study, plans, self.probabilities, withheld)
+        write_json(gate, self.out / "convergence.json")
+
+    def _table(self, name: str, columns: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(self.rows[name], columns=columns)
+
+    def _by_plan(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "plan" not in table:
+            return table
+        order = {plan: place for place, plan in enumerate(self.study.plans)}
+        return table.sort_values("plan", key=lambda plans: plans.map(order), kind="stable")
+
+    def _outliers(self, usual_ess: float, withheld: bool) -> pd.DataFrame:
+        places = self._table("outliers", ["plan", *KEY, *tails.PLACE])
+        table = tails.judge(places, usual_ess, withheld)
+        distances = [name for name, each in STATISTICS.items() if each.distance]
+        central = table["statistic"].isin(distances) & (table["direction"] == "low")
+        table["verdict"] = table["verdict"].mask(central, "typical")
+        elections = self.study.elections
+        table["favours"] = [
+            elections[row.election].favoured(row.party, row.direction)
+            if STATISTICS[row.statistic].signed and row.verdict in ("outlier", "unusual")
+            else ""
+            for row in table.itertuples()
+        ]
+        return table[["plan", *KEY, "value", "ensemble_mean", *tails.TAILS, "favours"]]

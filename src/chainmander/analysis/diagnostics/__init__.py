@@ -1,0 +1,1 @@
+"""Whether the chains of an ensemble have converged."""

@@ -1,0 +1,181 @@
+"""Seats under a uniform swing, and a test that allows for having searched over swings."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chainmander.analysis.contest import Contest
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.draws import SPREAD
+from chainmander.analysis.inference.exact import draws_of, significant
+from chainmander.analysis.returns import ROUNDING, Returns
+from chainmander.config.analysis import Analysis
+
+STEP = 0.005
+
+_WHERE = ["election", "party", "swing", "vote_share"]
+_FINDING = [
+    *("swing", "vote_share", "seats", "ensemble_mean", "direction", "favours", "tail"),
+    *("plans_as_extreme", "overall", "overall_low", "overall_high"),
+]
+
+
+def swings(settings: Analysis) -> np.ndarray:
+    reach = int(settings.swing / STEP + 1e-9)
+    return np.arange(-reach, reach + 1) * STEP
+
+
+def swung_seats(returns: Returns, settings: Analysis) -> np.ndarray:
+    """The first party's seats, shaped (swing, plan)."""
+    grid = swings(settings)
+    plans, places = len(returns.lead), len(grid) + 1
+    first_win = np.clip((ROUNDING - grid[0] + STEP - returns.lead) / STEP, 0, len(grid))
+    cells = first_win.astype(np.intp) + np.arange(plans)[:, None] * places
+    gained = np.bincount(cells.ravel(), minlength=plans * places).reshape(plans, places)
+    return gained[:, :-1].cumsum(axis=1, dtype=np.uint16).T
+
+
+def extremity(
+    counts: np.ndarray, seats: np.ndarray, own: np.ndarray, joins: bool = True
+) -> tuple[np.ndarray, float]:
+    """For each sampled plan, and for the given one, the fewest plans in any of its tails.
+
+    `seats` is shaped (swing, plan), `counts` (swing, number of seats) and `own` (swing,). The
+    given plan `joins` a sample for the counting, so that all plans are treated alike. It does not
+    join a list of every plan, whose `counts` are probabilities.
+    """
+    pooled = counts.copy()
+    pooled[np.arange(len(own)), own] += joins
+    smaller = np.minimum(*_tail_counts(pooled))
+    fewest = np.full(seats.shape[1], seats.shape[1] + 1, smaller.dtype)
+    for tail, row in zip(smaller, seats, strict=True):
+        np.minimum(fewest, tail[row], out=fewest)
+    return fewest, smaller[np.arange(len(own)), own].min()
+
+
+def _tail_counts(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return counts.cumsum(axis=1), counts[:, ::-1].cumsum(axis=1)[:, ::-1]
+
+
+@dataclass
+class Sweeps:
+    """Collects the three swing tables, an election at a time."""
+
+    settings: Analysis
+    lengths: np.ndarray
+    districts: int
+    probabilities: np.ndarray | None = None
+    """Of each plan, where they are every valid plan and not a sample."""
+    ensemble: list[dict[str, Any]] = field(default_factory=list)
+    given: list[dict[str, Any]] = field(default_factory=list)
+    tests: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, election: Contest, seats: np.ndarray, given: dict[str, np.ndarray]) -> None:
+        """`seats` is `swung_seats` of the ensemble, and `given` of each given plan."""
+        grid = swings(self.settings)
+        votes = election.counts[:, 0].sum() / election.counts.sum() + grid
+        possible = (votes >= 0) & (votes <= 1)
+        seats = seats if possible.all() else seats[possible]
+        points = [
+            dict(zip(_WHERE, (election.name, election.parties[0], swing, share), strict=True))
+            for swing, share in zip(grid[possible], votes[possible], strict=True)
+        ]
+        means = np.average(seats, 1, self.probabilities)
+        for point, mean, row in zip(points, means, seats, strict=True):
+            draws = draws_of(row, self.lengths, self.probabilities)
+            self.ensemble.append(point | {"mean": mean} | draws.spread())
+        sampled = self.probabilities is None
+        counts = np.stack(
+            [np.bincount(row, self.probabilities, self.districts + 1) for row in seats]
+        )
+        at_most, at_least = (
+            tail / seats.shape[1] if sampled else np.vectorize(significant)(tail)
+            for tail in _tail_counts(counts)
+        )
+        for plan, all_own in given.items():
+            own = all_own[possible]
+            rows = [
+                points[i]
+                | {"plan": plan, "seats": won, "ensemble_mean": means[i]}
+                | {"at_most": at_most[i, won], "at_least": at_least[i, won]}
+                for i, won in enumerate(own)
+            ]
+            self.given += rows
+            self.tests.append(self._test(election, rows, *extremity(counts, seats, own, sampled)))
+
+    def _test(
+        self, election: Contest, rows: list[dict[str, Any]], fewest: np.ndarray, own: float
+    ) -> dict[str, Any]:
+        row = min(rows, key=_strangeness)
+        direction = "high" if row["at_least"] < row["at_most"] else "low"
+        direction = "" if row["at_least"] == row["at_most"] else direction
+        place = draws_of(fewest, self.lengths, self.probabilities).place(own)
+        return row | {
+            "direction": direction,
+            "favours": election.favoured(row["party"], direction),
+            "tail": min(row["at_most"], row["at_least"]),
+            "plans": len(fewest),
+            "ess": place["ess"],
+            "plans_as_extreme": place["plans_at_most"],
+            "overall": place["at_most"],
+            "converged": place["converged"],
+            "fewest": np.unique(fewest, return_counts=True),
+        }
+
+    def tables(self, usual_ess: float, withheld: bool) -> dict[str, pd.DataFrame]:
+        given = pd.DataFrame(
+            self.given, columns=["plan", *_WHERE, "seats", "ensemble_mean", "at_most", "at_least"]
+        )
+        if withheld:
+            given[["at_most", "at_least"]] = np.nan
+        test = pd.DataFrame(
+            [test | _overall(test, usual_ess) for test in self.tests],
+            columns=[
+                "plan",
+                "election",
+                "party",
+                "plans",
+                "ess",
+                "verdict",
+                *_FINDING,
+                "converged",
+            ],
+        )
+        test["favours"] = test["favours"].mask(test["verdict"] == "typical", "")
+        unsettled = ~test.pop("converged").astype(bool)
+        return {
+            "swing": pd.DataFrame(self.ensemble, columns=[*_WHERE, "mean", *SPREAD]),
+            "swing-plans": given,
+            "swing-test": tails.withhold(test, _FINDING, unsettled | withheld),
+        }
+
+
+def _strangeness(row: dict[str, Any]) -> tuple[float, float, float]:
+    """The smallest tail first; then the largest gap in seats; then the smallest swing."""
+    gap = abs(row["seats"] - row["ensemble_mean"])
+    return min(row["at_most"], row["at_least"]), -gap, abs(row["swing"])
+
+
+def _overall(test: dict[str, Any], usual_ess: float) -> dict[str, Any]:
+    """The overall probability and its interval.
+
+    The plan's smallest tail is itself an estimate, so the interval also covers the overall
+    probabilities of plans whose smallest tails lie at the two ends of that estimate's interval.
+    """
+    plans, overall = test["plans"], test["overall"]
+    effective = float(tails.effective_size(test["ess"], plans, True, usual_ess))
+    least = most = overall
+    if np.isfinite(effective):  # else the tails are exact
+        values, counts = test["fewest"]
+        ends = tails.interval(test["tail"], effective)
+        least, most = (counts[values <= end * (plans + 1)].sum() / plans for end in ends)
+    low = tails.interval(min(least, overall), effective)[0]
+    high = tails.interval(max(most, overall), effective)[1]
+    return {
+        "ess": effective,
+        "overall_low": float(low),
+        "overall_high": float(high),
+        "verdict": str(tails.verdict(overall, high, sides=2)),
+    }

@@ -1,0 +1,1 @@
+"""Language models: the built-in English corpus, training, and their cache."""

@@ -1,0 +1,54 @@
+"""Language models, built once and kept in the cache folder."""
+
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from chainmander.cache import CACHE, cached
+from chainmander.decoding.kernels.model_arrays import Model
+from chainmander.digests import file_digest
+from chainmander.errors import InputError
+
+Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+MODELS = CACHE / "models"
+LARGEST_CORPUS = 200_000_000
+
+
+def _build(paths: Sequence[Path], alphabet: str | None) -> Model:
+    # SciPy is slow to import, and a model that is in the cache does not need it.
+    from chainmander.decoding import corpus
+    from chainmander.decoding.models import english, training
+
+    model = training.train(corpus.from_files(paths, alphabet) if paths else english.english())
+    for part in (*model, *model.lexicon):
+        if isinstance(part, np.ndarray):
+            part.flags.writeable = False  # all decodings in a process share the model
+    return model
+
+
+@lru_cache(maxsize=8)
+def _model(paths: tuple[Path, ...], alphabet: str | None, _contents: tuple[str, ...]) -> Model:
+    """A model, which stays in memory for as long as the checksums in `_contents` are the same."""
+    return cached(MODELS, _build, paths, alphabet)
+
+
+def language_model(corpus: Files | Model | None = None, alphabet: str | None = None) -> Model:
+    """The model of one or more text files, or without any, of the built-in English."""
+    if isinstance(corpus, Model):
+        return corpus
+    if not corpus:
+        return _model((), None, ())
+    paths = [Path(corpus)] if isinstance(corpus, str | os.PathLike) else [*map(Path, corpus)]
+    for path in paths:
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name too long
+            raise InputError(f"There is no file {str(path)[:200]!r}. A corpus is a text file.")
+    if (size := sum(path.stat().st_size for path in paths)) > LARGEST_CORPUS:
+        raise InputError(
+            f"The corpus has {size / 1e6:,.0f} MB, and the limit is {LARGEST_CORPUS // 10**6} MB. "
+            "Use a part of it: a few books are enough."
+        )
+    return _model(tuple(paths), alphabet, tuple(map(file_digest, paths)))

@@ -1,0 +1,144 @@
+"""Which reading of a ciphertext wins, and when to stop searching."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from chainmander.decoding.evidence import BLOCK, Evidence, chain_on
+from chainmander.decoding.kernels.model_arrays import SPACE, Model
+from chainmander.decoding.readings import Reading
+from chainmander.decoding.search.key_search import Search
+from chainmander.decoding.verdict import GOOD_FIT, is_too_short
+from chainmander.digests import stream_seed
+from chainmander.errors import InputError
+
+MOST_SYMBOLS = 300
+SHORTEST_HOMOPHONIC = 100
+EFFORT = 0.3e9
+"""Work, in nominal nanoseconds, after which a search that does not settle is given up."""
+HOMOPHONIC_FACTOR = 8
+CLEAR = Evidence(total=20, fit=GOOD_FIT)
+FIRST_PLACE = 2.0
+"""The evidence by which a reading must beat those that looked likelier."""
+
+
+def _searches(
+    readings: list[Reading], model: Model, homophonic: bool | None, hints: list[str], seed: int
+) -> list[Search]:
+    """A search for each reading and kind of key that the symbols and the hints allow."""
+    searches: list[Search] = []
+    misfits, excess = [], ""
+    for many in [False, True] if homophonic is None else [homophonic]:
+        for reading in readings:
+            symbols = len(reading.symbols)
+            letters = len(model.letters) - (reading.spaces != "enciphered")
+            if symbols > (MOST_SYMBOLS if many else letters):
+                excess = f"The message has {symbols:,} different symbols, and " + (
+                    f"the limit is {MOST_SYMBOLS}."
+                    if many
+                    else f"a key that is not homophonic has at most {letters}."
+                )
+            elif homophonic or not many or not searches or len(reading.text) >= SHORTEST_HOMOPHONIC:
+                stream = stream_seed(seed, "search", len(searches))
+                try:
+                    searches.append(Search(reading, model, many, hints, stream))
+                except InputError as misfit:
+                    misfits.append(misfit)
+    if not searches:
+        raise misfits[0] if misfits else InputError(excess)
+    return searches
+
+
+def _is_clear(search: Search) -> bool:
+    return search.evidence.total >= CLEAR.total and search.evidence.fit >= CLEAR.fit
+
+
+def _is_settled(search: Search) -> bool:
+    """Whether enough restarts agree. The weaker the evidence, the more it takes."""
+    needed = 2 if search.evidence.total > 200 else 5 if _is_clear(search) else 8
+    return (
+        search.evidence.total > 0 and search.evidence.fit >= CLEAR.fit and search.agreeing >= needed
+    )
+
+
+def _leader(searches: list[Search]) -> Search:
+    return max((s for s in searches if s.restarts), key=lambda search: search.standing)
+
+
+def _turns(searches: list[Search], effort: float) -> Iterator[Search]:
+    """Whose round is next: the first's, then the leader's and the most neglected one's by turns."""
+    yield searches[0]
+    while sum(search.work for search in searches) < effort or not all(s.restarts for s in searches):
+        leader = _leader(searches)
+        if _is_clear(leader):
+            if _is_settled(leader) or leader.work >= effort:
+                return
+            yield leader
+            continue
+        rivals = [search for search in searches if search is not leader]
+        if _is_settled(leader) and all(3 * rival.work >= leader.work for rival in rivals):
+            return
+        if rivals:
+            yield min(rivals, key=lambda search: search.work)
+        if not _is_settled(leader):
+            yield leader
+
+
+def _standing_on_whole(search: Search) -> float:
+    """The standing, from the text's whole first block, since each search has its own excerpts."""
+    reading = search.reading
+    if len(search.text) == len(reading.text):
+        return search.standing
+    text = reading.text[:BLOCK]
+    evidence = search.judge_of(text)(chain_on(reading, search.model, search.key, 0).score())
+    return evidence.total + evidence.fit * (len(reading.text) - len(text))
+
+
+def _keeps_spaces(search: Search) -> bool:
+    """Whether a key with enciphered spaces reads the space as a space after all."""
+    symbols = search.reading.symbols
+    return " " in symbols and search.key[symbols.index(" ")] == SPACE
+
+
+def _winner(searches: list[Search]) -> Search:
+    """Let every reading try the leader's key, and take the first that is as good as any."""
+    leader = _leader(searches)
+    key = dict(zip(leader.reading.symbols, leader.key.tolist(), strict=True))
+    for search in searches:
+        if search is not leader:
+            search.adopt(key)
+    if any(search.reading.spaces == "kept" for search in searches):
+        searches = [search for search in searches if not _keeps_spaces(search)]
+    standings = np.array([_standing_on_whole(search) for search in searches])
+    margin = FIRST_PLACE + 0.002 * abs(standings.max())
+    winner = searches[np.argmax(standings >= standings.max() - margin)]
+    if winner is not leader:
+        winner.round()
+    return winner
+
+
+def _effort(group: list[Search]) -> float:
+    if all(map(is_too_short, group)):
+        return EFFORT / 20
+    # The shortest messages gain least from a long search: too many keys fit them.
+    return EFFORT * min(len(group), 2) * np.clip(len(group[0].reading.text) / 64, 0.5, 1)
+
+
+def best_search(
+    readings: list[Reading], model: Model, homophonic: bool | None, hints: list[str], seed: int
+) -> Search:
+    """Search the readings in turn, one-to-one keys first, and return the winner."""
+    searches = _searches(readings, model, homophonic, hints, seed)
+    # If the likeliest reading has more symbols than letters, most of the effort goes to that.
+    crowded = all(search.homophonic for search in searches if search.reading is readings[0])
+    for many, share in (
+        (False, 1 / 3 if crowded else 1),
+        (True, HOMOPHONIC_FACTOR if crowded else 1),
+    ):
+        group = [search for search in searches if search.homophonic == many]
+        if group and not any(search.restarts and _is_clear(search) for search in searches):
+            for search in _turns(group, share * _effort(group)):
+                search.round()
+    winner = _winner(searches) if len(searches) > 1 else searches[0]
+    winner.sample()
+    return winner

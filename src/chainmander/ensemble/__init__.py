@@ -1,0 +1,1 @@
+"""A set of plans, wherever they came from, and the formats of other tools."""

@@ -1,1 +1,0 @@
-"""Files -> units -> dual graph, with the votes and given plans that go with it."""

@@ -1,0 +1,57 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from chainmander.io.atomic import atomic
+
+# Leading apostrophes are matched too, so that reading gives back exactly what was written.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NEGATIVE_NUMBER = re.compile(r"'*-\d+(\.\d+)?")
+
+
+def write_spreadsheet(table: pd.DataFrame, path: str | Path) -> None:
+    """Write `table` as UTF-8 CSV, with an apostrophe before any text that would run as a formula.
+
+    Numbers stay numbers, to 12 significant digits, and the index is left out.
+    """
+    safe = table.rename(columns=_quote)
+    for position, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            cells = [_quote(cell) for cell in table.iloc[:, position]]
+            safe.isetitem(position, pd.Series(cells, index=table.index, dtype=object))
+    with atomic(Path(path)) as scratch:
+        safe.to_csv(
+            scratch, index=False, encoding="utf-8", lineterminator="\r\n", float_format="%.12g"
+        )
+
+
+def read_spreadsheet(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
+    """Read what `write_spreadsheet` wrote. Columns named in `text` stay text, even "01" or "NA"."""
+    text = list(text)
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""]
+    ).rename(columns=_unquote)
+    table = table.fillna({column: "" for column in text if column in table})
+    for column, dtype in table.dtypes.items():
+        if not pd.api.types.is_numeric_dtype(dtype):
+            table[column] = table[column].map(_unquote).astype(dtype)
+    return table
+
+
+def _is_formula(cell: Any) -> bool:
+    return bool(
+        isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
+    )
+
+
+def _quote(cell: Any) -> Any:
+    return f"'{cell}" if _is_formula(cell) else cell
+
+
+def _unquote(cell: Any) -> Any:
+    return cell.removeprefix("'") if _is_formula(cell) else cell

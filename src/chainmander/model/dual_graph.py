@@ -1,0 +1,189 @@
+"""A GerryChain graph as arrays, in the graph's node order."""
+
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
+
+import geopandas as gpd
+import gerrychain
+import networkx as nx
+import numpy as np
+import pandas as pd
+from gerrychain.graph import FrozenGraph
+from pyproj import CRS
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from chainmander.errors import InputError, some, suggestion
+from chainmander.prepare.geometry.measures import (
+    Measures,
+    amounts,
+    in_true_metres,
+    outer_lengths,
+    read_crs,
+    true_outlines,
+)
+from chainmander.prepare.geometry.node_polygons import node_polygons, without_stale_crs
+from chainmander.prepare.graph.edges import Adjacency
+
+MOST_UNITS = 5_000_000
+_FROM_POLYGONS = (
+    "Start from the polygons: name their file as `units.file`, or in Python pass them to "
+    "`chainmander.dual_graph`. Or use the term `cut_edges`, which needs no lengths."
+)
+
+
+class DualGraph:
+    """The units of a dual graph, their columns, and the darts (directed edges) between them."""
+
+    def __init__(self, graph: Any) -> None:
+        if isinstance(graph, nx.Graph):
+            graph = gerrychain.Graph.from_networkx(graph)
+        self._geometry = getattr(graph, "geometry", None)
+        # A graph's own attributes last only until GerryChain converts it, as a Partition does.
+        self._notes = graph.get_nx_graph().graph if graph.is_nx_graph() else {}
+        if not isinstance(graph, FrozenGraph):
+            graph = FrozenGraph(graph.convert_from_nx_to_rx())
+        self.graph = graph
+        self.read: dict[str, np.ndarray] = {}
+        """What has been read so far: columns by name, and "(sizes)" and "(outlines)"."""
+        self._rx = graph.graph.get_rx_graph()
+        self._rows = self._rx.nodes()
+        if not 0 < len(self) <= MOST_UNITS:
+            raise InputError(f"The graph has {len(self):,} units; 1 to {MOST_UNITS:,} are allowed.")
+        self.ids = node_ids(graph)
+
+        listed = np.sort(np.array(self._rx.edge_list(), dtype=np.int64).reshape(-1, 2), axis=1)
+        keys, rows = np.unique(listed[:, 0] * len(self) + listed[:, 1], return_index=True)
+        self._edge_rows = rows[keys // len(self) != keys % len(self)]  # without loops and repeats
+        self.edges = listed[self._edge_rows]
+        darts = np.concatenate([self.edges, self.edges[:, ::-1]])
+        order = np.lexsort((darts[:, 1], darts[:, 0]))
+        self.tail, self.head = darts[order, 0], darts[order, 1]
+        self.first = np.searchsorted(self.tail, np.arange(len(self) + 1))
+        self._edge_of = order % max(len(self.edges), 1)
+        self._require_connected()
+
+    def _require_connected(self) -> None:
+        """The kernels rely on every unit and district having a neighbour."""
+        pieces = self.pieces(np.zeros(len(self)))
+        if pieces.max() > 0:
+            raise InputError(
+                f"The graph is in {pieces.max() + 1} pieces. Add edges that join these units "
+                f"to the rest: {self.named(pieces != np.bincount(pieces).argmax())}."
+            )
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of the units' columns."""
+        return sorted({str(name) for row in self._rows for name in row} - {"__networkx_node__"})
+
+    def named(self, where: np.ndarray) -> str:
+        """The IDs of a few of the units selected by `where`, for a message."""
+        return some(self.ids[index] for index in np.arange(len(self))[where])
+
+    def column(self, name: str) -> pd.Series:
+        """A column as it is, with gaps where a unit lacks it."""
+        if not any(name in row for row in self._rows):
+            raise InputError(f"The units have no column {name!r}. {suggestion(name, self.names)}")
+        return pd.Series([row.get(name) for row in self._rows], dtype=object)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column of amounts, which every unit must have."""
+        values = pd.to_numeric(self.column(name), errors="coerce").astype(float)
+        bad = ~(np.isfinite(values) & (values >= 0)).to_numpy()
+        if bad.any():
+            raise InputError(
+                f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
+                "Give every unit a number."
+            )
+        self.read[name] = values.to_numpy()
+        return values.to_numpy()
+
+    def labels(self, name: str) -> np.ndarray:
+        """A column of names as codes from 0, with -1 where a unit has none."""
+        column = self.column(name)
+        codes = pd.factorize(column.mask(column == ""))[0]
+        self.read.setdefault(name, codes)
+        return codes
+
+    @cached_property
+    def polygons(self) -> gpd.GeoSeries | None:
+        """The polygons as the graph has them: in its `geometry`, or else in its nodes'."""
+        if self._geometry is not None and pd.Index(self.ids).isin(self._geometry.index).all():
+            own = self._geometry.loc[self.ids]
+            return own if own.crs else own.set_crs(self._stated_crs)
+        cells = pd.Series([row.get("geometry") for row in self._rows], self.ids, dtype=object)
+        found = node_polygons(cells, self._stated_crs)
+        return None if found is None else without_stale_crs(found)
+
+    @property
+    def _stated_crs(self) -> CRS | None:
+        return read_crs(self._notes.get("crs"))
+
+    @cached_property
+    def measures(self) -> Measures:
+        """The areas and border lengths in true metres, as far as they can be known."""
+        area, outer = (
+            pd.Series([row.get(name) for row in self._rows]) for name in ("area", "boundary_perim")
+        )
+        rows = self._rx.edges()
+        shared = amounts(pd.Series([rows[row].get("shared_perim") for row in self._edge_rows]))
+        lengths = Adjacency(
+            self.edges, shared, outer_lengths(outer) if outer.count() else None, None
+        )
+        given = Measures(amounts(area), lengths, self._notes.get("unmeasured"))
+        if given.doubt or self._notes.get("length_unit") == "metre":
+            return given
+        return in_true_metres(given, self._stated_crs, self.polygons)
+
+    def sizes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each unit's area and length of outer border, and each dart's length of shared border."""
+        area, lengths = self.measures.area, self.measures.adjacency
+        if fault := self.measures.fault:
+            raise InputError(f"Compactness cannot be measured. {fault} {_FROM_POLYGONS}")
+        assert area is not None and lengths.outer is not None and lengths.shared is not None
+        self.read["(sizes)"] = np.concatenate([area, lengths.outer, lengths.shared])
+        return area, lengths.outer, lengths.shared[self._edge_of]
+
+    def outlines(self) -> np.ndarray:
+        """The units' polygons, on a plane that is true to scale."""
+        if self.polygons is None:
+            raise InputError(f"The graph has no polygons. {_FROM_POLYGONS}")
+        outlines = true_outlines(self.polygons)
+        hulls = outlines.convex_hull
+        self.read["(outlines)"] = np.concatenate([outlines.area, hulls.area, hulls.length])
+        return outlines.to_numpy()
+
+    def pieces(self, district: np.ndarray) -> np.ndarray:
+        """For each unit, the number of the connected piece of its district that it lies in."""
+        u, v = self.edges[district[self.edges[:, 0]] == district[self.edges[:, 1]]].T
+        joined = sparse.coo_array((np.ones(len(u)), (u, v)), shape=(len(self), len(self)))
+        return connected_components(joined, directed=False)[1]
+
+    def broken(self, district: np.ndarray) -> int:
+        """How many districts are not contiguous."""
+        one_of_each = np.unique(self.pieces(district), return_index=True)[1]
+        return int((np.bincount(district[one_of_each]) > 1).sum())
+
+    def vector(self, assignment: Any) -> np.ndarray:
+        """A plan's labels in node order, from a Partition, a mapping by ID, or a sequence."""
+        if isinstance(assignment, gerrychain.Partition):
+            if assignment.graph is not self.graph and node_ids(assignment.graph) != self.ids:
+                raise InputError("The partition's graph is not the target's: its nodes differ.")
+            return assignment.assignment_vector
+        if isinstance(assignment, Mapping | pd.Series):
+            if missing := [unit for unit in self.ids if unit not in assignment]:
+                raise InputError(f"The plan gives no district to {some(missing)}.")
+            assignment = [assignment[unit] for unit in self.ids]
+        if len(assignment) != len(self):
+            raise InputError(f"The plan has {len(assignment):,} units, the graph {len(self):,}.")
+        return np.asarray(assignment)
+
+
+def node_ids(graph: FrozenGraph) -> list[Hashable]:
+    """The IDs that the nodes had before GerryChain numbered them."""
+    return graph.graph.original_nx_node_ids_for_list(list(range(len(graph))))

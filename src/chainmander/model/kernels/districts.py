@@ -1,0 +1,79 @@
+"""What every move asks of a plan."""
+
+import numpy as np
+
+from chainmander.jit import entry, inlined, kernel
+from chainmander.model.kernels.arrays import COUNT_MASK, Graph, Plan, Work, head, reverse, tail
+from chainmander.model.kernels.intrinsics import ONE, either, unsigned
+from chainmander.model.kernels.rng import pick
+
+
+@kernel
+def gather(graph: Graph, district: np.ndarray, work: Work, start: int, other: int) -> int:
+    """List in `work.members` what `start` reaches inside its district and district `other`."""
+    members, marked, own = work.members, work.marked, district[start]
+    members[0], marked[start] = start, True
+    done, count = 0, 1
+    while done < count:
+        unit = members[done]
+        done += 1
+        for dart in range(graph.first[unit], graph.first[unit + 1]):
+            near = graph.head[dart]
+            inside = (district[near] == own) | (district[near] == other)
+            members[count] = near
+            count += inside & ~marked[near]
+            marked[near] |= inside
+    for index in range(count):
+        marked[members[index]] = False
+    return count
+
+
+@kernel
+def tally(graph: Graph, plan: Plan) -> None:
+    """Work out the rest of a plan from `plan.district`."""
+    for district in range(len(plan.mass)):
+        plan.mass[district] = 0
+    for unit in range(len(plan.district)):
+        plan.trial[unit] = plan.district[unit]
+        plan.mass[plan.district[unit]] += graph.mass[unit]
+    cuts = 0
+    for edge in graph.edges:
+        cuts += is_cut(plan, edge)
+    plan.cuts[0] = cuts
+
+
+@inlined
+def is_cut(plan: Plan, dart: int) -> bool:
+    return plan.district[tail(dart)] != plan.district[head(dart)]
+
+
+@inlined
+def pick_cut(graph: Graph, plan: Plan, rng: np.ndarray) -> int:
+    """One of the 2c darts of the c cut edges. Redrawing is cheaper than keeping them listed."""
+    while True:
+        index = unsigned(pick(rng, 2 * len(graph.edges)))
+        edge = graph.edges[index >> ONE]
+        if is_cut(plan, edge):
+            return either((index & ONE) == ONE, edge, reverse(edge))
+
+
+@inlined
+def balanced_range(plan: Plan, total: int, districts: int) -> tuple[int, int]:
+    """The masses that one of so many districts may have, if they are to share `total`."""
+    rest = districts - 1
+    return max(plan.low, total - rest * plan.high), min(plan.high, total - rest * plan.low)
+
+
+@entry
+def is_valid(graph: Graph, plan: Plan, work: Work) -> bool:
+    """Whether every district is in one piece and within tolerance."""
+    tally(graph, plan)
+    for mass in plan.mass:
+        if not plan.low <= mass <= plan.high:
+            return False
+    for unit in range(len(plan.district)):
+        work.path[plan.district[unit]] = unit
+    for district, mass in enumerate(plan.mass):
+        if gather(graph, plan.district, work, work.path[district], district) != mass & COUNT_MASK:
+            return False
+    return True

@@ -1,0 +1,199 @@
+"""The score M(R), kept up to date move by move, and the Metropolis test.
+
+Terms are compiled apart from the moves and called through their addresses, so the moves are
+compiled once whatever the score. A term is three functions: see `sampling.terms._base.Tally`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from chainmander.jit import entry, inlined, kernel
+from chainmander.model.kernels.arrays import Graph, Move, Plan
+from chainmander.model.kernels.districts import tally
+from chainmander.model.kernels.intrinsics import signed
+from chainmander.model.kernels.rng import uniform
+
+NO_UNIT = -1
+SHIFT, DISTRICT, TOTAL = range(3)
+
+
+class TermData(NamedTuple):
+    """What one term knows."""
+
+    units: np.ndarray  # (unit, column), fixed
+    darts: np.ndarray  # one fixed value for each dart
+    constants: np.ndarray
+    table: np.ndarray  # (district, column), zero at first; row -1 is the term's own
+    scratch: np.ndarray
+
+
+class Scene(NamedTuple):
+    """The plan as the terms see it. Units not yet placed are in one district more."""
+
+    first: np.ndarray
+    head: np.ndarray
+    district: np.ndarray
+    first_member: np.ndarray  # each district's units, as a linked list that ends in NO_UNIT
+    next_member: np.ndarray
+
+
+class Score(NamedTuple):
+    """All terms side by side. Those from `early` on are tested only if the others pass."""
+
+    early: int
+    functions: np.ndarray  # (term, SHIFT | DISTRICT | TOTAL) addresses; 0 for none
+    starts: np.ndarray  # (term, 3): where its unit columns, constants and table columns begin
+    weights: np.ndarray
+    ranges: np.ndarray  # (term, 2): the hard limits
+    data: TermData
+    scene: Scene
+    previous_member: np.ndarray
+    by_district: np.ndarray  # (term, district)
+    values: np.ndarray
+    saved: np.ndarray  # (term, place in the ring): values before a trial move; the total is last
+
+
+def _typed_call(_: Any, address: Any, arguments: Any) -> Any:
+    """Call the compiled function at an address, which returns a float."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        unpacked = [builder.extract_value(values[1], index) for index in range(len(arguments))]
+        kind = ir.FunctionType(ir.DoubleType(), [value.type for value in unpacked])
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), unpacked)
+
+    return types.float64(types.int64, arguments), emit
+
+
+_call: Any = intrinsic(_typed_call)
+
+
+@inlined
+def _data_of(score: Score, term: int) -> TermData:
+    data, starts = score.data, score.starts
+    return TermData(
+        data.units[:, starts[term, 0] : starts[term + 1, 0]],
+        data.darts[term],
+        data.constants[starts[term, 1] : starts[term + 1, 1]],
+        data.table[:, starts[term, 2] : starts[term + 1, 2]],
+        data.scratch,
+    )
+
+
+@inlined
+def _place(score: Score, unit: int, source: int, destination: int) -> None:
+    """Move one unit in the scene, and tell the terms."""
+    scene, previous = score.scene, score.previous_member
+    following = scene.first_member[destination]
+    scene.first_member[destination], scene.district[unit] = unit, destination
+    scene.next_member[unit], previous[unit], previous[following] = following, NO_UNIT, unit
+    for term in range(len(score.weights)):
+        if score.functions[term, SHIFT]:
+            step = signed(unit), signed(source), signed(destination)
+            _call(score.functions[term, SHIFT], (_data_of(score, term), scene) + step)  # noqa: RUF005
+
+
+@inlined
+def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
+    """Bring the scene into line with `district`, which differs from it in the units `moved`."""
+    scene = score.scene
+    for unit in moved:
+        source = scene.district[unit]
+        before, after = score.previous_member[unit], scene.next_member[unit]
+        score.previous_member[after] = before
+        if before == NO_UNIT:
+            scene.first_member[source] = after
+        else:
+            scene.next_member[before] = after
+        _place(score, unit, source, district[unit])
+
+
+@inlined
+def _rescore_district(score: Score, term: int, district: int) -> None:
+    if score.functions[term, DISTRICT]:
+        arguments = _data_of(score, term), score.scene, signed(district)
+        score.by_district[term, district] = _call(score.functions[term, DISTRICT], arguments)
+
+
+@inlined
+def _total(score: Score, term: int, cuts: int) -> float:
+    arguments = _data_of(score, term), score.by_district[term], signed(cuts)
+    return _call(score.functions[term, TOTAL], arguments)
+
+
+@inlined
+def _rescore(score: Score, term: int, move: Move) -> float:
+    """Bring a term up to date. Returns its change in M, infinite beyond a hard limit."""
+    saved = score.saved[term]
+    saved[-1] = score.values[term]
+    for place, district in enumerate(move.ring):
+        saved[place] = score.by_district[term, district]
+        _rescore_district(score, term, signed(district))
+    value = score.values[term] = _total(score, term, move.cuts)
+    if not score.ranges[term, 0] <= value <= score.ranges[term, 1]:
+        return np.inf
+    return score.weights[term] * (value - saved[-1])
+
+
+@inlined
+def _restore(score: Score, terms: int, ring: np.ndarray) -> None:
+    for term in range(terms):
+        score.values[term] = score.saved[term, -1]
+        for place, district in enumerate(ring):
+            score.by_district[term, district] = score.saved[term, place]
+
+
+@kernel
+def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
+    """Delayed acceptance: the early terms with the Hastings factor, then the costly ones."""
+    _follow(score, move.units, plan.trial)
+    done = 0
+    for end in (score.early, len(score.weights)):
+        change = 0.0
+        while done < end:
+            change += _rescore(score, done, move)
+            done += 1
+        if not uniform(rng) < hastings * np.exp(-change):
+            _restore(score, done, move.ring)
+            _follow(score, move.units, plan.district)
+            return False
+        if done == len(score.weights):
+            break
+        hastings = 1.0
+    return True
+
+
+@inlined
+def decide(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
+    """Accept or drop `plan.trial`. The caller sees to the masses."""
+    if len(score.weights) == 0:
+        accepted = uniform(rng) < hastings
+    else:
+        accepted = _passes(score, plan, move, hastings, rng)
+    kept, lost = (plan.trial, plan.district) if accepted else (plan.district, plan.trial)
+    for unit in move.units:
+        lost[unit] = kept[unit]
+    plan.cuts[0] = move.cuts if accepted else plan.cuts[0]
+    plan.moves[0] += accepted
+    return accepted
+
+
+@entry
+def start_score(graph: Graph, plan: Plan, score: Score) -> None:
+    """Score a plan from nothing, by placing its units one at a time."""
+    tally(graph, plan)
+    if len(score.weights) == 0:
+        return
+    districts = len(plan.mass)
+    score.data.table[:] = 0
+    score.scene.district[:] = districts
+    score.scene.first_member[:] = NO_UNIT
+    for unit in range(len(plan.district)):
+        _place(score, unit, districts, plan.district[unit])
+    for term in range(len(score.weights)):
+        for district in range(districts):
+            _rescore_district(score, term, district)
+        score.values[term] = _total(score, term, plan.cuts[0])

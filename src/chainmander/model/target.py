@@ -1,0 +1,237 @@
+"""The target: how likely each allowed plan is."""
+
+import math
+import random
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import gerrychain
+import numpy as np
+
+from chainmander.errors import InputError
+from chainmander.model.kernels.arrays import Graph, Plan
+from chainmander.model.kernels.scoring import Score, start_score
+from chainmander.model.partition import ArrayPartition
+from chainmander.model.problem import Problem
+from chainmander.model.score import Summand, allowed_values, build_score
+from chainmander.model.terms import make_term
+from chainmander.model.terms._base import PlanValue, Term
+from chainmander.model.terms._spanning_trees import log_trees
+from chainmander.model.terms.python import Python
+
+MOST_CONTRAST = 10_000  # between edge weights: Wilson's algorithm slows in proportion
+
+
+class Target:
+    """A distribution over plans, proportional to exp(-M(R)) * tau(R)^tree_weight.
+
+    M is the weighted sum of the score's terms, and tau the product of the districts' counts of
+    spanning trees.
+
+    Args:
+        graph: A `Problem`, or else a GerryChain or NetworkX graph from which to make one with
+            `population`, `districts`, `tolerance` and `plans`.
+        population: The node attribute that counts people.
+        districts: How many districts a plan has. Each is contiguous.
+        tolerance: How far a district may be from the ideal population: "1%", or 0.01.
+        score: The terms of M by name. Each is a weight, a function of a Partition, or a mapping
+            of options such as `{"region": "county", "weight": 1, "limit": 20}`.
+        tree_weight: From 0 to 1. By default the sampler's own: 0 for flip, 1 for the others.
+        region_weights: For each region attribute, the weight in tau of an edge inside a region.
+        plans: Given plans by name, for terms, limits and goals to refer to.
+
+    Attributes:
+        problem: The plans that are allowed, before any hard limit of the score.
+        terms: The score's terms by name.
+    """
+
+    def __init__(
+        self,
+        graph: Any,
+        population: str | None = None,
+        districts: int | None = None,
+        tolerance: float | str | None = None,
+        score: Mapping[str, Any] | None = None,
+        tree_weight: float | None = None,
+        region_weights: Mapping[str, float] | None = None,
+        plans: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.problem = _problem(graph, population, districts, tolerance, plans)
+        self.region_weights = dict(region_weights or {})
+        if min(self.region_weights.values(), default=1) <= 0 or self.contrast > MOST_CONTRAST:
+            raise InputError(
+                f"region_weights must be positive, and multiply to at most {MOST_CONTRAST:,}, or "
+                "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
+            )
+        self.arrays, self.dart_weights = _weighted_graph(self.problem, self.region_weights)
+        if tree_weight is not None and not 0 <= tree_weight <= 1:
+            raise InputError(f"tree_weight is {tree_weight}, but must be from 0 to 1.")
+        if not isinstance(score or {}, Mapping):
+            raise InputError('A score gives each term by name, as in {"cut_edges": 0.1}.')
+        self.tree_weight = tree_weight
+        self.terms = {name: make_term(name, entry) for name, entry in (score or {}).items()}
+        self.tallies = {
+            name: term.tally(self.problem)
+            for name, term in self.terms.items()
+            if not isinstance(term, Python)
+        }
+        self.read = dict(self.problem.units.read)
+        """The columns and measures that the rules and built-in terms read, as `DualGraph.read`."""
+        self._scores: dict[int, tuple[Plan, Score]] = {}
+        self.terms = {name: self._in_numbers(name, term) for name, term in self.terms.items()}
+
+    @property
+    def contrast(self) -> float:
+        """The heaviest edge weight that there can be, over the lightest."""
+        return math.prod(max(weight, 1 / weight) for weight in self.region_weights.values())
+
+    def spare_weight(self, regions: int) -> float:
+        """The most weight that it is practical to give each of so many more regions."""
+        return max(1, MOST_CONTRAST / 10 / self.contrast) ** (1 / max(regions, 1))
+
+    def random_plan(
+        self,
+        rng: random.Random | int | None = None,
+        updaters: Mapping[str, Callable[[gerrychain.Partition], Any]] | None = None,
+    ) -> gerrychain.Partition:
+        """A random valid plan to start a chain from. It is not a draw from the target.
+
+        Args:
+            rng: A seed or a generator.
+            updaters: GerryChain updaters for the plan and all that follow it.
+
+        Returns:
+            A Partition whose districts are numbered from 0.
+        """
+        # The one import that points forward: finding a plan within hard limits takes a sampler.
+        from chainmander.sampling.initial_plans import random_plan
+
+        return self.partition(random_plan(self, rng), updaters)
+
+    def _in_numbers(self, name: str, term: Term) -> Term:
+        """The term, with any limit or goal that refers to a plan replaced by a number."""
+        return term.model_copy(
+            update={
+                key: self.measure(self.problem.given(bound.plan))[name] + bound.plus
+                for key, bound in {"limit": term.limit, "goal": term.goal}.items()
+                if isinstance(bound, PlanValue)
+            }
+        )
+
+    def changed(self, **changes: Any) -> "Target":
+        """A target on the same problem, with another `score`, `tree_weight` or `region_weights`."""
+        kept: dict[str, Any] = {
+            "score": self.terms,
+            "tree_weight": self.tree_weight,
+            "region_weights": self.region_weights,
+        }
+        return Target(self.problem, **kept | changes)
+
+    def partition(
+        self,
+        assignment: Any,
+        updaters: Mapping[str, Callable[[gerrychain.Partition], Any]] | None = None,
+    ) -> ArrayPartition:
+        """A GerryChain Partition, from labels in node order or a mapping by unit ID."""
+        return ArrayPartition.of(self.problem.units, *self.problem.encode(assignment), updaters)
+
+    def measure(self, assignment: Any) -> dict[str, float]:
+        """The number of cut edges and every term's value, for any plan, allowed or not."""
+        known = isinstance(assignment, ArrayPartition) and assignment.units is self.problem.units
+        partition = assignment if known else self.partition(assignment)
+        count = len(partition)
+        if count not in self._scores:
+            summands = [Summand(tally) for tally in self.tallies.values()]
+            self._scores[count] = (
+                self.problem.new_plan(count),
+                build_score(self.problem, count, summands),
+            )
+        plan, score = self._scores[count]
+        plan.district[:] = partition.codes
+        start_score(self.arrays, plan, score)
+        values = dict(zip(self.tallies, score.values.tolist(), strict=True))
+        return {"cut_edges": int(plan.cuts[0])} | {
+            name: term.value(partition) if isinstance(term, Python) else values[name]
+            for name, term in self.terms.items()
+        }
+
+    def beyond_limits(self, values: Mapping[str, float]) -> list[str]:
+        """The names of the terms whose measured values break their hard limits."""
+        ranges = {name: allowed_values(self.terms[name]) for name in values if name in self.terms}
+        return [name for name, (low, high) in ranges.items() if not low <= values[name] <= high]
+
+    def faults(self, assignment: Any) -> list[str]:
+        """Why a plan is not allowed, hard limits included, in sentences; none if it is."""
+        values = self.measure(assignment)
+        return self.problem.faults(assignment) + [
+            f"In it {self.terms[name].describe()} is {values[name]:.4g}; "
+            f"the limit is {self.terms[name].limit:.4g}."
+            for name in self.beyond_limits(values)
+        ]
+
+    def weighted_sum(self, values: Mapping[str, float]) -> float:
+        """The part of M that the measured terms make up."""
+        terms = [(self.terms[name], values[name]) for name in values if name in self.terms]
+        return sum(term.sign * term.weight * value for term, value in terms)
+
+    def penalty(self, values: Mapping[str, float]) -> float:
+        """The weighted sum, or infinity beyond a hard limit."""
+        return np.inf if self.beyond_limits(values) else self.weighted_sum(values)
+
+    def log_density(self, codes: np.ndarray, values: Mapping[str, float]) -> float:
+        """The logarithm of an allowed plan's probability, up to a constant.
+
+        `codes` holds each unit's district, from 0, and `values` is the plan's `measure`. The target
+        must state its tree weight.
+        """
+        assert self.tree_weight is not None
+        if not self.tree_weight:
+            return -self.weighted_sum(values)
+        plan, score = self._tree_counter
+        plan.district[:] = codes
+        start_score(self.arrays, plan, score)
+        return self.tree_weight * score.values[0] - self.weighted_sum(values)
+
+    @cached_property
+    def _tree_counter(self) -> tuple[Plan, Score]:
+        return self.problem.new_plan(), build_score(
+            self.problem,
+            self.problem.districts,
+            [Summand(log_trees(self.problem, self.dart_weights))],
+        )
+
+
+def _problem(
+    graph: Any,
+    population: str | None,
+    districts: int | None,
+    tolerance: float | str | None,
+    plans: Mapping[str, Any] | None,
+) -> Problem:
+    if isinstance(graph, Problem):
+        if any(setting is not None for setting in (population, districts, tolerance, plans)):
+            raise InputError("A Problem has its own population, districts, tolerance and plans.")
+        return graph
+    if population is None or districts is None or tolerance is None:
+        raise InputError("A target needs population, districts and tolerance, or else a Problem.")
+    return Problem(graph, population, districts, tolerance, plans)
+
+
+def _weighted_graph(problem: Problem, weights: Mapping[str, float]) -> tuple[Graph, np.ndarray]:
+    """The problem's arrays with edges inside regions weighted, and each directed edge's weight."""
+    units = problem.units
+    region = np.zeros((len(units), len(weights)), np.int32)
+    dart_weights = np.ones(len(units.head))
+    for kind, (name, weight) in enumerate(weights.items()):
+        labels = units.labels(name)
+        region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
+        dart_weights[region[units.tail, kind] == region[units.head, kind]] *= weight
+    heaviest = np.zeros(len(units))
+    np.maximum.at(heaviest, units.tail, dart_weights)
+    arrays = problem.arrays._replace(
+        region=region,
+        region_resistance=1 / np.array(list(weights.values()), float),
+        relative_weight=dart_weights / heaviest[units.tail],
+    )
+    return arrays, dart_weights

@@ -1,0 +1,101 @@
+"""log tau, which samplers add to the score when the tree weight is not their own."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from chainmander.errors import InputError
+from chainmander.jit import inlined
+from chainmander.model.kernels.scoring import NO_UNIT, Scene, TermData
+from chainmander.model.terms._base import Tally
+
+if TYPE_CHECKING:
+    from chainmander.model.problem import Problem
+
+
+MOST_UNITS = 5_000  # in a district; the work of a move grows with the square of this
+
+
+@inlined
+def _number(scene: Scene, district: int, place: np.ndarray, order: np.ndarray) -> int:
+    """Number a district's units breadth first from its edge, which keeps neighbours close."""
+    start, count = scene.first_member[district], 0
+    for _ in range(2):
+        unit = scene.first_member[district]
+        while unit != NO_UNIT:
+            place[unit], unit = -1, scene.next_member[unit]
+        place[start], order[0], done, count = 0, start, 0, 1
+        while done < count:
+            unit, done = int(order[done]), done + 1
+            for near in scene.head[scene.first[unit] : scene.first[unit + 1]]:
+                if scene.district[near] == district and place[near] < 0:
+                    place[near], order[count], count = count, near, count + 1
+        start = int(order[count - 1])
+    return count
+
+
+@inlined
+def _fill(data: TermData, scene: Scene, district: int, size: int, numbering: Any) -> None:
+    """Write the Laplacian's rows, from the diagonal to the last column that elimination fills."""
+    place, order, starts, matrix = numbering
+    last, end = 0.0, 0
+    for row in range(size):
+        unit, start = int(order[row]), end
+        for near in scene.head[scene.first[unit] : scene.first[unit + 1]]:
+            last = max(last, place[near] * (scene.district[near] == district))
+        end = start + int(last) - row + 1
+        starts[row], starts[row + 1], matrix[start:end] = start, end, 0
+        for dart in range(scene.first[unit], scene.first[unit + 1]):
+            near = scene.head[dart]
+            if scene.district[near] == district:
+                matrix[start] += data.darts[dart]
+                if place[near] > row:
+                    matrix[start + int(place[near]) - row] = -data.darts[dart]
+
+
+@inlined
+def _log_determinant(matrix: np.ndarray, starts: np.ndarray, size: int) -> float:
+    """Gaussian elimination of all rows but the last (Kirchhoff's theorem)."""
+    total = 0.0
+    for row in range(size - 1):
+        pivot_row = matrix[int(starts[row]) : int(starts[row + 1])]
+        total += np.log(pivot_row[0])
+        inverse = 1 / pivot_row[0]
+        for offset in range(1, len(pivot_row)):
+            source, target = pivot_row[offset:], matrix[int(starts[row + offset]) :]
+            factor = source[0] * inverse
+            if factor != 0:
+                for column in range(len(source)):
+                    target[column] -= factor * source[column]
+    return total
+
+
+def _log_trees(data: TermData, scene: Scene, district: int) -> float:
+    n, scratch = len(scene.district) + 1, data.scratch
+    place, order, starts = scratch[:n], scratch[n : 2 * n], scratch[2 * n : 3 * n]
+    size = _number(scene, district, place, order)
+    _fill(data, scene, district, size, (place, order, starts, scratch[3 * n :]))
+    return _log_determinant(scratch[3 * n :], starts, size)
+
+
+def loss_per_cut(problem: Problem) -> float:
+    """Roughly how far log tau falls with each cut edge."""
+    degree = len(problem.arrays.head) / len(problem.units)
+    return 2 * math.log(degree) / degree if degree > 1 else 0
+
+
+def log_trees(problem: Problem, dart_weights: np.ndarray) -> Tally:
+    """The logarithm of the product of the districts' weighted counts of spanning trees."""
+    largest = problem.most_units
+    if largest > MOST_UNITS:
+        raise InputError(
+            f"A district could hold {largest:,} units, too many to count its spanning trees at "
+            f"every move (the limit is {MOST_UNITS:,}). Keep the tree_weight, and use the sampler "
+            "that needs no count for it: flip for 0, and cycle_walk for 1. Any other tree_weight "
+            "needs larger units."
+        )
+    scratch = 3 * (len(problem.units) + 1) + largest * (largest + 1) // 2
+    return Tally(district=_log_trees, darts=dart_weights, scratch=scratch)

@@ -1,0 +1,32 @@
+"""Compactness by perimeter, on the scale that courts quote."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from chainmander.model.kernels.scoring import Scene, TermData
+from chainmander.model.terms._base import Compactness, Tally
+from chainmander.model.terms.isoperimetric import AREA, PERIMETER, Isoperimetric
+
+if TYPE_CHECKING:
+    from chainmander.model.problem import Problem
+
+
+def _ratio(data: TermData, scene: Scene, district: int) -> float:
+    return 4 * np.pi * data.table[district, AREA] / data.table[district, PERIMETER] ** 2
+
+
+class PolsbyPopper(Compactness):
+    """A district's area over that of a circle with the same perimeter."""
+
+    def describe(self) -> str:
+        return self.phrase("Polsby-Popper ratio")
+
+    def tally(self, problem: Problem) -> Tally:
+        return replace(Isoperimetric().tally(problem), district=_ratio, total=self.summarise)
+
+
+TERM = PolsbyPopper

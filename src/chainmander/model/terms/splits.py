@@ -1,0 +1,92 @@
+"""Counties, towns or any other regions that a plan divides."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from chainmander.jit import inlined
+from chainmander.model.kernels.scoring import Scene, TermData
+from chainmander.model.terms._base import Tally, Term
+
+if TYPE_CHECKING:
+    from chainmander.model.problem import Problem
+
+
+REGION, PEOPLE, REGION_PEOPLE = range(3)
+SPLIT, PIECES, SMOOTH = range(3)
+GRAIN = 2.0**32  # roots are summed as whole multiples of 1 / GRAIN, which leaves no rounding error
+
+
+@inlined
+def _add(data: TermData, unit: int, district: int, sign: int) -> None:
+    """Add a unit to a district, or take it out.
+
+    For region r, a district's row holds its units at 3 + 2r and its people in the next column.
+    The term's own row holds the three totals, then at 3 + 2r the districts that r reaches.
+    """
+    column = 3 + 2 * int(data.units[unit, REGION])
+    row, own, whole = data.table[district], data.table[-1], data.units[unit, REGION_PEOPLE]
+    before, after = row[column + 1], row[column + 1] + sign * data.units[unit, PEOPLE]
+    row[column + 1] = after
+    own[SMOOTH] += np.rint(GRAIN * np.sqrt(after / whole)) - np.rint(
+        GRAIN * np.sqrt(before / whole)
+    )
+    row[column] += sign
+    if row[column] == (sign > 0):
+        own[column] += sign
+        own[PIECES] += sign
+        own[SPLIT] += sign * (own[column] == 1 + (sign > 0))
+
+
+def _shift(data: TermData, scene: Scene, unit: int, source: int, destination: int) -> float:
+    if data.units[unit, REGION] >= 0:
+        if source < len(data.table) - 2:
+            _add(data, unit, source, -1)
+        _add(data, unit, destination, 1)
+    return 0.0
+
+
+def _total(data: TermData, by_district: np.ndarray, cuts: int) -> float:
+    form, populated = int(data.constants[0]), data.constants[1]
+    value = data.table[-1, form]
+    return value / GRAIN - populated if form == SMOOTH else value
+
+
+class Splits(Term):
+    """How far a plan divides regions. Units in no region are left out."""
+
+    region: str
+    """The region column, such as `county`."""
+    form: Literal["split", "pieces", "smooth"] = "split"
+    """`split` counts the regions in two districts or more. `pieces` counts the overlaps of a
+    region with a district. `smooth` sums the square roots of the overlaps' shares of their
+    region's people, less one for each region."""
+
+    def describe(self) -> str:
+        return {
+            "split": f"the number of {self.region} regions that are split",
+            "pieces": f"the number of pieces that districts cut the {self.region} regions into",
+            "smooth": f"the population-weighted splitting of the {self.region} regions",
+        }[self.form]
+
+    def tally(self, problem: Problem) -> Tally:
+        region = problem.units.labels(self.region)
+        people = np.bincount(region + 1, problem.heads)
+        return Tally(
+            _shift,
+            total=_total,
+            units=(region, problem.heads, np.maximum(people, 1)[region + 1]),
+            constants=[["split", "pieces", "smooth"].index(self.form), (people[1:] > 0).sum()],
+            table_columns=1 + 2 * len(people),
+        )
+
+    def guide(self) -> Term:
+        return Splits(region=self.region, form="smooth")
+
+    def regions(self) -> list[str]:
+        return [self.region]
+
+
+TERM = Splits

@@ -1,0 +1,173 @@
+"""Check a results folder against its manifest."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pyarrow import ArrowException
+
+from chainmander.config.shares import as_fraction
+from chainmander.digests import file_digest
+from chainmander.errors import InputError, some
+from chainmander.pipeline.provenance.checksums import files_in
+from chainmander.pipeline.provenance.manifest import FORMAT_VERSION, MANIFEST, config_digest
+from chainmander.pipeline.provenance.plan_checks import Rules, check_plans
+from chainmander.pipeline.provenance.records import (
+    GATE,
+    GATE_RECORD,
+    MANIFEST_RECORD,
+    RECORDS,
+    Record,
+)
+from chainmander.pipeline.provenance.superseded import SUPERSEDED
+from chainmander.releases import LAST_UNSIGNED, withdrawals
+
+_UNLISTED = (MANIFEST, GATE, "store", SUPERSEDED)
+
+
+@dataclass
+class Findings:
+    """What was checked, what is wrong, and what could not be checked."""
+
+    outputs: int = 0
+    inputs: int = 0
+    plans: int = 0
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _read(folder: Path) -> tuple[Path, dict[str, Any]]:
+    places = [place for place in (folder, folder / "results") if (place / MANIFEST).is_file()]
+    if not places:
+        raise InputError(
+            f"There is no {MANIFEST} in {folder} or {folder / 'results'}. "
+            "A run writes it when its last result is made."
+        )
+    try:
+        manifest = json.loads((places[0] / MANIFEST).read_bytes())
+        newer = manifest["format_version"] > FORMAT_VERSION
+        whole = all(isinstance(manifest.get(key), dict) for key in ("config", "inputs", "outputs"))
+    except (ValueError, LookupError, TypeError):
+        newer = whole = False
+    if newer:
+        raise InputError(f"{places[0]} was written by a newer chainmander. Upgrade to verify it.")
+    if not whole:
+        raise InputError(f"{places[0] / MANIFEST} is cut short, altered or not a manifest.")
+    return places[0], manifest
+
+
+def _check_outputs(results: Path, checksums: dict[str, str], found: Findings) -> None:
+    for name, checksum in checksums.items():
+        found.outputs += 1
+        if not (results / name).is_file():
+            found.faults.append(f"{results / name} is missing")
+        elif file_digest(results / name) != checksum:
+            found.faults.append(f"{results / name} differs from the manifest")
+    tops = [top for top in sorted(results.glob("[!.]*")) if top.name not in _UNLISTED]
+    names = [file.relative_to(results).as_posix() for top in tops for file in files_in(top)]
+    others = [name for name in names if name not in checksums]
+    later = [name for name in others if name.startswith(f"{RECORDS}/")]
+    if unfinished := sorted(set(later) - {GATE_RECORD, MANIFEST_RECORD}):
+        found.faults.append(f"Jobs have run since the manifest was written: {some(unfinished, 4)}")
+    if others := [name for name in others if name not in later]:
+        found.notes.append(f"Not in the manifest, so not checked: {some(others, 4)}")
+
+
+def _check_sources(
+    folders: Sequence[Path],
+    checksums: dict[str, str],
+    digest: Callable[[Path], str],
+    found: Findings,
+) -> list[str]:
+    """Check files named from the first of `folders` that has them, and give the absent ones."""
+    absent = []
+    for name, checksum in checksums.items():
+        places = [folder / name for folder in folders]
+        path = next((place for place in places if place.is_file()), None)
+        if path is None:
+            absent.append(name)
+        elif digest(path) != checksum:
+            found.faults.append(f"The input {path} differs from the one the results were made from")
+    return absent
+
+
+def _config_digest(path: Path) -> str:
+    try:
+        return config_digest(path)
+    except (yaml.YAMLError, TypeError, ValueError):
+        return ""
+
+
+def _check_inputs(results: Path, manifest: dict[str, Any], found: Findings) -> None:
+    # Release 0.2.0 did not say how far above the results its working folder was.
+    folders, depth = results.absolute().parents[:], manifest.get("depth")
+    folders = folders[depth - 1 : depth] if depth else folders
+    absent = _check_sources(folders, manifest["inputs"], file_digest, found)
+    found.inputs = len(manifest["inputs"]) - len(absent)
+    absent += _check_sources(folders, manifest.get("config_files", {}), _config_digest, found)
+    if absent:
+        found.notes.append(f"Inputs that are not here, so not checked: {some(absent, 4)}")
+
+
+def _check_gate(results: Path, manifest: dict[str, Any], found: Findings) -> None:
+    """The gate runs after the manifest, so its own record must vouch for it."""
+    states = {
+        name: json.loads((results / name).read_bytes())["status"]
+        for name, checksum in manifest["outputs"].items()
+        if name.endswith("/convergence.json") and _holds(results / name, checksum)
+    }
+    if failed := [str(Path(name).parent) for name, state in states.items() if state == "failed"]:
+        found.notes.append(
+            f"These failed the convergence gate, and have no verdicts: {some(failed)}"
+        )
+    if "config_files" not in manifest:  # releases up to 0.2.0 kept no records
+        return
+    record = Record.load(results / GATE_RECORD)
+    vouched = record and record.outputs and [*record.inputs.values(), *record.outputs.values()]
+    if (results / GATE).exists():
+        if not {file_digest(results / name) for name in (GATE, MANIFEST)} <= set(vouched or ()):
+            found.faults.append(f"{results / GATE} was not written for these results")
+    elif states and not failed:
+        found.faults.append(f"{results / GATE} is missing, so the run did not end")
+
+
+def _holds(path: Path, checksum: str) -> bool:
+    return path.is_file() and file_digest(path) == checksum
+
+
+def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Findings) -> None:
+    for name, ensemble in study["ensembles"].items():
+        plans = folder / name / "plans"
+        try:
+            tolerance = as_fraction(ensemble["tolerance"])
+            asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
+            info = json.loads((folder / name / "ensemble.json").read_bytes())
+            found.faults += [f"{plans}: {fault}" for fault in _drawing_faults(info, asked)]
+            rules = Rules.read(folder / "graph.json", study["districts"], tolerance)
+            found.faults += check_plans(plans, rules, ensemble["plans"], ensemble["chains"])
+            found.plans += ensemble["plans"]
+        except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:
+            found.faults.append(f"{plans} cannot be checked against its graph: {error}")
+
+
+def _drawing_faults(info: dict[str, Any], asked: dict[str, Any]) -> list[str]:
+    faults = [
+        f"drawn with {key} {info[key]}, but the config has {value}"
+        for key, value in asked.items()
+        if info[key] != value
+    ]
+    return faults + withdrawals(info.get("drawn_by", [LAST_UNSIGNED]), info["sampler"])
+
+
+def verify(folder: str | Path) -> Findings:
+    """Check every file in the manifest, and every stored plan against the config's rules."""
+    (results, manifest), found = _read(Path(folder)), Findings()
+    _check_outputs(results, manifest["outputs"], found)
+    _check_inputs(results, manifest, found)
+    _check_gate(results, manifest, found)
+    for name, study in manifest["config"].get("studies", {}).items():
+        _check_ensembles(results / "studies" / name, study, manifest["config"]["seed"], found)
+    return found

@@ -1,0 +1,105 @@
+"""How plans, parties and ensembles look, the same in every figure of a study."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from chainmander.plots.style import (
+    BLUE,
+    GREEN,
+    INK,
+    MUTED,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    YELLOW,
+    Exhibit,
+    publish,
+)
+from chainmander.report.results import EnsembleResults, StudyResults
+
+BARS, INNER, OUTER = "#b4bec9", "#a7b3c0", "#dfe4ea"
+# Shape as well as colour tells plans apart, so that a page printed in grey still reads.
+_PLAN_MARKS = (("o", INK), ("D", ORANGE), ("s", GREEN), ("^", PURPLE), ("v", SKY))
+
+
+def plan_mark(position: int, size: float = 6.5, line: float = 0) -> dict[str, Any]:
+    """The style of the given plan at `position` in the config."""
+    marker, colour = _PLAN_MARKS[position]
+    return {
+        "marker": marker,
+        "color": colour,
+        "markersize": size * (0.85 if marker in "Ds" else 1),
+        "markeredgecolor": "white",
+        "markeredgewidth": size / 14,
+        "linewidth": line,
+        "zorder": 10 - position,
+    }
+
+
+def party_colours(parties: Sequence[str]) -> list[str]:
+    """Blue and red where readers expect them, and the rest of the palette in order."""
+    usual = {"dem": BLUE, "d": BLUE, "rep": VERMILION, "r": VERMILION, "gop": VERMILION}
+    spare = [VERMILION, BLUE, GREEN, PURPLE, ORANGE, SKY, YELLOW]
+    chosen = {}
+    for party in parties:
+        if (colour := usual.get(party.casefold()[:3])) in spare:
+            chosen[party] = spare.pop(spare.index(colour))
+    return [chosen.get(party) or (spare.pop(0) if spare else BARS) for party in parties]
+
+
+def short(name: str, most: int = 26) -> str:
+    """A name on one line, cut to fit a figure. Names often differ last, so the end is kept."""
+    name, end = " ".join(name.split()), most // 3
+    cut = f"{name[: most - end - 1]}\N{HORIZONTAL ELLIPSIS}{name[-end:]}"
+    return name if len(name) <= most else cut
+
+
+def legend(
+    figure: Figure, areas: dict[str, str], plans: Sequence[str] = (), size: str = "medium"
+) -> None:
+    """A key above the figure: the given plans' marks, then labelled colours."""
+    handles: list[Any] = [Line2D([], [], **plan_mark(n)) for n in range(len(plans))]
+    handles += [Patch(color=colour) for colour in areas.values()]
+    for rows in range(1, len(handles) + 1):
+        key = figure.legend(
+            handles,
+            [*(short(plan, 32) for plan in plans), *areas],
+            loc="outside upper left",
+            ncols=-(-len(handles) // rows),
+            fontsize=size,
+            handlelength=1.1,
+            handletextpad=0.4,
+            columnspacing=1.1,
+            borderaxespad=0.1,
+        )
+        if key.get_window_extent().width <= figure.bbox.width or rows == len(handles):
+            return
+        key.remove()
+
+
+def exhibit(
+    study: StudyResults,
+    ensemble: EnsembleResults | None,
+    figure: Figure,
+    name: str,
+    data: pd.DataFrame,
+    title: str,
+    caption: str,
+) -> Exhibit:
+    """Publish a figure with a line that says what it is, since copies travel without the page."""
+    parts = [
+        short(study.name),
+        short(title, 56),
+        *([f"{short(ensemble.name, 20)} ensemble"] if ensemble else []),
+    ]
+    stamp, colour = " \N{MIDDLE DOT} ".join(parts), MUTED
+    if ensemble and ensemble.withheld:
+        stamp, colour = f"{stamp}\nNot a finding: this ensemble {ensemble.flaw}.", VERMILION
+    figure.supxlabel(stamp, color=colour, fontsize=7.5, x=0.995, ha="right")
+    return publish(figure, study.figures, name, data, title=title, caption=caption)

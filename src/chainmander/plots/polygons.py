@@ -1,0 +1,138 @@
+"""Maps whose cost and size depend on what can be seen, not on the number of polygons.
+
+The units are laid on a fine grid once. Each map then traces the outline of every class of units
+(a district, a band of values) from that grid, so nothing is dissolved and the result is vector art.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.path import Path
+from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import distance_transform_edt, find_objects
+
+from chainmander.plots.style import PALE
+
+BATCH = 5_000  # polygons whose coordinates are in memory at a time
+MOST_VECTOR_POINTS = 25_000  # a busier layer is stored as an image, which is then smaller
+
+
+class PolygonMap:
+    """Polygons ready to be drawn many times. `bounds` is (west, south, east, north) to zoom in."""
+
+    def __init__(
+        self, polygons: ArrayLike, bounds: Sequence[float] | None = None, cells: int = 1400
+    ) -> None:
+        shapes = np.asarray(polygons, dtype=object)
+        west, south, east, north = shapely.total_bounds(shapes) if bounds is None else bounds
+        self.bounds = (west, south, east, north)
+        self.aspect = (north - south) / (east - west)
+        """Height over width."""
+        self.cell = max(east - west, north - south) / cells
+        self.origin = np.array([west, south])
+        self.count = len(shapes)
+        size = np.ceil(np.array([north - south, east - west]) / self.cell).astype(int)
+        self.grid = np.full(size, -1, np.int32)
+        """The position of the polygon over each cell's centre, or -1; row 0 is the southernmost."""
+        for start in range(0, len(shapes), BATCH):
+            covered, owner = _scan(shapes[start : start + BATCH], self.origin, self.cell, *size)
+            self.grid.put(covered, start + owner)
+
+    def draw(
+        self,
+        axes: Axes,
+        classes: ArrayLike | None = None,
+        colours: Any = PALE,
+        edge: str = "none",
+        width: float = 0.5,
+        step: int = 1,
+    ) -> None:
+        """Draw the polygons merged by class, in their own coordinates.
+
+        `classes` holds a whole number for each polygon (negative: leave it out; None: all are one
+        class). `colours` is one colour, "none", or a colour for each class from 0 up. A small map
+        can use every `step`th cell.
+        """
+        numbers = np.zeros(self.count, int) if classes is None else np.asarray(classes)
+        paths = self._outlines(numbers, step)
+        layer = PathCollection(
+            paths, facecolors=colours, edgecolors=edge, linewidths=width, joinstyle="round"
+        )
+        layer.set_rasterized(sum(map(len, paths)) > MOST_VECTOR_POINTS)
+        axes.add_collection(layer, autolim=False)
+        west, south, east, north = self.bounds
+        margin = 6 * self.cell
+        axes.set(xlim=(west - margin, east + margin), ylim=(south - margin, north + margin))
+        axes.set_aspect("equal")
+        axes.set_axis_off()
+
+    def label_places(self, classes: ArrayLike, room: int = 20) -> list[tuple[int, float, float]]:
+        """The class, x and y of a point well inside each class that is `room` cells deep."""
+        places = []
+        for number, mask, corner in self._masks(np.asarray(classes), step=4):
+            depth = distance_transform_edt(mask)
+            if 4 * depth.max() >= room:
+                deep = np.argwhere(depth >= 0.9 * depth.max())
+                row, column = deep[np.square(deep - deep.mean(axis=0)).sum(axis=1).argmin()]
+                x, y = corner + 4 * self.cell * np.array([column, row])
+                places.append((number, x, y))
+        return places
+
+    def _outlines(self, classes: NDArray[Any], step: int) -> list[Path]:
+        paths = [Path(np.empty((0, 2)))] * (int(classes.max()) + 1)
+        for number, mask, corner in self._masks(classes, step):
+            rings = [Path(corner + ring * step * self.cell, closed=True) for ring in _trace(mask)]
+            paths[number] = Path.make_compound_path(*rings)
+        return paths
+
+    def _masks(
+        self, classes: NDArray[Any], step: int
+    ) -> Iterator[tuple[int, NDArray[np.bool_], NDArray[np.float64]]]:
+        """Each class in view, its cells with a border of one, and the first cell's centre."""
+        labels = np.append(np.maximum(classes.astype(np.int32) + 1, 0), np.int32(0))
+        image = labels[self.grid[::step, ::step]]
+        for number, box in enumerate(find_objects(image)):
+            if box is not None:
+                first = step * (np.array([box[1].start, box[0].start]) - 1) + 0.5
+                yield number, np.pad(image[box] == number + 1, 1), self.origin + first * self.cell
+
+
+def _trace(mask: NDArray[np.bool_]) -> list[NDArray[np.float64]]:
+    """The rings around the true cells, with the grid's staircase smoothed away."""
+    lines: Any = contour_generator(z=mask, line_type="ChunkCombinedOffset").lines(0.5)
+    points, offsets = lines[0][0], lines[1][0].astype(np.int64)
+    rings = shapely.from_ragged_array(shapely.GeometryType.LINESTRING, points, (offsets,))
+    smooth = shapely.simplify(rings, 0.9, preserve_topology=False)
+    return [shapely.get_coordinates(ring) for ring in smooth[shapely.get_num_points(smooth) > 3]]
+
+
+def _scan(
+    shapes: NDArray[np.object_], origin: NDArray[np.float64], cell: float, rows: int, columns: int
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The cells that the polygons cover, and which covers each, by the even-odd rule."""
+    parts, owner = shapely.get_parts(shapes, return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    x, y = ((points - origin) / cell - 0.5).T
+    line = np.clip(np.ceil(y), 0, rows).astype(np.int32)
+    side = np.flatnonzero((ring[:-1] == ring[1:]) & (line[:-1] != line[1:]))
+    which, row = _runs(np.minimum(line[side], line[side + 1]), abs(line[side] - line[side + 1]))
+    side = side[which]
+    across = x[side] + (row - y[side]) / (y[side + 1] - y[side]) * (x[side + 1] - x[side])
+    crossing = row * columns + np.clip(np.ceil(across), 0, columns).astype(np.int64)
+    unit = owner[part[ring[side]]]
+    order = np.lexsort((crossing, unit))
+    enter, leave = crossing[order[::2]], crossing[order[1::2]]
+    span, filled = _runs(enter, leave - enter)
+    return filled, unit[order[::2]][span]
+
+
+def _runs(starts: NDArray[Any], lengths: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Concatenated ranges: for each element, its range's position and its value."""
+    which = np.repeat(np.arange(len(starts)), lengths)
+    return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]

@@ -1,0 +1,84 @@
+"""The style of every figure, and its copies: one inside the page, and SVG, PDF and CSV files."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+from cycler import cycler
+from matplotlib.figure import Figure
+
+from chainmander.io.spreadsheet import write_spreadsheet
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
+BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
+ORANGE, SKY, YELLOW = "#e69f00", "#56b4e9", "#f0e442"
+PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, YELLOW)
+INK, MUTED, GREY, PALE = "#1f2933", "#52606d", "#9aa5b1", "#dde2e8"
+
+WIDTH = 6.0  # inches; narrow enough that the labels can still be read on a phone
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": "medium",
+    "axes.titley": 1,  # or each drawing measures every tick label to place the title
+    "figure.labelsize": "medium",
+    "font.size": 10,
+    "grid.color": PALE,
+    "legend.frameon": False,
+    "savefig.dpi": 250,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "chainmander",
+    "text.color": INK,
+    "text.parse_math": False,
+    "xtick.color": GREY,
+    "xtick.labelcolor": MUTED,
+    "ytick.color": GREY,
+    "ytick.labelcolor": MUTED,
+}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A finished figure, as the `figure` macro shows it."""
+
+    title: str
+    caption: str
+    image: str
+    """The SVG, as a data URI."""
+    link: str
+    """The copies' path from the page, without a suffix."""
+
+
+@contextmanager
+def drawing(height: float = 3.2, **subplots: Any) -> Iterator[tuple[Figure, Any]]:
+    """Yield a figure and its axes in the house style. Call `publish` inside the block."""
+    with matplotlib.style.context(["default", _STYLE]):
+        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        yield figure, figure.subplots(**subplots)
+
+
+def publish(
+    figure: Figure, folder: Path, name: str, data: pd.DataFrame, *, title: str, caption: str
+) -> Exhibit:
+    """Save `name`.svg, .pdf and .csv in `folder`, which must lie beside the page."""
+    write_spreadsheet(data, folder / f"{name}.csv")
+    if engine := figure.get_layout_engine():  # once, instead of once for each format
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    svg = folder / f"{name}.svg"
+    figure.savefig(svg, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
+    figure.savefig(
+        folder / f"{name}.pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None}
+    )
+    image = "data:image/svg+xml;base64," + b64encode(svg.read_bytes()).decode()
+    return Exhibit(title, caption, image, f"{folder.name}/{name}")

@@ -1,0 +1,238 @@
+"""A long table as a sheet with one row for each ID, and a column for each line and candidate."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.files import local_path
+from chainmander.config.sources import Table, as_list
+from chainmander.errors import InputError, some
+from chainmander.io.columns import as_text, get_column
+from chainmander.io.formats import read_table
+from chainmander.prepare.elections.long_tables import wording
+from chainmander.prepare.elections.long_tables.contests import (
+    refuse_several_contests,
+    refuse_unexplained_rows,
+)
+from chainmander.prepare.elections.long_tables.counting import Count
+from chainmander.prepare.elections.long_tables.parties import (
+    Parties,
+    refuse_strays,
+    titled,
+    with_parties,
+)
+from chainmander.prepare.elections.long_tables.roles import county_column, find_roles
+from chainmander.prepare.elections.long_tables.rows import Rows, adding, quoted
+from chainmander.prepare.joins.counts import read_counts
+from chainmander.prepare.joins.ids import build_ids, plain
+from chainmander.prepare.joins.source_table import Sheet, Tally, file_name, filters
+
+_CODES = (-1, -9, -99, -999)  # what data sets print for a withheld count
+
+
+def long_sheet(settings: Table) -> Sheet:
+    """The sheet of a table that has a `long` layout."""
+    table = _LongTable(settings)
+    return Sheet(
+        table.rows.file, table.titles(), lambda: table.units["id"], table.column, table.tally
+    )
+
+
+class _LongTable:
+    def __init__(self, settings: Table) -> None:
+        assert settings.long is not None
+        self.settings, self.rules = settings, settings.long
+        name = file_name(settings.file)
+        expect = [*as_list(settings.id), *as_list(self.rules.columns), *settings.where]
+        table = read_table(local_path(settings.file), settings.layer, expect, shapes=False)
+        self.cells = get_column(table, self.rules.values, name)
+        kept = filters(table, settings, name)
+        self.kept = kept.all(axis=1)
+        self.rows, self.units = self._rows(table, name)
+        by_mode = kept.columns.isin(self.rows.roles.mode)
+        self.other_modes = kept.loc[:, ~by_mode].all(axis=1) & ~self.kept
+
+    def _rows(self, table: pd.DataFrame, name: str) -> tuple[Rows, pd.DataFrame]:
+        """Every row, and each distinct ID that `where` keeps with its regions for `spread`."""
+        keys = pd.DataFrame({"id": build_ids(table, self.settings.id, name, self.kept)})
+        # "ABSENTEE" in two counties is two rows, to be spread over each.
+        for column in self.settings.spread.values():
+            keys[f"region {column}"] = as_text(get_column(table, column, name))
+        units = keys[self.kept].drop_duplicates().sort_values(list(keys), ignore_index=True)
+        unit = pd.MultiIndex.from_frame(units).get_indexer(pd.MultiIndex.from_frame(keys))
+        for column in as_list(self.rules.columns):
+            get_column(table, column, name)  # which refuses a column that is there twice
+        once = ~table.columns.duplicated()
+        text = pd.DataFrame(
+            {c: _text(cells) for c, cells in table.loc[:, once].items()}, copy=False
+        )
+        roles, county = find_roles(text, self.settings, name), county_column(text)
+        area = unit if county is None else pd.factorize(wording.by_value(text[county], plain))[0]
+        self.county = county
+        text = text[list(dict.fromkeys(column for role in roles for column in role))]
+        candidate = _joined(text, roles.candidate)
+        facts = {
+            "id": keys["id"],
+            "unit": unit,
+            "area": area,
+            "race": _joined(text, roles.race).str.casefold(),
+            "line": _joined(text, roles.title),
+            "candidate": _joined(text, roles.race + roles.candidate).where(candidate != "", ""),
+            "person": wording.by_value(candidate, lambda names: names.map(wording.person)),
+        }
+        return Rows(name, roles, text, pd.DataFrame(facts)), units
+
+    def titles(self) -> list[str]:
+        """What an election can name."""
+        facts = self.rows.facts[self.kept]
+        found = pd.concat([facts[kind].drop_duplicates() for kind in ("line", "candidate")])
+        return [title for title in found.groupby(found.str.casefold()).min() if title]
+
+    def column(self, title: str) -> pd.Series:
+        if f"region {title}" in self.units:
+            return self.units[f"region {title}"]
+        return self.tally({title: [title]}, "tables").counts[title]
+
+    def tally(self, parties: Parties, setting: str) -> Tally:
+        """Each title's votes for each ID, with every vote counted once."""
+        facts = self.rows.facts
+        named = (titled(facts["line"], parties) != "") | (titled(facts["candidate"], parties) != "")
+        in_races = facts["race"].isin(facts["race"][named & self.kept])
+        rows = self._with_votes(self.rows, named & self.kept)
+        races = _in_districts(rows[in_races & self.kept].labelled())
+        refuse_several_contests(races)
+        races = with_parties(races, parties, self.rules.fusion, setting)
+        own = races[races.facts["party"] != ""]
+        self._with_votes(own, True)
+        self._refuse_ids_in_two_counties(own)
+        self._refuse_modes_left_out(
+            *(rows[named & k].labelled() for k in (self.kept, self.other_modes))
+        )
+        refuse_strays(races, rows[~in_races & self.kept], self.rules.fusion, setting)
+        refuse_unexplained_rows(own)
+        self._refuse_negatives(own)
+        count = Count(own, self.rules)
+        counted = count.rows
+        blank = counted[counted.votes.isna()]
+        if len(blank) and self.settings.missing == "stop":
+            raise InputError(
+                f"{blank.file} has {len(blank):,} blank or withheld count(s):{blank.listed()}"
+                "Supply them or, to go on without those votes, set `missing: zero`."
+            )
+        counts = self._sums([title for own in parties.values() for title in own], counted, races)
+        notes = [
+            *self._notes(races, counted, parties),
+            *count.notes,
+            *blank.note("withheld"),
+            *counted[counted.votes < 0].note("adjustments"),
+            *rows[named & ~self.kept].note("filtered"),
+        ]
+        return Tally(counts, notes)
+
+    def _sums(self, titles: list[str], counted: Rows, races: Rows) -> pd.DataFrame:
+        """Votes by ID and title. With no row there were none, but only if the race was reported."""
+        sums = (
+            counted.facts.sort_values("votes").groupby(["unit", "title"])["votes"].sum().unstack()
+        )
+        sums = sums.reindex(index=self.units.index, columns=titles).fillna(0)
+        # Races in which no party stands twice in one place are one office, spelled in two ways.
+        race, place = races.facts["race"], counted.group(["unit", "party"], races.roles.place)
+        distinct = (counted.facts["race"].groupby(place).nunique() > 1).any()
+        for title in titles:
+            own = race.isin(race[races.facts["title"] == title]) | (not distinct)
+            sums[title] = sums[title].where(sums.index.isin(races.facts["unit"][own]))
+        return sums
+
+    def _with_votes(self, rows: Rows, checked: pd.Series | bool) -> Rows:
+        """The rows with their `votes`. Those `checked` must be numbers, blank or withheld."""
+        what, ids = f"{self.rules.values} in {rows.file}", rows.facts["id"]
+        decimal, marks = self.settings.decimal, as_list(self.settings.withheld)
+        used = np.broadcast_to(checked, len(rows))
+        votes = read_counts(self.cells[ids.index], ids, what, decimal, used, True, marks)
+        return rows.knowing(votes=votes)
+
+    def _refuse_ids_in_two_counties(self, rows: Rows) -> None:
+        """Precincts' names recur from county to county, and a crosswalk would pool their votes."""
+        if not self.settings.crosswalk or self.county in (None, *rows.roles.added):
+            return
+        if (several := rows.facts.groupby("unit")["area"].transform("nunique") > 1).any():
+            raise InputError(
+                f"In {rows.file}, the IDs {some(rows.facts['id'][several].unique())} are each in "
+                f"more than one {self.county}, so they may be different places with one name. Add "
+                f"{self.county!r} to the `id` of the table and of its crosswalk. If each ID is one "
+                f"place, set {adding(rows.roles, [str(self.county)])}."
+            )
+
+    def _refuse_negatives(self, rows: Rows) -> None:
+        """A negative count may correct other rows, or be a code for one that is withheld."""
+        labelled = wording.says(rows.text.assign(**{" ": rows.facts["id"]}), wording.ADJUSTMENT)
+        doubtful = rows[(rows.votes < 0) & ~labelled]
+        if len(doubtful) and not self.rules.adjustments:
+            usual = doubtful.votes.mode().max()
+            marks = quoted([*as_list(self.settings.withheld), f"{usual:.0f}"])
+            remedies = [
+                "If they correct other rows, set `long: {adjustments: true}`.",
+                f"If {usual:.0f} marks a withheld count, set `withheld: {marks}`.",
+            ]
+            raise InputError(
+                f"{rows.file} has {len(doubtful):,} negative count(s):{doubtful.listed()}"
+                + " ".join(reversed(remedies) if usual in _CODES else remedies)
+            )
+
+    def _refuse_modes_left_out(self, kept: Rows, hidden: Rows) -> None:
+        """Choosing totals with `where` drops a precinct that has only parts, and the reverse."""
+        found = hidden.found_in(kept, kept.roles.title + kept.roles.place)
+        lost = hidden[~found & (hidden.votes > 0)]
+        left, gone = (r.votes.groupby(r.facts["unit"]).sum() for r in (kept, lost))
+        if len(lost := lost[lost.facts["unit"].isin(gone.index[gone.ne(left)[gone.index]])]):
+            raise InputError(
+                f"`where` drops every row of some places in {lost.file}, and with them "
+                f"{lost.votes.sum():,.0f} votes:{lost.listed()}Remove "
+                f"`{some(lost.roles.mode)}` from `where`. A total and its parts are counted once."
+            )
+
+    def _notes(self, races: Rows, counted: Rows, parties: Parties) -> list[dict[str, Any]]:
+        """What the parties gained from other lines, where they have no row, and what is left."""
+        facts, notes = counted.facts, []
+        other_line = facts["line"].str.casefold() != facts["title"].str.casefold()
+        by_name = facts["candidate"].str.casefold() == facts["title"].str.casefold()
+        for party in parties:
+            own = facts["party"] == party
+            fused = counted[own & other_line & ~by_name]
+            lines = some(map(repr, fused.facts["line"].unique()))
+            notes += [note | {"party": party, "of": lines} for note in fused.note("fused")]
+            absent = ~races.facts["unit"].isin(facts["unit"][own]) & (races.votes > 0)
+            notes += [note | {"party": party} for note in races[absent].note("absent")]
+        rest = races[(races.facts["party"] == "") & (races.votes > 0)]
+        names = rest.facts["candidate"].mask(rest.facts["candidate"] == "", rest.facts["line"])
+        largest = rest.votes.groupby(names).sum().sort_values(ascending=False, kind="stable")
+        listed = some(largest.index)
+        return notes + [note | {"of": listed} for note in rest.note("others")]
+
+
+def _in_districts(rows: Rows) -> Rows:
+    """The rows, with a blank district taken for the only one that its place or its race has."""
+    labels = rows.labels
+    for column in rows.roles.district:
+        stated = labels[column].mask(labels[column] == "")
+        others = [other for other in rows.roles.place if other != column]
+        filled = stated
+        for group in (rows.group(["unit", "race"], others), rows.facts["race"]):
+            only = stated.groupby(group).transform("nunique") == 1
+            filled = filled.fillna(stated.groupby(group).transform("first").where(only))
+        labels = labels.assign(**{column: filled.fillna("")})
+    return replace(rows, labels=labels)
+
+
+def _text(cells: pd.Series) -> pd.Series:
+    """A column as trimmed text. One that is so already is not copied."""
+    text = as_text(cells)
+    return cells if text.equals(cells) else text
+
+
+def _joined(text: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """The columns' text, with spaces between."""
+    start = pd.Series("", index=text.index, dtype="str")
+    return sum((text[column] + " " for column in columns), start=start).str.strip()

@@ -1,0 +1,1 @@
+"""Polygons: projecting, repairing and measuring them, and finding which ones touch."""

@@ -1,0 +1,46 @@
+"""What the graph says of each unit: its people, regions and groups, and never its votes."""
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.sources import as_list
+from chainmander.errors import InputError
+from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.counts import whole_numbers
+from chainmander.prepare.joins.regions import read_region
+
+
+def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
+    """The units' regions, groups and carried columns, by their names in the graph."""
+    settings = catalog.inputs.units
+    found: dict[str, np.ndarray | pd.Series] = {}
+    for name, region in settings.regions.items():
+        found[name] = read_region(catalog, region, f"units.regions.{name}")
+    for name, group in settings.groups.items():
+        count, total = (
+            whole_numbers(catalog.counts(as_list(columns), f"units.groups.{name}"))
+            for columns in (group.count, group.total)
+        )
+        if count.sum() > total.sum():
+            raise InputError(
+                f"`units.groups.{name}` counts {count.sum():,} people out of a total of "
+                f"{total.sum():,}. Its `count` and `total` may be swapped."
+            )
+        found |= {name: count, f"{name}_total": total}
+    for column in settings.columns:
+        if catalog.is_moved(column, "units.columns"):
+            found[column] = catalog.counts([column], "units.columns")
+        else:
+            found[column] = _typed(catalog.labels(column, "units.columns"))
+    return found
+
+
+def _typed(text: pd.Series) -> pd.Series:
+    """Numbers, or true and false, if that is all a column holds; else text. Blanks are missing."""
+    values = text.replace("", None)
+    filled = values.dropna()
+    if filled.str.lower().isin(["true", "false"]).all():
+        return (values.str.lower() == "true").astype("boolean").mask(values.isna())
+    if filled.str.fullmatch(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?(?:e[+-]?\d{1,2})?").all():
+        return pd.to_numeric(values, dtype_backend="numpy_nullable")
+    return values

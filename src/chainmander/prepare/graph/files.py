@@ -1,0 +1,101 @@
+"""The files in a study's folder that hold its units and their graph."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from chainmander.config.files import Source, local_path, local_paths
+from chainmander.config.geography import Inputs
+from chainmander.digests import file_digest
+from chainmander.io.atomic import atomic
+from chainmander.io.formats import read_table
+from chainmander.prepare.geometry.measures import Measures, in_true_metres
+from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.source_table import file_name
+
+FORMAT_VERSION = 1
+DECIMALS = 6  # of a metre; the digits beyond differ between builds of the projection library
+
+
+def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | None) -> None:
+    """Write units.parquet."""
+    if polygons is not None:
+        nodes = gpd.GeoDataFrame(nodes, geometry=polygons.to_numpy(), crs=polygons.crs)
+    with atomic(folder / "units.parquet") as scratch:
+        nodes.to_parquet(scratch, index=False)
+
+
+def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: Inputs) -> None:
+    """Write graph.json, in GerryChain's format, and its edges again as edges.parquet."""
+    adjacency = measures.adjacency
+    edges = pd.DataFrame(adjacency.edges, columns=["a", "b"])
+    if adjacency.shared is not None:
+        edges["shared_perim"] = adjacency.shared.round(DECIMALS)
+    with atomic(folder / "edges.parquet") as scratch:
+        edges.to_parquet(scratch, index=False)
+    both = pd.concat([edges, edges.rename(columns={"a": "b", "b": "a"})]).sort_values(["a", "b"])
+    starts = np.searchsorted(both["a"], np.arange(len(nodes) + 1)).tolist()
+    links = _records(both.drop(columns=["a", "b"]).assign(id=nodes["id"].to_numpy()[both["b"]]))
+    graph = {
+        "directed": False,
+        "multigraph": False,
+        "graph": [
+            ["format_version", FORMAT_VERSION],
+            ["regions", list(inputs.units.regions)],
+            ["groups", list(inputs.units.groups)],
+            *_notes(measures),
+        ],
+        "nodes": _records(nodes),
+        "adjacency": [links[start:end] for start, end in pairwise(starts)],
+    }
+    with atomic(folder / "graph.json") as scratch:
+        scratch.write_text(json.dumps(graph, separators=(",", ":")), encoding="utf-8")
+
+
+def _notes(measures: Measures) -> list[list[str]]:
+    """What a reader could not tell from the numbers alone: why some are missing, or that they are
+    true although they look wrong, as those of a tiny made-up map do."""
+    if measures.fault:
+        return [["unmeasured", measures.fault]]
+    return [["length_unit", "metre"]] if in_true_metres(measures, None).fault else []
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    columns = [table[name].to_numpy(dtype=object, na_value=None).tolist() for name in table]
+    names = list(table)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def open_catalog(folder: Path, inputs: Inputs) -> Catalog:
+    """The columns of a study whose graph has been built."""
+    table = read_table(folder / "units.parquet")
+    check = json.loads((folder / "checks" / "graph.json").read_text(encoding="utf-8"))
+    polygons = table.geometry if isinstance(table, gpd.GeoDataFrame) else None
+    units = Units(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
+    return Catalog(inputs, units, table["population"].to_numpy())
+
+
+def read_edges(folder: Path) -> np.ndarray:
+    """The graph's edges, as pairs of positions."""
+    return pd.read_parquet(folder / "edges.parquet", columns=["a", "b"]).to_numpy()
+
+
+def describe_sources(sources: list[Source]) -> list[dict[str, str | None]]:
+    """Each file's name, checksum and, for a download, its address and credit."""
+    found: dict[str, dict[str, str | None]] = {}
+    for source in sources:
+        if isinstance(source, str):
+            for path in local_paths(source):
+                inside = Path(path).parent == Path(local_path(source))  # a geodatabase's folder
+                name = f"{file_name(source)}/" * inside + file_name(path)
+                found[path] = {"name": name, "url": None, "credit": None}
+        else:
+            about = {"name": file_name(source), "url": source.url, "credit": source.credit}
+            found[local_path(source)] = about
+    return [about | {"sha256": file_digest(path)} for path, about in found.items()]

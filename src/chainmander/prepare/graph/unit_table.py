@@ -1,0 +1,54 @@
+"""A study's units, as the steps that bring data to them need to know them."""
+
+from dataclasses import dataclass
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from chainmander.config.files import local_path
+from chainmander.config.geography import Inputs
+from chainmander.config.sources import as_list
+from chainmander.errors import InputError, suggestion
+from chainmander.io.columns import spelled
+from chainmander.io.formats import NODE_ID, read_graph
+from chainmander.prepare.joins.counts import total_rows
+from chainmander.prepare.joins.ids import build_ids, require_unique
+from chainmander.prepare.joins.source_table import file_name, read_rows
+
+
+@dataclass(frozen=True)
+class Units:
+    """The units in use, sorted by ID."""
+
+    ids: pd.Index
+    dropped: pd.Index  # in the units file, but left out
+    polygons: gpd.GeoSeries | None
+
+    @property
+    def known(self) -> pd.Index:
+        """Every ID in the units file: first those in use, then those left out."""
+        return self.ids.append(self.dropped)
+
+    def require_polygons(self, purpose: str) -> gpd.GeoSeries:
+        if self.polygons is None:
+            raise InputError(f"{purpose} needs units with polygons, and these have none.")
+        return self.polygons
+
+
+def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
+    """The rows of the units file, indexed and sorted by ID."""
+    source, id_columns = inputs.unit_file()
+    name, table = file_name(source), read_rows(source, inputs.units, id_columns, shapes)
+    if id_columns is None and read_graph(local_path(source), inputs.units.layer) is None:
+        raise InputError(
+            f"`units.id` must name the ID column of {name}. {suggestion('GEOID', table)}"
+        )
+    ids = build_ids(table, id_columns or NODE_ID, name)
+    people = [c for name in as_list(inputs.units.population) for c in spelled(name, table.columns)]
+    stakes = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
+    if stakes is not None and len(ids) > 2:
+        kept = ~total_rows(ids, stakes.to_numpy(), np.ones(len(ids), dtype=bool))
+        table, ids, stakes = table[kept], ids[kept], stakes[kept]
+    require_unique(ids, name, None if stakes is None else np.asarray(stakes))
+    return table.set_axis(pd.Index(ids, name=None)).sort_index()

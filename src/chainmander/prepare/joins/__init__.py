@@ -1,0 +1,1 @@
+"""Bringing the columns of tables and overlays to the units."""

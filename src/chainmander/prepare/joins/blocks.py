@@ -1,0 +1,97 @@
+"""Census blocks: where each unit's people live."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.geography import Inputs
+from chainmander.config.sources import Blocks as BlockSettings
+from chainmander.config.sources import Reading, as_list
+from chainmander.errors import InputError, some
+from chainmander.io.columns import get_column
+from chainmander.prepare.geometry.overlaps import containing, on_plane
+from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.joins.census import census_sheet
+from chainmander.prepare.joins.counts import read_counts
+from chainmander.prepare.joins.ids import build_ids, match_ids, require_unique
+from chainmander.prepare.joins.source_table import file_name, read_rows, shapes_of
+
+
+class Blocks(NamedTuple):
+    """Blocks, sorted by ID."""
+
+    ids: pd.Index
+    population: np.ndarray
+    unit: np.ndarray  # each block's position among the units, or -1 outside them
+    polygons: np.ndarray | None  # in the units' projection
+
+
+def read_blocks(inputs: Inputs, units: Units, shapes: bool) -> Blocks | None:
+    """The study's blocks, if it has any; with `shapes`, only if they have polygons."""
+    if inputs.blocks:
+        blocks = _from_file(inputs.blocks, units, shapes)
+    elif inputs.census and (inputs.census.blocks or not shapes):
+        blocks = _from_census(inputs, units, shapes)
+    else:
+        return None
+    if not (blocks.unit >= 0).any():
+        raise InputError("None of the blocks lies in a unit. Check their `unit` column or `crs`.")
+    if shapes and blocks.polygons is None:
+        return None
+    order = blocks.ids.argsort()
+    polygons = None if blocks.polygons is None else blocks.polygons[order]
+    return Blocks(blocks.ids[order], blocks.population[order], blocks.unit[order], polygons)
+
+
+def _from_file(settings: BlockSettings, units: Units, shapes: bool) -> Blocks:
+    name, placed = file_name(settings.file), settings.unit is not None
+    table = read_rows(settings.file, settings, settings.id, shapes or not placed)
+    ids = build_ids(table, settings.id, name)
+    population = sum(
+        read_counts(get_column(table, column, name), ids, f"{column} in {name}", settings.decimal)
+        for column in as_list(settings.population)
+    )
+    require_unique(ids, name, np.nan_to_num(population))
+    if (blank := np.isnan(population)).any():
+        raise InputError(f"{name} gives no population for the blocks {some(ids[blank])}.")
+    polygons = None
+    if not placed or (shapes and "geometry" in map(str, table.dtypes)):
+        plane = units.require_polygons(f"Placing the blocks of {name} without a `unit` column")
+        polygons, _ = on_plane(shapes_of(table, settings, name), plane)
+    if settings.unit is None:
+        assert polygons is not None
+        unit = containing(polygons, plane.to_numpy())
+    else:
+        unit = _positions(
+            build_ids(table, settings.unit, name), np.asarray(population), units, name
+        )
+    return Blocks(pd.Index(ids), np.asarray(population), unit, polygons)
+
+
+def _from_census(inputs: Inputs, units: Units, shapes: bool) -> Blocks:
+    assert inputs.census is not None
+    sheet = census_sheet(inputs.census, "block")
+    ids, population = pd.Index(sheet.ids()), sheet.column("population").to_numpy(float)
+    unit = match_ids(sheet.column("unit"), units.ids)
+    polygons = None
+    if shapes:
+        source, id_column = inputs.census.boundary_file("block")
+        name, table = file_name(source), read_rows(source, Reading(), id_column, shapes=True)
+        row = match_ids(list(ids), pd.Index(build_ids(table, id_column, name)))
+        if (absent := (row < 0) & (population > 0) & (unit >= 0)).any():
+            raise InputError(f"{name} lacks the populated blocks {some(ids[absent])}.")
+        plane = units.require_polygons("`census.blocks`")
+        polygons = on_plane(shapes_of(table, Reading(), name), plane)[0][row]
+        unit[row < 0] = -1
+    return Blocks(ids, population, unit, polygons)
+
+
+def _positions(unit_ids: pd.Series, population: np.ndarray, units: Units, name: str) -> np.ndarray:
+    found = match_ids(unit_ids, units.known)
+    if (lost := (found < 0) & (population > 0)).any():
+        raise InputError(
+            f"{name} puts {population[lost].sum():,.0f} people in units that the study lacks: "
+            f"{some(unit_ids[lost].unique())}. Correct them, or leave them out with `where`."
+        )
+    return np.where(found < len(units.ids), found, -1)

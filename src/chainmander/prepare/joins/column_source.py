@@ -1,0 +1,219 @@
+"""A file that supplies columns to the units, and the checks on what goes in and comes out."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.sources import Overlay, Table, as_list
+from chainmander.errors import InputError, some
+from chainmander.io.columns import as_text
+from chainmander.prepare.elections.long_tables.wording import is_total
+from chainmander.prepare.elections.turnout import refuse_percentages
+from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.joins.counts import read_counts, total_rows
+from chainmander.prepare.joins.crosswalk import Link
+from chainmander.prepare.joins.ids import plain, rounding_hint
+from chainmander.prepare.joins.source_table import Sheet
+from chainmander.prepare.joins.spread import spread_once
+
+MOST_OUTSIDE = 0.01
+
+
+class Supplier:
+    """A sheet, and its link to the units. Values come out for every unit of `Units.known`."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        units: Units,
+        link: Callable[[], Link],
+        settings: Table | Overlay | None = None,
+        decimal: str | None = None,
+    ) -> None:
+        self.sheet, self.units, self._link = sheet, units, link
+        self.kind = type(settings).__name__.lower() if settings else "units"
+        self.prefix = settings.prefix if settings else ""
+        self._decimal = settings.decimal if settings else decimal
+        self._zero_fill = settings is not None and settings.missing == "zero"
+        self._totals: dict[str, dict[str, Any]] = {}
+        self._table = table = settings if isinstance(settings, Table) else None
+        self._unreported: list[str] = []
+        self._withheld = as_list(table and table.withheld)
+        self._notes: dict[str, list[dict[str, Any]]] = {}  # by the setting that named the columns
+
+    @cached_property
+    def link(self) -> Link:
+        return self._link()
+
+    def labels(self, column: str) -> pd.Series:
+        """Each unit's text in a column, or "" for a unit with no row."""
+        if self.kind != "overlay":
+            self._refuse_repeats(column, "")
+        cells = np.append(as_text(self.sheet.column(column)).to_numpy(), "")
+        if (tied := self.link.tied) is not None:
+            mixed = plain(pd.Series(cells[tied["row"]], dtype="str")).groupby(
+                tied["unit"].to_numpy()
+            )
+            if len(units := mixed.nunique().loc[lambda found: found > 1].index):
+                raise InputError(
+                    f"{column} in {self.sheet.name} differs among the rows that the crosswalk "
+                    f"sends to {some(self.units.known[units])}. Give the crosswalk a `weight` "
+                    "that counts each pair's people, so that the largest can decide."
+                )
+        self._totals.setdefault(column, {})
+        return pd.Series(cells[self.link.own_row], dtype="str")
+
+    def counts(
+        self,
+        groups: dict[str, list[str]],
+        population: np.ndarray | None,
+        setting: str,
+        shares_refused: bool,
+    ) -> dict[str, np.ndarray]:
+        """Each unit's count in each column. `groups` are the columns of each party, or the like."""
+        columns = [column for own in groups.values() for column in own]
+        if self.sheet.tally:
+            rows, self._notes[setting] = self.sheet.tally(groups, setting)
+        else:
+            in_use = self.link.shares[: len(self.units.ids)].sum(axis=0) > 0
+            rows = pd.DataFrame({column: self._read(column, in_use) for column in columns})
+        if shares_refused:
+            refuse_percentages(rows[self.link.reached], self.sheet.name, setting)
+        self._unreported = self._refuse_unreported(population)
+        if self._table:
+            rows, notes = spread_once(rows, self.sheet, self.link, self._table)
+            self._notes[setting] = self._notes.get(setting, []) + notes
+        return {
+            c: self._on_units(c, rows[c].to_numpy(float, copy=True), population) for c in columns
+        }
+
+    def _read(self, column: str, in_use: np.ndarray) -> np.ndarray:
+        what = f"{column} in {self.sheet.name}"
+        cells, ids = self.sheet.column(column), self.sheet.ids()
+        return read_counts(cells, ids, what, self._decimal, in_use, withheld=self._withheld)
+
+    def _on_units(
+        self, column: str, values: np.ndarray, population: np.ndarray | None
+    ) -> np.ndarray:
+        """Each unit's count. Only a unit known to have no people may go without one, unasked."""
+        what, ids, reached = f"{column} in {self.sheet.name}", self.sheet.ids(), self.link.reached
+        used = len(self.units.ids)
+        blank = np.isnan(values)
+        values[blank] = 0
+        if self.kind == "overlay":
+            self._refuse_foreign_polygons(what, values, reached)
+        else:
+            self._refuse_repeats(column, f", holding {(values * self.link.repeated).sum():,.0f}")
+        totals = total_rows(ids, values, reached) & ~reached
+        stray = ~reached & (values != 0) & ~totals & ~self.link.ignored
+        lacking = (self.link.shares @ blank)[:used] > 0
+        if self.kind != "overlay":
+            lacking |= self.link.own_row[:used] < 0
+        if population is not None:
+            lacking &= population > 0
+        if stray.any() or (lacking.any() and not self._zero_fill):
+            raise InputError(self._complaint(what, values, stray, lacking, population))
+        counts = self.link.shares @ values
+        if (below := counts[:used] < 0).any():
+            raise InputError(
+                f"{what} is negative for {some(self.units.ids[below])}, once its adjustments are "
+                "added. Correct them, or leave them out with `where`."
+            )
+        zeroed = lacking & (counts[:used] == 0)
+        self._totals[column] = {
+            "in": round(float(np.sort(values[~totals]).sum()), 4),
+            "out": round(float(counts[:used].sum()), 4),
+            "blank_rows": int((blank & reached).sum()) if self._zero_fill else 0,
+            "zero_filled": self.units.ids[zeroed].tolist(),
+            "zero_filled_people": 0 if population is None else int(population[zeroed].sum()),
+        }
+        return counts
+
+    def _refuse_repeats(self, column: str, stake: str) -> None:
+        if self.link.repeated.any():
+            ids = self.sheet.ids()[self.link.repeated]
+            raise InputError(
+                f"{column} in {self.sheet.name} has several rows for one unit{stake}: "
+                f"{some(sorted(set(ids)))}. Remove the repeated rows or, if each is a candidate, "
+                f"describe the table with `long`.{rounding_hint(ids)}"
+            )
+
+    def _refuse_foreign_polygons(self, what: str, values: np.ndarray, reached: np.ndarray) -> None:
+        """Refuse counts that would be taken twice, or taken from beyond the study's edge."""
+        ids = self.sheet.ids()
+        if (twins := self.link.repeated & (values > 0)).sum() > 1:
+            raise InputError(
+                f"{what} has repeated polygons, holding {values[twins].sum():,.0f}: "
+                f"{some(sorted(set(ids[twins])))}. Merge each precinct's parts into one row or, if "
+                "they are different precincts, give an `id` that tells them apart."
+            )
+        outside = self.link.outside & reached & (values > 0)
+        if values[outside].sum() > MOST_OUTSIDE * values.sum():
+            raise InputError(
+                f"{what} has {values[outside].sum():,.0f} in polygons that lie outside the units: "
+                f"{some(sorted(ids[outside]))}. Leave them out with the overlay's `where`."
+            )
+
+    def _refuse_unreported(self, population: np.ndarray | None) -> list[str]:
+        """A crosswalk's ID with no row takes votes from its units, though they have other rows."""
+        if (pairs := self.link.unreported) is None or pairs.empty:
+            return []
+        pairs = pairs[pairs["unit"] < len(self.units.ids)]
+        pairs = pairs if population is None else pairs[population[pairs["unit"]] > 0]
+        ids = sorted(set(pairs["id"]))
+        if ids and not self._zero_fill:
+            raise InputError(
+                f"{self.sheet.name} has no row for {len(ids):,} ID(s) that its crosswalk puts in "
+                f"the units: {some(ids)}. Supply their counts, or set `missing: zero` if they are "
+                "truly zero."
+            )
+        return ids
+
+    def _complaint(
+        self,
+        what: str,
+        values: np.ndarray,
+        stray: np.ndarray,
+        lacking: np.ndarray,
+        population: np.ndarray | None,
+    ) -> str:
+        ids, lines = self.sheet.ids(), [f"{what} does not fit the units."]
+        if stray.any():
+            remedy = {
+                "overlay": "Check the file's `crs`, or leave them out with `where`.",
+            }.get(self.kind, "Correct the IDs, or see the table's `where`, `spread` and `ignore`.")
+            if self._table and is_total(ids[stray].to_frame()).all():
+                names = json.dumps(sorted(set(ids[stray])), ensure_ascii=False)
+                remedy = f"If they are totals of other rows, set `ignore: {names}`."
+            listed = some(sorted(ids[stray].replace("", "(blank)")))
+            lines.append(
+                f"{values[stray].sum():,.0f} would be lost from {stray.sum():,} row(s) that reach "
+                f"no unit: {listed}. {remedy}{rounding_hint(ids[stray])}"
+            )
+        if lacking.any() and not self._zero_fill:
+            people = "" if population is None else f", with {population[lacking].sum():,} people,"
+            remedy = "" if self.kind == "units" else ", or set `missing: zero` if it is truly zero"
+            lines.append(
+                f"{lacking.sum():,} unit(s){people} have a blank or no row: "
+                f"{some(self.units.ids[lacking])}. Supply each one's count{remedy}."
+            )
+        return "\n  ".join(lines)
+
+    def record(self) -> dict[str, Any] | None:
+        """What was taken from this file, if anything."""
+        if not self._totals:
+            return None
+        return {
+            "file": self.sheet.name,
+            "kind": self.kind,
+            "rows": len(self.sheet.ids()),
+            "unused_rows": sorted(self.sheet.ids()[~self.link.reached]),
+            **self.link.record,
+            "unreported": self._unreported,
+            "notes": {setting: notes for setting, notes in self._notes.items() if notes},
+            "columns": {self.prefix + name: sums for name, sums in self._totals.items() if sums},
+        }

@@ -1,0 +1,120 @@
+"""How the rows of a file reach the units: by ID, through a crosswalk, or shared over a region."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csr_array
+
+from chainmander.prepare.elections.long_tables.wording import is_total
+from chainmander.prepare.geometry.overlaps import largest
+from chainmander.prepare.joins.ids import listed_in, match_ids
+
+Keys = tuple[pd.Series, pd.Series]  # of the rows, and of the units
+OWN = ""  # the `way` of a pair whose row belongs to its unit, and is not merely spread over it
+
+
+@dataclass(frozen=True)
+class Link:
+    """Units here are `Units.known`: those in use, then those left out."""
+
+    shares: csr_array  # (units, rows): the part of each row that each unit gets
+    own_row: np.ndarray  # (units,) the row that stands for the unit, or -1
+    record: dict[str, Any] = field(default_factory=dict)
+    ignored: np.ndarray | np.bool_ = np.False_  # (rows,) left out on purpose
+    repeated: np.ndarray | np.bool_ = np.False_  # (rows,) claiming a unit that another claims
+    outside: np.ndarray | np.bool_ = np.False_  # (rows,) polygons that barely meet the units
+    spread: np.ndarray | np.bool_ = np.False_  # (rows,) shared over a region
+    unreported: pd.DataFrame | None = None  # a crosswalk's pairs whose `id` has no row
+    tied: pd.DataFrame | None = None  # pairs with as good a claim to be a unit's `own_row`
+
+    @property
+    def reached(self) -> np.ndarray:
+        """Whether each row reaches a unit."""
+        return self.shares.sum(axis=0) > 0
+
+
+def weighted(
+    unit: np.ndarray, row: np.ndarray, weight: np.ndarray, shape: tuple[int, int]
+) -> csr_array:
+    """Shares in proportion to `weight`, which must be positive somewhere in each row named."""
+    total = np.bincount(row, weight, shape[1])
+    return coo_array((weight / total[row], (unit, row)), shape=shape).tocsr()
+
+
+def id_link(
+    ids: pd.Series,
+    known: pd.Index,
+    ignore: list[str] | None = None,
+    regions: dict[str, Keys] | None = None,
+    population: np.ndarray | None = None,
+    crosswalk: pd.DataFrame | None = None,
+) -> Link:
+    """Send each row to the unit with its ID, or else over the units of its region.
+
+    A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit`, the `way`
+    in which each pair was found, and perhaps a `weight` and whether that is `people`. A unit of -1
+    is outside the study, and a row of -1 is an `id` that the table lacks.
+    """
+    ignored, record, unreported = listed_in(ids, ignore or [], "ignore"), {}, None
+    if crosswalk is None:
+        unit = np.where(ignored, -1, match_ids(ids, known))
+        pairs = pd.DataFrame({"row": range(len(ids)), "unit": unit, "way": OWN})[unit >= 0]
+        record["restored"] = int((known[pairs["unit"]] != ids.to_numpy()[pairs["row"]]).sum())
+        repeated = (unit >= 0) & pd.Series(unit).duplicated(keep=False).to_numpy()
+    else:
+        unreported, pairs = crosswalk[crosswalk["row"] < 0], crosswalk[crosswalk["row"] >= 0]
+        pairs = pairs[~ignored[pairs["row"]]]
+        repeated = np.zeros(len(ids), dtype=bool)
+        if "key" in pairs:
+            repeated[pairs["row"][pairs.groupby("key")["row"].transform("nunique") > 1]] = True
+    # A county's line of totals matches no unit either, and sharing it out would double its votes.
+    unshared = ignored | is_total(ids.to_frame())
+    regions = {name: (rows.mask(unshared, ""), of) for name, (rows, of) in (regions or {}).items()}
+    link = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
+    ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~link.reached)
+    return replace(
+        link, record=link.record | record, ignored=ignored, repeated=repeated, unreported=unreported
+    )
+
+
+def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:
+    """The pairs, and for each row that has none, every unit of the first region that it is in."""
+    for region, (row_keys, unit_keys) in regions.items():
+        left = ~np.isin(np.arange(len(row_keys)), pairs["row"])
+        pairs = pd.concat(
+            [pairs, key_pairs(row_keys.where(left, ""), unit_keys).assign(way=region)]
+        )
+    return pairs.reset_index(drop=True)
+
+
+def _shared_out(pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int]) -> Link:
+    """A row goes to its units by the first that it has any of: weights, population, equal parts."""
+    unit, row = pairs["unit"].to_numpy(int), pairs["row"].to_numpy(int)
+    people = np.zeros(shape[0] + 1)  # the last is for all that lies outside
+    if population is not None:
+        people[: len(population)] = population
+    weight = np.ones(len(pairs))
+    for better in (people[unit], pairs.get("weight", 0 * pairs["row"]).fillna(0).to_numpy(float)):
+        weight = np.where(np.bincount(row, better, shape[1])[row] > 0, better, weight)
+    shares = weighted(unit % len(people), row, weight, (len(people), shape[1]))[:-1]
+    is_own = (pairs["way"] == OWN).to_numpy()
+    own = pairs[is_own & (unit >= 0)]
+    counted = "people" in own and own["people"].all()
+    claim = own["weight"].to_numpy(float) if counted else np.ones(len(own))
+    own_row = largest(shape[0], own["unit"].to_numpy(int), own["row"].to_numpy(int), claim)
+    record = {
+        "matched": own["row"].nunique(),
+        "spread": pairs[~is_own].groupby("way", sort=False)["row"].nunique().to_dict(),
+    }
+    spread = np.isin(np.arange(shape[1]), row[~is_own])
+    tied = own[shares[own["unit"], own["row"]] > 0] if "key" in own and not counted else None
+    return Link(shares, own_row, record, spread=spread, tied=tied)
+
+
+def key_pairs(row_keys: pd.Series, unit_keys: pd.Series) -> pd.DataFrame:
+    """The positions `row` and `unit` of every pair with the same key. A blank key matches none."""
+    rows = pd.DataFrame({"key": row_keys.to_numpy(), "row": range(len(row_keys))})
+    units = pd.DataFrame({"key": unit_keys.to_numpy(), "unit": range(len(unit_keys))})
+    return rows[rows["key"] != ""].merge(units)[["row", "unit"]]

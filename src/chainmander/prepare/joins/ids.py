@@ -1,0 +1,114 @@
+"""IDs: built from columns, and matched in spite of what spreadsheets do to them."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.sources import Id, as_list
+from chainmander.errors import InputError, some
+from chainmander.io.columns import as_text, get_column, unmarked
+
+_EXPONENT = r"\d(?:[.,]\d+)?e\+\d{1,2}"
+
+
+def build_ids(
+    table: pd.DataFrame, columns: Id, name: str, used: pd.Series | None = None
+) -> pd.Series:
+    """Each row's ID, as text. Only the rows that are `used` decide a column's width."""
+    parts = [as_text(get_column(table, column, name)) for column in as_list(columns)]
+    widths = id_widths([part if used is None else part[used] for part in parts], columns, name)
+    return strung(parts, widths)
+
+
+def id_widths(parts: list[pd.Series], columns: Id, name: str) -> list[int]:
+    """How many digits each column of an ID has: as stated, or else as its widest number has."""
+    digits = [part[part.str.isdigit()] for part in parts]
+    if isinstance(columns, dict):
+        for found, (column, width) in zip(digits, columns.items(), strict=True):
+            refuse_wider(found, width, f"{column} in {name}")
+        return list(columns.values())
+    return [
+        int(found.str.len().max()) if len(parts) > 1 and 2 * len(found) > len(part) else 0
+        for found, part in zip(digits, parts, strict=True)
+    ]
+
+
+def refuse_wider(values: pd.Series, width: int, what: str, advice: str = "") -> None:
+    """A stated width restores leading zeros and never cuts. A width of 0 takes any value."""
+    if width and len(wider := values[values.str.len() > width]):
+        raise InputError(
+            f"{what} is stated to be {width} wide, but holds {some(wider.unique(), 3)}. A width "
+            f"only restores leading zeros: if these values are whole, make it "
+            f"{wider.str.len().max()}.{advice}"
+        )
+
+
+def strung(parts: list[pd.Series], widths: list[int]) -> pd.Series:
+    """Columns of text joined. A part made of digits gets back its leading zeros."""
+    padded = [
+        part.mask(part.str.isdigit(), part.str.pad(width, fillchar="0")) if width else part
+        for part, width in zip(parts, widths, strict=True)
+    ]
+    return sum(padded[1:], start=padded[0])
+
+
+def plain(ids: pd.Series) -> pd.Series:
+    """IDs without leading zeros, case, a float's ending, or the marks that keep a cell as text."""
+    text = unmarked(ids).str.lower().str.replace(r"^\d{3}0000us", "", regex=True)
+    grouped = text.str.fullmatch(r"[1-9]\d{0,2}(?:[,. ]\d{3})+")
+    text = text.mask(grouped, text.str.replace(r"\D", "", regex=True))
+    exponent = text.str.fullmatch(_EXPONENT)
+    if exponent.any():
+        text[exponent] = [f"{Decimal(cell.replace(',', '.')):f}" for cell in text[exponent]]
+    text = text.str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
+    return text.str.replace(r"^0+(.)", r"\1", regex=True).str.replace(r"\s+", " ", regex=True)
+
+
+def match_ids(ids: pd.Series | list[str], known: pd.Index) -> np.ndarray:
+    """Each ID's position in `known`, or -1. An altered ID matches if only one can be meant."""
+    ids = pd.Series(ids, dtype="str")
+    found = known.get_indexer(ids)
+    if (lost := found < 0).any():
+        keys = plain(pd.Series(known, dtype="str"))
+        keys = keys[~keys.duplicated(keep=False)]
+        restored = pd.Index(keys).get_indexer(plain(ids[lost]))
+        found[lost] = np.append(keys.index.to_numpy(), -1)[restored]
+    return found
+
+
+def locate(ids: list[str], known: pd.Index, setting: str) -> np.ndarray:
+    """The positions of IDs that the config names."""
+    found = match_ids(ids, known)
+    if unknown := [id_ for id_, position in zip(ids, found, strict=True) if position < 0]:
+        raise InputError(
+            f"`{setting}` names {some(unknown)}, but the IDs look like {some(known[:3])}. "
+            "Put IDs in quotes: YAML reads a bare 0123 as another number."
+        )
+    return found
+
+
+def listed_in(ids: pd.Series, listed: list[str], setting: str) -> np.ndarray:
+    """Whether each ID is one of those that the config lists."""
+    distinct = pd.Index(ids.unique())
+    return ids.isin(distinct[locate(listed, distinct, setting)]).to_numpy()
+
+
+def require_unique(ids: pd.Series, name: str, stakes: np.ndarray | None = None) -> None:
+    """Refuse blank and repeated IDs. `stakes` are the people in each row."""
+    for faulty, fault in ((ids == "", "no ID"), (ids.duplicated(keep=False), "a repeated ID")):
+        if faulty.any():
+            people = "" if stakes is None else f", holding {stakes[faulty].sum():,.0f} people,"
+            listed = some(sorted(set(ids[faulty]))) or f"row {some(np.flatnonzero(faulty) + 1)}"
+            raise InputError(
+                f"{faulty.sum():,} rows of {name}{people} have {fault}: {listed}. Every row needs "
+                f"an ID of its own, which `id` can build from several columns.{rounding_hint(ids)}"
+            )
+
+
+def rounding_hint(ids: pd.Series) -> str:
+    """A sentence to add to a message, if a spreadsheet has rounded the IDs."""
+    rounded = ids[ids.str.lower().str.fullmatch(_EXPONENT)]
+    if rounded.empty:
+        return ""
+    return f" A spreadsheet rounded IDs such as {rounded.iloc[0]}: export them again as text."

@@ -1,0 +1,130 @@
+"""How other polygons' counts reach the units: shared out by where the people live."""
+
+import numpy as np
+import pandas as pd
+import shapely
+from pandas.api.types import is_string_dtype
+
+from chainmander.config.sources import Overlay
+from chainmander.errors import InputError, some
+from chainmander.prepare.geometry.overlaps import containing, largest, nearest, on_plane, overlaps
+from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.joins.blocks import Blocks
+from chainmander.prepare.joins.crosswalk import Link, weighted
+from chainmander.prepare.joins.source_table import file_name, shapes_of
+
+REACH_METRES = 5_000
+MOST_UNCOVERED = 0.01
+SLIVER = 0.02  # of a polygon's area: an overlap that may be only two drawings of one border
+
+
+def overlay_link(
+    table: pd.DataFrame,
+    ids: pd.Series,
+    settings: Overlay,
+    units: Units,
+    population: np.ndarray | None,
+    blocks: Blocks | None,
+) -> Link:
+    """Share each polygon among the units by the first of these that it has any of: its blocks'
+    people, the units' people (spread evenly over each unit), area, or the nearest unit.
+
+    `population` is None when the overlay itself supplies it.
+    """
+    name = file_name(settings.file)
+    plane = units.require_polygons(f"Moving the counts of {name}")
+    sources, invalid = on_plane(shapes_of(table, settings, name), plane)
+    targets = plane.to_numpy()
+    pieces = overlaps(targets, sources).set_axis(["unit", "row", "area"], axis=1)
+    if pieces.empty:
+        raise InputError(f"{name} does not overlap the units. Check its `crs`, and theirs.")
+    ways, stray = {}, pd.DataFrame({"unit": [], "weight": []})
+    if blocks:
+        ways["blocks"], stray = _by_blocks(blocks, sources)
+    if population is not None:
+        ways["population"], uncovered = _by_population(pieces, population, targets, sources)
+        stray = stray if blocks else uncovered
+    ways["area"] = pieces.rename(columns={"area": "weight"})
+    ways["nearest"] = _by_nearness(pieces, sources, targets)
+    _refuse_wide_gaps(stray, next(iter(ways.values())), units, settings)
+
+    left, used = np.ones(len(sources), dtype=bool), {}
+    for way, pairs in ways.items():
+        used[way] = pairs[left[pairs["row"]] & (pairs["weight"] > 0)]
+        left[used[way]["row"]] = False
+    pairs, shape = pd.concat(used.values()), (len(units.known), len(sources))
+    covered = np.bincount(pieces["row"], pieces["area"], len(sources))
+    record = {
+        "weights": {way: part["row"].nunique() for way, part in used.items()},
+        "invalid": sorted(ids.iloc[invalid]),
+        "mostly_outside": sorted(ids[covered < shapely.area(sources) / 2]),
+        "uncovered": units.ids[stray["unit"].unique().astype(int)].tolist(),
+        "uncovered_people": float(stray["weight"].sum()),
+    }
+    return Link(
+        weighted(
+            pairs["unit"].to_numpy(int),
+            pairs["row"].to_numpy(int),
+            pairs["weight"].to_numpy(float),
+            shape,
+        ),
+        largest(shape[0], *(pieces[column].to_numpy() for column in pieces)),
+        record,
+        repeated=_repeated(table, ids),
+        outside=covered < SLIVER * shapely.area(sources),
+    )
+
+
+def _repeated(table: pd.DataFrame, ids: pd.Series) -> np.ndarray:
+    """Rows that stand for one precinct, as when each of its parts carries all of its votes."""
+    shapes = table.geometry.to_wkb()
+    cells = pd.DataFrame(table.drop(columns=table.active_geometry_name)).astype("str")
+    twins = cells.assign(geometry=shapes).duplicated(keep=False)
+    # Two precincts may have the same counts by chance, but not the same name as well.
+    if any(is_string_dtype(table[c]) and cells[c].nunique() > len(cells) / 2 for c in cells):
+        twins |= cells.duplicated(keep=False)
+    return (twins | ids.duplicated(keep=False)).to_numpy()
+
+
+def _by_blocks(blocks: Blocks, sources: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each block goes to the polygon that holds most of it, or else to the nearest."""
+    assert blocks.polygons is not None
+    used = (blocks.unit >= 0) & (blocks.population > 0) & ~shapely.is_empty(blocks.polygons)
+    polygons = blocks.polygons[used]
+    row = containing(polygons, sources)
+    stray = row < 0
+    row[stray] = nearest(polygons[stray], sources)
+    pairs = pd.DataFrame({"unit": blocks.unit[used], "row": row, "weight": blocks.population[used]})
+    return pairs, pairs[stray]
+
+
+def _by_population(
+    pieces: pd.DataFrame, population: np.ndarray, targets: np.ndarray, sources: np.ndarray
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A unit's people are taken to live evenly in the part of it that the polygons cover."""
+    covered = np.bincount(pieces["unit"], pieces["area"], len(targets))
+    unit = pieces["unit"].to_numpy()
+    pairs = pieces[["unit", "row"]].assign(weight=population[unit] * pieces["area"] / covered[unit])
+    bare = np.flatnonzero((covered < SLIVER * shapely.area(targets)) & (population > 0))
+    stray = pd.DataFrame(
+        {"unit": bare, "row": nearest(targets[bare], sources), "weight": population[bare]}
+    )
+    return pd.concat([pairs, stray[covered[bare] == 0]]), stray
+
+
+def _by_nearness(pieces: pd.DataFrame, sources: np.ndarray, targets: np.ndarray) -> pd.DataFrame:
+    outside = np.setdiff1d(np.arange(len(sources)), pieces["row"])
+    unit = nearest(sources[outside], targets, REACH_METRES)
+    return pd.DataFrame({"unit": unit, "row": outside, "weight": 1.0})[unit >= 0]
+
+
+def _refuse_wide_gaps(
+    stray: pd.DataFrame, everyone: pd.DataFrame, units: Units, settings: Overlay
+) -> None:
+    people = stray["weight"].sum()
+    if settings.missing == "stop" and people > MOST_UNCOVERED * everyone["weight"].sum():
+        raise InputError(
+            f"No polygon of {file_name(settings.file)} covers {people:,.0f} people, in the units "
+            f"{some(units.ids[stray['unit'].unique()])}. Add the missing polygons, or set "
+            "`missing: zero` to count these people with the nearest polygon's."
+        )

@@ -1,0 +1,65 @@
+"""Each unit's county, town or other region, from columns or from the start of its ID."""
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.sources import Id, Prefix, as_list
+from chainmander.errors import InputError, some
+from chainmander.io.columns import BLANKS
+from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.ids import id_widths, plain, refuse_wider, strung
+
+COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of county
+
+
+def read_region(catalog: Catalog, region: Prefix | Id, setting: str) -> pd.Series:
+    """Each unit's region, in one spelling whatever its case or zeros. A blank or NA is none."""
+    columns = [region.column] if isinstance(region, Prefix) else as_list(region)
+    parts = [catalog.labels(column, setting) for column in columns]
+    parts = [part.mask(part.str.lower().isin(BLANKS), "") for part in parts]
+    if isinstance(region, Prefix):
+        text = _start(parts[0], region, setting)
+    else:
+        stated = region.items() if isinstance(region, dict) else ()
+        for part, (column, width) in zip(parts, stated, strict=False):
+            advice = f" To take their start, write {{column: {column}, first: {width}}}."
+            refuse_wider(part, width, f"{column} in `{setting}`", advice)
+        text = strung(parts, id_widths(parts, region, f"`{setting}`"))
+    blank = np.any([part == "" for part in parts], axis=0)
+    return text.groupby(plain(text)).transform("min").mask(blank)
+
+
+def _start(values: pd.Series, prefix: Prefix, setting: str) -> pd.Series:
+    what = f"{prefix.column} in `{setting}`"
+    if prefix.width:
+        refuse_wider(values, prefix.width, what)
+        values = strung([values], [prefix.width])
+    elif prefix.first >= COUNTY_DIGITS and _lacks_a_zero(filled := values[values != ""]):
+        raise InputError(
+            f"{what} holds IDs such as {filled.iloc[0]}, which seem to be census IDs that have "
+            f"lost a leading zero. If so, add `width: {filled.str.len().min() + 1}`. If they are "
+            f"whole, add `width: {filled.str.len().max()}`."
+        )
+    if len(short := values[values.str.len().between(1, prefix.first - 1)]):
+        raise InputError(
+            f"{what} is shorter than its `first` {prefix.first} characters: {some(short.unique())}."
+        )
+    if values.str.contains(r"(?i)^\d{3}0000US|^\d[.,]\d+e\+\d+$").any() and prefix.first < 10:
+        raise InputError(
+            f"{what} holds IDs such as {values.iloc[0]}, which start with a summary level or were "
+            "rounded by a spreadsheet. Name a column of plain IDs."
+        )
+    return values.str[: prefix.first]
+
+
+def _lacks_a_zero(ids: pd.Series) -> bool:
+    """Nearly every county's code is odd, which shows where in an ID the code ends."""
+    if ids.empty or not ids.str.fullmatch(r"[1-9]\d{4,}").all():
+        return False
+    if ids.str.len().isin([10, 14]).all():  # a tract's and a block's, as Alaska's codes are even
+        return True
+    whole, short = (
+        (ids.str[:digits].drop_duplicates().astype(int) % 2).mean()
+        for digits in (COUNTY_DIGITS, COUNTY_DIGITS - 1)
+    )
+    return bool(short >= 0.9 > whole)

@@ -1,0 +1,1 @@
+"""Reading a given plan, and laying it on the units."""

@@ -1,0 +1,233 @@
+"""A plan as somebody gave it -> the share of each unit that it puts in each district."""
+
+from typing import NamedTuple
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+
+from chainmander.config.files import Source, local_path
+from chainmander.config.geography import Plan
+from chainmander.config.sources import as_list
+from chainmander.errors import InputError, some
+from chainmander.io.cells import with_header
+from chainmander.io.columns import as_text, get_column
+from chainmander.io.formats import as_cells, read_cells
+from chainmander.prepare.geometry.overlaps import containing, largest, on_plane, overlaps
+from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.ids import build_ids, listed_in, match_ids, rounding_hint
+from chainmander.prepare.joins.source_table import file_name, kept_rows, shapes_of
+from chainmander.prepare.plans.district_names import (
+    ZERO_HINT,
+    district_labels,
+    named_by_file,
+    zero_means_none,
+)
+
+BY_UNIT = ("column", "assignment file")  # methods that cannot tell how a unit was split
+MOST_STACKED = 0.01  # of the units: simplified outlines overlap on a few small ones
+_SLIVER = 1e-6  # a weight that decides only for a unit whose blocks hold nobody
+
+
+class Claims(NamedTuple):
+    """Parts of units, each in a district."""
+
+    method: str
+    unit: np.ndarray
+    district: np.ndarray
+    weight: np.ndarray
+    hint: str = ""  # a sentence for any message about units that are left without a district
+
+
+def read_claims(plan: Plan, catalog: Catalog, setting: str, districts: int | None) -> Claims:
+    """What a plan's column or files say, without the parts that they leave unassigned.
+
+    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    """
+    if not plan.file:
+        assert plan.column is not None
+        labels = district_labels(catalog.labels(plan.column, setting))
+        claims = Claims("column", np.arange(len(labels)), labels, np.ones(len(labels)))
+    else:
+        tables = [
+            (source, read_cells(local_path(source), plan.layer)) for source in as_list(plan.file)
+        ]
+        if plan.id is None and all(isinstance(table, gpd.GeoDataFrame) for _, table in tables):
+            claims = _from_outlines(tables, plan, catalog)
+        else:
+            claims = _from_rows(tables, plan, catalog, districts)
+    inside = (claims.unit >= 0) & (claims.unit < len(catalog.units.ids))
+    claims = _only(claims, inside & (claims.district != ""))
+    if claims.method != "block file" and _zero_is_none(claims, catalog, districts):
+        return _only(claims, claims.district != "0")._replace(hint=ZERO_HINT)
+    return claims
+
+
+def _only(claims: Claims, kept: np.ndarray) -> Claims:
+    return claims._replace(
+        unit=claims.unit[kept], district=claims.district[kept], weight=claims.weight[kept]
+    )
+
+
+def _zero_is_none(claims: Claims, catalog: Catalog, districts: int | None) -> bool:
+    """Judged on whole units, so that the sliver of an outline does not count as a district."""
+    assert catalog.population is not None
+    claimed, labels = pd.factorize(claims.district, sort=True)
+    if "0" not in labels:
+        return False
+    winner = largest(len(catalog.units.ids), claims.unit, claimed, claims.weight)
+    return zero_means_none(np.append(labels, "")[winner], catalog.population, districts)
+
+
+def _from_outlines(
+    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog
+) -> Claims:
+    plane = catalog.units.require_polygons("A plan given as outlines")
+    outlines, names = [], []
+    by_file = [] if plan.column else named_by_file([source for source, _ in tables])
+    for position, (source, whole) in enumerate(tables):
+        name, table = file_name(source), kept_rows(whole, plan, source)
+        outlines.append(on_plane(shapes_of(table, plan, name), plane)[0])
+        if plan.column:
+            names.append(as_text(get_column(table, plan.column, name)))
+        elif len(tables) > 1 or len(table) == 1:
+            names.append(pd.Series(by_file[position], index=table.index))
+        else:
+            columns = some(table.columns.drop(table.active_geometry_name), 20)
+            raise InputError(f"Name the `column` of districts in {name}, among: {columns}.")
+    labels = district_labels(pd.concat(names, ignore_index=True))
+    order = np.argsort(labels, kind="stable")
+    order = order[labels[order] != ""]
+    shapes, labels = np.concatenate(outlines)[order], labels[order]
+    pieces = overlaps(plane.to_numpy(), shapes)
+    unit, district, area = (pieces[column].to_numpy() for column in pieces)
+    _refuse_stacked(unit, labels[district], area / plane.area.to_numpy()[unit], tables, catalog)
+    if (blocks := catalog.block_shapes) is None:
+        return Claims("outlines, by area", unit, labels[district], area)
+    assert blocks.polygons is not None
+    holder = containing(blocks.polygons, shapes)
+    return Claims(
+        "outlines, by blocks",
+        np.concatenate([blocks.unit, unit]),
+        np.append(labels, "")[np.concatenate([holder, district])],
+        np.concatenate([blocks.population, _SLIVER * area / np.bincount(unit, area)[unit]]),
+    )
+
+
+def _refuse_stacked(
+    unit: np.ndarray,
+    label: np.ndarray,
+    share: np.ndarray,
+    tables: list[tuple[Source, pd.DataFrame]],
+    catalog: Catalog,
+) -> None:
+    """Districts that lie on each other are of two plans, and the units would get a mix of both."""
+    claimed = pd.Series(share).groupby([unit, label]).sum().clip(upper=1).groupby(level=0).sum()
+    if len(twice := claimed.index[claimed > 1.5]) > MOST_STACKED * len(catalog.units.ids):
+        raise InputError(
+            f"{some(file_name(source) for source, _ in tables)} puts {len(twice):,} unit(s) in two "
+            f"districts at once: {some(catalog.units.ids[twice])}. If it holds several plans, "
+            "choose one with `where`."
+        )
+
+
+def _from_rows(
+    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog, districts: int | None
+) -> Claims:
+    """An assignment file's IDs are the units' or, if more of them fit so, the blocks'."""
+    name = some(file_name(source) for source, _ in tables)
+    grids = [(s, as_cells(t) if isinstance(t, gpd.GeoDataFrame) else t) for s, t in tables]
+
+    def rows_for(known: pd.Index) -> pd.DataFrame:
+        rows = pd.concat(
+            [_rows(source, grid, plan, known) for source, grid in grids], ignore_index=True
+        )
+        return rows.assign(at=match_ids(rows["id"], known))
+
+    known, blocks = catalog.units.known, None
+    rows = rows_for(known)
+    if _named(rows["at"]) < len(rows) / 2 and catalog.blocks:
+        by_block = rows_for(catalog.blocks.ids)
+        if _named(by_block["at"]) > _named(rows["at"]):
+            rows, known, blocks = by_block, catalog.blocks.ids, catalog.blocks
+    rows = rows.assign(district=district_labels(rows["district"]))
+    rows = _matched(rows[~listed_in(rows["id"], plan.ignore, "ignore")], known, name)
+    at, district = rows["at"].to_numpy(), rows["district"].to_numpy(dtype=object)
+    if blocks is None:
+        return Claims("assignment file", at, district, np.ones(len(at)))
+    hint, inside = "", blocks.unit[at] >= 0
+    if zero_means_none(district[inside], blocks.population[at][inside], districts):
+        hint, district = ZERO_HINT, np.where(district == "0", "", district)
+    absent = (blocks.population > 0) & (blocks.unit >= 0)
+    absent[at[district != ""]] = False
+    if absent.any() and plan.fill is None:
+        raise InputError(
+            f"{name} gives no district to {blocks.population[absent].sum():,.0f} people, in the "
+            f"blocks {some(blocks.ids[absent])}. Assign them, or give the plan a `fill`.{hint}"
+        )
+    return Claims("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER, hint)
+
+
+def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> pd.DataFrame:
+    """The columns `id` and `district` of a file that may lack a header, in either order."""
+    name = file_name(source)
+    if len(cells) == 1 < len(known):
+        raise InputError(f"{name} has only one row, and needs one for each unit or block.")
+    expect = [*as_list(plan.id), *as_list(plan.column), *plan.where]
+    table = kept_rows(with_header(cells, name, expect), plan, source) if expect else cells
+    header = table.columns
+    if plan.id is not None:
+        ids = build_ids(table, plan.id, name)
+        rest = ~header.isin([get_column(table, column, name).name for column in as_list(plan.id)])
+    else:
+        found = [match_ids(table.iloc[:, at], known) for at in range(table.shape[1])]
+        best = _id_column(found, name)
+        # What stands above the first known ID is a title or a header.
+        if not expect and (first := int(np.argmax(found[best] >= 0))):
+            header, table = pd.Index(table.iloc[first - 1]), table.iloc[first:]
+        ids, rest = table.iloc[:, best], np.arange(table.shape[1]) != best
+    if plan.column:
+        return pd.DataFrame({"id": ids, "district": get_column(table, plan.column, name)})
+    rest &= (table != "").any().to_numpy()
+    named = rest & header.astype("str").str.lower().str.contains("district")
+    others = table.loc[:, named if named.sum() == 1 else rest]
+    if others.shape[1] != 1:
+        raise InputError(
+            f"{name} should have a column of IDs and a column of districts, or else the plan must "
+            f"name its `column`. The file begins: {some(cell for cell in cells.iloc[0] if cell)}."
+        )
+    return pd.DataFrame({"id": ids, "district": others.iloc[:, 0]})
+
+
+def _named(matches: np.ndarray) -> int:
+    """How many different IDs are matched. District numbers may match a few, many times over."""
+    return len(np.unique(matches[matches >= 0]))
+
+
+def _id_column(found: list[np.ndarray], name: str) -> int:
+    """The column that names the most units, given each one's matches. Row numbers may fit too."""
+    named = np.array([_named(at) for at in found])
+    best, rivals = int(named.argmax()), np.flatnonzero(named > 0.9 * named.max())
+    if any((found[rival] != found[best]).any() for rival in rivals):
+        raise InputError(
+            f"Columns {some(rivals + 1)} of {name} could each be the IDs, and they disagree. "
+            "Name the plan's `id` column, or remove any row numbers from the file."
+        )
+    return best
+
+
+def _matched(rows: pd.DataFrame, known: pd.Index, name: str) -> pd.DataFrame:
+    if len(strangers := rows["id"][(rows["at"] < 0) & (rows["district"] != "")]):
+        raise InputError(
+            f"{name} assigns {len(strangers):,} ID(s) that the study lacks: "
+            f"{some(strangers.replace('', '(blank)'))}. The study's look like {some(known[:3])}. "
+            "Correct them, or list them under the plan's `ignore`. A file of blocks needs the "
+            f"study's `blocks`.{rounding_hint(strangers)}"
+        )
+    rows = rows[rows["at"] >= 0]
+    if len(repeated := rows["id"][rows["at"].duplicated(keep=False)]):
+        raise InputError(
+            f"{name} has several rows for {some(sorted(set(repeated)))}. "
+            f"Keep one for each.{rounding_hint(repeated)}"
+        )
+    return rows.sort_values("at")

@@ -1,0 +1,130 @@
+"""A given plan -> one district for every unit, and how far that is from a valid plan."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from chainmander.config.base import slug
+from chainmander.config.geography import Inputs, Plan
+from chainmander.errors import InputError, some
+from chainmander.io.atomic import write_json
+from chainmander.io.spreadsheet import write_spreadsheet
+from chainmander.prepare.geometry.overlaps import largest
+from chainmander.prepare.graph.edges import pieces
+from chainmander.prepare.graph.files import describe_sources, open_catalog, read_edges
+from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.plans.assignments import BY_UNIT, read_claims
+from chainmander.prepare.plans.balance import deviations
+
+
+class Assignment(NamedTuple):
+    """A plan on the units."""
+
+    labels: list[str]  # the districts, numbers first and in order
+    district: np.ndarray  # each unit's position in `labels`
+    record: dict[str, Any]
+
+
+def build_plan(
+    inputs: Inputs,
+    name: str,
+    plan: Plan,
+    districts: int,
+    folder: str | Path,
+) -> None:
+    """Write the plan as `id, district` under given/, and its balance and pieces under checks/."""
+    catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
+    required = None if plan.reference else districts
+    labels, district, record = assign(plan, catalog, edges, f"plans.{name}", required)
+    if required not in (None, len(labels)):
+        hint = " If 0 means no district, leave those cells blank." if "0" in labels else ""
+        raise InputError(
+            f"The plan {name!r} has {len(labels)} districts on these units ({some(labels, 20)}), "
+            f"but the study has {districts}. An earlier plan for a score term is `reference: true`."
+            + hint
+        )
+    assert catalog.population is not None
+    people = np.bincount(district, catalog.population)
+    deviation = deviations(people)
+    piece = pieces(len(district), edges[district[edges[:, 0]] == district[edges[:, 1]]])
+    parts = pd.Series(catalog.population).groupby([district, piece]).sum().groupby(level=0)
+    table = pd.DataFrame(
+        {
+            "district": labels,
+            "population": people.astype(int),
+            "deviation": deviation.round(8),
+            "pieces": parts.size(),
+            "detached_people": parts.sum() - parts.max(),
+        }
+    )
+    summary = {
+        "plan": name,
+        "reference": plan.reference,
+        "max_deviation": float(table["deviation"].abs().max()),
+        "in_pieces": int((table["pieces"] > 1).sum()),
+        **record,
+        "districts": table.to_dict("records"),
+        "sources": describe_sources(inputs.plan_files(plan)),
+    }
+    assigned = pd.DataFrame({"id": catalog.units.ids, "district": np.array(labels)[district]})
+    write_spreadsheet(assigned, Path(folder, "given", f"{slug(name)}.csv"))
+    write_json(summary, Path(folder, "checks", "plans", f"{slug(name)}.json"))
+
+
+def assign(
+    plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str, districts: int | None = None
+) -> Assignment:
+    """Put each unit in the district that has most of it. Ties go to the first district.
+
+    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    """
+    population, count = catalog.population, len(catalog.units.ids)
+    assert population is not None
+    layers = [read_claims(part, catalog, setting, districts) for part in plan.chain()]
+    labels = sorted(
+        {label for claims in layers for label in claims.district},
+        key=lambda label: (not label.isdigit(), label.zfill(20)),
+    )
+    district, moved, counts = np.full(count, -1), np.zeros(count), []
+    for claims in layers:
+        claimed = pd.Index(labels).get_indexer(claims.district)
+        winner = largest(count, claims.unit, claimed, claims.weight)
+        lost = np.bincount(claims.unit, claims.weight * (claimed != winner[claims.unit]), count)
+        placed = (district < 0) & (winner >= 0)
+        whole = np.bincount(claims.unit, claims.weight, count)
+        moved[placed] = population[placed] * lost[placed] / whole[placed]
+        district[placed] = winner[placed]
+        counts.append(int(placed.sum()))
+    unassigned = district < 0
+    stranded = unassigned & (population > 0)
+    if unassigned.all() or (stranded.any() and plan.chain()[-1].fill is None):
+        raise InputError(
+            f"`{setting}` gives no district to {population[stranded].sum():,} people, in "
+            f"{stranded.sum():,} unit(s): {some(catalog.units.ids[stranded])}. "
+            f"Assign them, or give the plan a `fill`.{max(claims.hint for claims in layers)}"
+        )
+    used, district = np.unique(_from_neighbours(district, edges), return_inverse=True)
+    record = {
+        "method": layers[0].method,
+        "filled_units": sum(counts[1:]),
+        "from_neighbours": catalog.units.ids[unassigned].tolist(),
+        "people_from_neighbours": int(population[unassigned].sum()),
+        "split_units": int((moved >= 0.5).sum()),
+        "moved_people": None if layers[0].method in BY_UNIT else round(float(moved.sum())),
+    }
+    return Assignment([labels[at] for at in used], district, record)
+
+
+def _from_neighbours(district: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Give each unassigned unit the district of most of its neighbours, working inward."""
+    unit, neighbour = np.concatenate([edges, edges[:, ::-1]]).T
+    while (waiting := district < 0).any():
+        unit, neighbour = unit[waiting[unit]], neighbour[waiting[unit]]
+        ready = ~waiting[neighbour]
+        choice = largest(
+            len(district), unit[ready], district[neighbour[ready]], np.ones(ready.sum())
+        )
+        district = np.where(waiting, choice, district)
+    return district

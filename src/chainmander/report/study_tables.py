@@ -1,0 +1,231 @@
+"""The tables of a study's page."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from chainmander.analysis.inference.tails import NOT_MEASURED
+from chainmander.analysis.statistics import STATISTICS
+from chainmander.prose import MISSING, amount, capital, chance, number, percent, quoted, setting
+from chainmander.report.results import EnsembleResults, StudyResults, Table, records
+from chainmander.report.wording import (
+    FLAGGED,
+    NO_VERDICT,
+    Cell,
+    Tail,
+    criterion_name,
+    exactly,
+    quality,
+    side,
+    span,
+    tail_cell,
+    verdict_cell,
+)
+
+_TAILS = ["Sampled plans as extreme", "Verdict"]
+_USUAL = "Sampled plans, middle 90%"
+
+
+def shown(statistic: str, value: float) -> str:
+    """A statistic's value, as a percentage where that is usual."""
+    return percent(value) if STATISTICS[statistic].percent else amount(value)
+
+
+def _usual(ensemble: EnsembleResults, row: Any) -> Cell:
+    key = {name: getattr(row, name) for name in ("election", "party", "group", "statistic")}
+    (usual,) = ensemble.rows("summary", **key)
+    return _range(usual)
+
+
+def _range(row: Any) -> Cell:
+    off, word = row.off_scale_low + row.off_scale_high, STATISTICS[row.statistic].off_scale
+    ends = (word if off and math.isnan(q) else shown(row.statistic, q) for q in (row.q05, row.q95))
+    detail = f"{word} in {chance(off)}" if off else f"mean {shown(row.statistic, row.mean)}"
+    return Cell(span(*ends), detail)
+
+
+def _compared(study: StudyResults, caption: str, first: str, rows: list[tuple[Any, Any]]) -> Table:
+    """Rows of (label, statistic), each with the ensemble and the tails where there are any."""
+    header = [first, "This plan", *([_USUAL, *_TAILS] if study.main else [])]
+    cells = [
+        [label, shown(row.statistic, row.value)]
+        + ([_usual(study.main, row), tail_cell(row), verdict_cell(row)] if study.main else [])
+        for label, row in rows
+    ]
+    return Table(caption, header, cells)
+
+
+def _seat_label(study: StudyResults, election: str, party: str) -> Cell:
+    totals = study.totals[election]
+    return Cell(election, f"{party}, {percent(totals[party] / sum(totals.values()))} of votes")
+
+
+def _seat_keys(study: StudyResults) -> list[tuple[str, str]]:
+    return [(election, party) for election in study.elections for party in study.counted(election)]
+
+
+def seats_overview(study: StudyResults) -> Table:
+    """Every plan under every election, at a glance."""
+    header = ["Election", *([_USUAL] if study.main else []), *study.drawn]
+    rows = []
+    for election, party in _seat_keys(study):
+        key = {"election": election, "party": party, "statistic": "seats"}
+        cells = [_seat_label(study, election, party)]
+        if study.main:
+            cells.append(_range(study.main.rows("summary", **key)[0]))
+        for row in records(study.values(**key))[: len(study.drawn)]:
+            verdict = verdict_cell(row) if study.main else Cell("")
+            lean = f", {row.direction}" if verdict.strong else ""
+            cells.append(Cell(number(row.value), verdict.text + lean, verdict.strong))
+        rows.append(cells)
+    return Table(f"Seats won, of {study.districts}", header, rows)
+
+
+def seats(study: StudyResults, plan: str) -> Table:
+    """One plan's seats under every election."""
+    rows = [
+        (_seat_label(study, election, party), row)
+        for election, party in _seat_keys(study)
+        for row in records(study.values(plan=plan, election=election, party=party))
+        if row.statistic == "seats"
+    ]
+    return _compared(study, f"Seats of the plan {quoted(plan)}", "Election", rows)
+
+
+def measures(study: StudyResults, plan: str, election: str) -> Table:
+    """One plan's partisan measures under one election."""
+    rows = [
+        (STATISTICS[row.statistic].title, row)
+        for row in records(study.values(plan=plan, election=election))
+        if not STATISTICS[row.statistic].each
+    ]
+    caption = f"Measures of the plan {quoted(plan)} with the votes of {election}"
+    return _compared(study, caption, "Measure", rows)
+
+
+def opportunity(study: StudyResults, plan: str) -> Table:
+    """One plan's count of opportunity districts for each group."""
+    rows = records(study.values(plan=plan, statistic="opportunity_districts"))
+    line = setting(study.settings.analysis.opportunity_share)
+    caption = f"Districts of the plan {quoted(plan)} in which a group reaches {line}"
+    return _compared(study, caption, "Group", [(row.group, row) for row in rows])
+
+
+def swing_tests(ensemble: EnsembleResults, election: str) -> Table:
+    """One test for each plan over all swings."""
+    rows = []
+    for row in ensemble.rows("swing-test", election=election):
+        cells = [Cell(MISSING)] * 3
+        if row.verdict not in NO_VERDICT:
+            overall = Tail(row.plans_as_extreme, row.plans, row.overall_low, row.overall_high)
+            cells = [
+                Cell(percent(row.vote_share), f"{row.party} vote"),
+                Cell(number(row.seats), f"mean {number(row.ensemble_mean, 1)}"),
+                overall.cell(),
+            ]
+        rows.append([row.plan, *cells, verdict_cell(row)])
+    header = ["Plan", "Most extreme at", "Seats there", "Sampled plans as extreme", "Verdict"]
+    return Table(f"One test over all shifts of {election}", header, rows)
+
+
+def criteria(ensemble: EnsembleResults, plan: str) -> Table:
+    """One plan and the ensemble on the legal criteria; the ensemble alone when `plan` is blank."""
+    rows = []
+    for row in ensemble.rows("criteria", plan=plan):
+        share = row.criterion.startswith("population_")
+        low, high, value = (
+            percent(value, 2) if share else amount(value) for value in (row.q05, row.q95, row.value)
+        )
+        label = Cell(
+            capital(criterion_name(row.criterion)), f"{row.description}; {row.better} is better"
+        )
+        if row.verdict == NOT_MEASURED:
+            rows.append([label, *[MISSING] * (2 if plan else 0), Cell(row.verdict)])
+        elif plan:
+            rows.append([label, value, span(low, high), _standing(row)])
+        else:
+            rows.append([label, span(low, high)])
+    header = ["Criterion", "This plan", _USUAL, "Comparison"] if plan else ["Criterion", _USUAL]
+    subject = f"The plan {quoted(plan)} and the" if plan else "The"
+    return Table(f"{subject} ensemble {quoted(ensemble.name)}", header, rows)
+
+
+def _standing(row: Any) -> Cell:
+    if row.verdict not in FLAGGED:
+        return Cell(row.verdict)
+    return Cell(f"{quality(row)} than most", tail_cell(row).text, strong=True)
+
+
+def _featured(study: StudyResults, rows: list[Any]) -> list[tuple[Cell, Any]]:
+    """Label the rows that a long table keeps: all seats, then the first election's measures."""
+    counted = _seat_keys(study)
+    kept = [
+        row for row in rows if row.statistic == "seats" and (row.election, row.party) in counted
+    ]
+    kept += [
+        row
+        for row in rows
+        if row.statistic != "seats" and row.election in ("", *study.elections[:1])
+    ]
+    labelled = []
+    for row in kept:
+        statistic = STATISTICS[row.statistic]
+        about = [row.election, row.group, row.party if statistic.each else ""]
+        labelled.append((Cell(statistic.title, ", ".join(filter(None, about))), row))
+    return labelled
+
+
+def local_tests(study: StudyResults, ensemble: EnsembleResults, plan: str) -> Table:
+    """The tests that need no mixing. Without their guarantee, the numbers are not p-values."""
+    (status,) = ensemble.rows("local-plans", plan=plan)
+    rows = [
+        [
+            label,
+            shown(row.statistic, row.value),
+            _p_values(row.p_at_most, row.sqrt_2_epsilon_at_most),
+            _p_values(row.p_at_least, row.sqrt_2_epsilon_at_least),
+        ]
+        for label, row in _featured(study, ensemble.rows("local-tests", plan=plan))
+    ]
+    if not status.guaranteed:
+        header = ["Statistic", "Value", "Share of the run as low", "Share of the run as high"]
+        return Table(f"The plan {quoted(status.tested)} and the run from it", header, rows)
+    header = ["Statistic", "Value", "p for so low a value", "p for so high a value"]
+    return Table(f"Tests of the plan {quoted(status.tested)}", header, rows)
+
+
+def _p_values(exact: float, bound: float) -> Cell:
+    if not exact > 0:
+        return Cell(MISSING)
+    if math.isnan(bound):
+        return Cell(chance(exact))
+    return Cell(_two_figures(exact), f"bound {_two_figures(bound)}")
+
+
+def _two_figures(p: float) -> str:
+    return np.format_float_positional(p, 2, fractional=False, trim="-")
+
+
+def sensitivity(study: StudyResults, plan: str) -> Table:
+    """One plan's findings under each ensemble."""
+    names = [ensemble.name for ensemble in study.ensembles]
+    columns = [
+        _featured(study, study.rows("sensitivity", plan=plan, ensemble=name)) for name in names
+    ]
+    rows = [
+        [cells[0][0], *(_finding(row) for _, row in cells), cells[0][1].holds]
+        for cells in zip(*columns, strict=True)
+    ]
+    caption = f"The plan {quoted(plan)} under each ensemble"
+    return Table(caption, ["Statistic", *names, "Holds?"], rows)
+
+
+def _finding(row: Any) -> Cell:
+    if row.verdict not in FLAGGED:
+        return Cell(row.verdict)
+    share = row.at_least if side(row) == "high" else row.at_most
+    upper = row.at_least_high if side(row) == "high" else row.at_most_high
+    in_words = exactly if share == upper else chance
+    words = in_words(share) if share else f"none of {number(row.plans)}"
+    return Cell(row.verdict, f"{words} as {side(row)}", strong=True)

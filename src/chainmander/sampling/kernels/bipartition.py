@@ -1,0 +1,58 @@
+"""One split of a region, on the way to a random starting plan."""
+
+import numpy as np
+
+from chainmander.jit import entry, inlined
+from chainmander.model.kernels.arrays import COUNT_BITS, COUNT_MASK, Forest, Graph, Plan, Work
+from chainmander.model.kernels.districts import gather
+from chainmander.model.kernels.intrinsics import narrow, signed
+from chainmander.model.kernels.rng import uniform
+from chainmander.sampling.kernels.forests import draw_trees
+from chainmander.sampling.kernels.merges import mark_subtree
+
+
+@inlined
+def _fits(plan: Plan, mass: int, districts: int) -> bool:
+    """Whether a region can hold so many districts, with slack left for the splits to come."""
+    low, high = plan.low >> COUNT_BITS, plan.high >> COUNT_BITS
+    spare = (high - low) / 2 * (districts - np.sqrt(districts))
+    people = mass >> COUNT_BITS
+    balanced = districts * low + spare <= people <= districts * high - spare
+    return balanced and mass & COUNT_MASK >= districts
+
+
+@entry
+def split_region(
+    graph: Graph,
+    plan: Plan,
+    work: Work,
+    tree: Forest,
+    unit: int,
+    districts: int,
+    label: int,
+    tries: int,
+    rng: np.ndarray,
+) -> int:
+    """Cut in two the region of `unit`, which is to hold `districts`, and give one part `label`.
+
+    Returns how many districts that part is to hold, or 0 if no tree had a fitting edge.
+    """
+    own = signed(plan.district[unit])
+    size = gather(graph, plan.district, work, narrow(unit), own)
+    for _ in range(tries):
+        draw_trees(graph, plan, tree, work, work.members[:size], work.members[:1], signed(0), rng)
+        total, best, top, share = tree.below[unit], 0.0, unit, 0
+        for member in work.members[1:size]:
+            mass = tree.below[member]
+            part = min(max(round(districts * (mass / total)), 1), districts - 1)
+            if _fits(plan, mass, part) and _fits(plan, total - mass, districts - part):
+                merit = min(part, districts - part) + uniform(rng)  # even splits finish sooner
+                if merit > best:
+                    best, top, share = merit, signed(member), part
+        if share:
+            mark_subtree(tree, work, size, top)
+            for member in work.members[:size]:
+                if work.side[member]:
+                    plan.district[member] = label
+            return share
+    return 0
