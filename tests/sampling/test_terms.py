@@ -71,7 +71,7 @@ def test_running_scores__equal_fresh_ones_after_a_million_moves(sampler, steps):
 def test_log_trees__equals_kirchhoffs_determinant():
     _, graph, target = scored(region_weights={"county": 3.0})
     score, plan = (
-        build_score(target.problem, 5, [Summand(log_trees(target))]),
+        build_score(target.problem, 5, [Summand(log_trees(target.problem, target.dart_weights))]),
         target.problem.new_plan(),
     )
     plan.district[:] = target.random_plan(1).assignment_vector
