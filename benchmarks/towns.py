@@ -21,6 +21,7 @@ import pandas as pd
 
 from benchmarks.true_towns import Plan, Town, random_town, true_tails, true_verdict
 from chainmander.analysis.analyse import analyse
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
 from chainmander.analysis.inference.local_chain import run_local_chain
 from chainmander.analysis.study_data import load_study
@@ -104,7 +105,9 @@ def run_study(study: StudySettings, seed: int, folder: Path) -> Path:
         run_local_chain(recipe, name, plans[name], around, recipe.stream("local", name), place)
     data = load_study(files[1], study.districts, plans, folder / "votes.parquet")
     analyse(data, Dataset(out), out, study.analysis, local, ensemble.exploratory, path)
-    compare_criteria(Recipe.load(path).target, Dataset(out), plans, [], out)
+    compare_criteria(
+        Recipe.load(path).target, Reference(Dataset(out), out / "recipe.json"), plans, [], out
+    )
     return out
 
 

@@ -5,8 +5,10 @@ from typing import Any
 
 # Loaded on first use, so that decoding a message never waits for the geographic libraries.
 _HOMES = {
+    "Ensemble": "ensemble.ensemble",
     "InputError": "errors",
     "Problem": "model.problem",
+    "Study": "study",
     "Target": "model.target",
     "cycle_walk": "sampling.proposals",
     "decode": "decoding.solver",
@@ -15,6 +17,8 @@ _HOMES = {
     "flip": "sampling.proposals",
     "meet_goals": "sampling.adaptation.goals",
     "merge_split": "sampling.proposals",
+    "open_study": "study",
+    "plot": "plots.catalogue",
     "recom": "sampling.proposals",
 }
 __all__ = list(_HOMES)

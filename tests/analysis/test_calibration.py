@@ -7,7 +7,8 @@ from scipy import stats
 
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import Draws
-from chainmander.analysis.inference.swing import Sweeps, extremity, swung_seats
+from chainmander.analysis.inference.swing import SwingTables, extremity, swung_seats
+from chainmander.analysis.inference.weighting import Weighting
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.analysis import Analysis
 from tests.analysis.ensembles import (
@@ -100,7 +101,7 @@ def test_swing_interval__covers_at_its_rate():
     fewest = extremity(counts, seats, seats[:, 0])[0]
     own = np.argsort(fewest)[len(plans) // 30]
     truth = (fewest <= fewest[own]).mean()
-    sweeps = Sweeps(settings, np.full(4, size // 4), DISTRICTS)
+    sweeps = SwingTables(settings, Weighting(np.full(4, size // 4)), DISTRICTS)
     for block in np.split(seats, 100, axis=1):
         sweeps.add(contest, block, {"plan": seats[:, own]})
     table = sweeps.tables(size, withheld=False)["swing-test"]

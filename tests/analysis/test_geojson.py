@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from chainmander import dual_graph
 from chainmander.io.formats import read_table
-from chainmander.io.geojson import as_geojson
+from chainmander.prepare.geometry.geojson import as_geojson
 
 
 def exported(units, districts):

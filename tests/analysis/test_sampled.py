@@ -15,6 +15,7 @@ from gerrychain.constraints import contiguous
 from gerrychain.updaters import Tally
 
 from chainmander.analysis.analyse import analyse
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
 from chainmander.analysis.inference.local_chain import run_local_chain
 from chainmander.analysis.study_data import load_study
@@ -67,7 +68,7 @@ def iowa(tmp_path_factory):
         run_local_chain(recipe, name, path, 200, 1, local[name])
     data = load_study(folder / "units.parquet", 4, plans, folder / "votes.parquet")
     analyse(data, Dataset(out), out, study.analysis, local)
-    compare_criteria(recipe.target, Dataset(out), plans, [], out)
+    compare_criteria(recipe.target, Reference(Dataset(out), out / "recipe.json"), plans, [], out)
     return out
 
 

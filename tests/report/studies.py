@@ -6,6 +6,7 @@ import pandas as pd
 import shapely
 
 from chainmander.analysis.analyse import analyse
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
 from chainmander.analysis.given import score_plans
 from chainmander.analysis.inference.local_chain import run_local_chain
@@ -94,7 +95,13 @@ def run_study(root, name, *, polygons=True, units=None, **settings):
             ensemble.exploratory,
             out / "recipe.json",
         )
-        compare_criteria(recipe.target, Dataset(out), plans, study.units.regions, out)
+        compare_criteria(
+            recipe.target,
+            Reference(Dataset(out), out / "recipe.json"),
+            plans,
+            study.units.regions,
+            out,
+        )
     if len(study.ensembles) > 1:
         outliers = {label: folder / label / "outliers.csv" for label in study.ensembles}
         compare_ensembles(outliers, folder / "sensitivity.csv")

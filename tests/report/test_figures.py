@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chainmander.plots.polygons import PolygonMap
-from chainmander.plots.style import PALETTE, drawing, publish
+from chainmander.plots.style import PALETTE, Chart, drawing, publish
 
 
 def saved(folder, draw):
     with drawing() as (figure, axes):
         draw(axes)
-        publish(figure, folder, "f", pd.DataFrame({"x": [1]}), title="", caption="")
+    publish(Chart(figure, "f", pd.DataFrame({"x": [1]}), "", ""), folder)
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 

@@ -8,9 +8,9 @@ from benchmarks.towns import run_study as run_town
 from chainmander.analysis.given import score_plans
 from chainmander.analysis.study_data import load_study
 from chainmander.report import reading
-from chainmander.report.results import StudyResults
 from chainmander.report.study import write_report
 from chainmander.report.wording import exactly, of_the_list
+from chainmander.study import Study
 from tests.analysis.towns import scattered
 from tests.report.studies import QUICK, run_study
 from tests.report.test_study import ELECTION, PLAN, opening, section, source, words
@@ -86,7 +86,7 @@ def test_report__says_that_every_plan_was_listed(town):
 
 
 def test_report__claims_nothing_of_an_ensemble_with_no_record_of_what_it_read(town):
-    study = StudyResults(town, scattered())
+    study = Study(town, scattered())
     del study.main.info["read"]
     assert "did not record" in reading.account(study, study.main)
     assert not re.search(BLIND, reading.drawn(study))

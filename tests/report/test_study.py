@@ -8,10 +8,9 @@ import pandas as pd
 import pytest
 
 from chainmander.config.base import slug
-from chainmander.config.project import StudySettings
 from chainmander.io.spreadsheet import read_spreadsheet
 from chainmander.report import methods
-from chainmander.report.results import EnsembleResults, StudyResults
+from chainmander.study import open_study
 from tests.report.studies import QUICK, TWO_PARTIES, run_study
 
 ELECTION = {"E": TWO_PARTIES}
@@ -125,12 +124,12 @@ def test_methods__state_the_tolerance_approximation_and_references(hostile):
 
 @pytest.mark.parametrize(
     ("tree_weight", "weight", "said"),
-    [(1, 20, "more likely"), (0.5, 0.2, "less likely"), (0, 20, "has no effect")],
+    [(1, 20, "more likely"), (0.5, 0.2, "less likely")],
 )
 def test_methods__say_what_a_region_weight_really_does(hostile, tree_weight, weight, said):
-    ensemble = EnsembleResults(hostile / "neutral")
+    ensemble = open_study(hostile).ensembles["neutral"]
     ensemble.info |= {"tree_weight": tree_weight, "region_weights": {"county": weight}}
-    assert re.findall("more likely|less likely|has no effect", methods.rules(ensemble)) == [said]
+    assert re.findall("more likely|less likely", methods.rules(ensemble)) == [said]
 
 
 @pytest.mark.parametrize(
@@ -138,12 +137,10 @@ def test_methods__say_what_a_region_weight_really_does(hostile, tree_weight, wei
     [("lower", -0.5, True), ("lower", 0, False), ("lower", 0.5, False), ("higher", 0.5, True)],
 )
 def test_methods__say_when_the_ensemble_misses_a_goal(hostile, better, offset, missed):
-    ensemble = EnsembleResults(hostile / "county")
+    ensemble = open_study(hostile).ensembles["county"]
     mean = pd.read_parquet(hostile / "county" / "plans")["score_splits"].mean()
     ensemble.info["terms"][0] |= {"better": better, "goal": mean + offset}
-    study = StudyResults(
-        hostile, StudySettings(districts=4, units={"file": "x", "population": "p"})
-    )
+    study = open_study(hostile)
     assert any("misses a goal" in said for said in methods.cautions(study, ensemble)) == missed
     assert methods.terms(ensemble).rows[0][2].detail == f"mean {mean:.5g}"
 

@@ -43,7 +43,7 @@ def test_interval__is_rounded_outwards(a, b):
 
 
 def test_tail__of_no_plans_says_none_and_gives_a_bound():
-    cell = Tail(0, 24_000, 0, 0.001234).cell()
+    cell = Tail(0, 24_000, 0, 0, 0.001234).cell()
     assert (cell.text, cell.detail) == ("none of 24,000", "at most 0.13%")
 
 

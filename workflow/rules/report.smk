@@ -27,6 +27,7 @@ rule study_report:
             labels={"Figure": "{name}"},
         ),
         summary=f"{STUDY}/summary.txt",
+        settings=f"{STUDY}/settings.json",
     log:
         "logs/study_report/{study}.log",
     conda:

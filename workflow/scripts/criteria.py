@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
 from chainmander.pipeline.jobs import job
 from chainmander.sampling.dataset import Dataset
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 with job(snakemake):
     compare_criteria(
         Recipe.load(snakemake.input.recipe).target,
-        Dataset(Path(snakemake.input.info).parent),
+        Reference(Dataset(Path(snakemake.input.info).parent), snakemake.input.recipe),
         snakemake.params.plans,
         snakemake.params.regions,
         Path(snakemake.output.table).parent,

@@ -5,27 +5,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from tqdm import tqdm
 
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.contest import Contest, Key, Measures
 from chainmander.analysis.diagnostics import convergence
 from chainmander.analysis.diagnostics.diversity import diversity
-from chainmander.analysis.diagnostics.reach import Survey, load_recipe
+from chainmander.analysis.diagnostics.reach import Survey
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
-from chainmander.analysis.inference.exact import draws_of
 from chainmander.analysis.inference.local_tests import P_VALUES, PLAN_COLUMNS, LocalChain, p_values
-from chainmander.analysis.inference.swing import Sweeps, swung_seats
-from chainmander.analysis.sample import Sample, chain_lengths
+from chainmander.analysis.inference.swing import SwingTables, swung_seats
+from chainmander.analysis.sample import Sample
 from chainmander.analysis.statistics import STATISTICS, Measure
 from chainmander.analysis.study_data import StudyData
 from chainmander.analysis.tables import KEY, UNRANKED_KEY, append, parquet_writer
-from chainmander.analysis.tallies import Ledger, returns_of
+from chainmander.analysis.tallies import TallyFiles, returns_of
 from chainmander.analysis.voters import write_voters
 from chainmander.config.analysis import Analysis
 from chainmander.io.atomic import write_json
@@ -40,6 +40,13 @@ RANKED_PLANS = 10_000
 _PER_PLAN = [name for name, each in STATISTICS.items() if each.scope != "group" and not each.each]
 
 
+class Findings(NamedTuple):
+    """An ensemble's tables, by the names of their files, and the contents of convergence.json."""
+
+    tables: dict[str, pd.DataFrame]
+    convergence: dict[str, Any]
+
+
 def analyse(
     study: StudyData,
     dataset: Dataset,
@@ -49,27 +56,61 @@ def analyse(
     exploratory: bool = False,
     recipe: str | Path | None = None,
 ) -> None:
-    """Write the ensemble's tables into `out`.
+    """Score an ensemble, and write all of its tables or none.
 
-    `local` has the folder of each plan's local chain. `recipe` is the ensemble's recipe.json.
-    Without it the target is unknown, so tails are never exact and few distinct plans never pass.
+    Args:
+        study: The counts and given plans.
+        dataset: The ensemble's plans.
+        out: The folder to write into.
+        settings: The study's `analysis` settings.
+        local: The folder of each given plan's local chain.
+        exploratory: Whether to withhold verdicts, whatever the gate finds.
+        recipe: The ensemble's recipe.json. Without it the target is unknown, so tails are never
+            exact and few distinct plans never pass.
     """
     out.mkdir(parents=True, exist_ok=True)
     for left_by_a_killed_job in out.glob(".analysis-*"):
         shutil.rmtree(left_by_a_killed_job)
-    with TemporaryDirectory(prefix=".analysis-", dir=out) as name, ExitStack() as files:
-        staged = Path(name) / "tables"
-        staged.mkdir()
-        scorer = _Scorer(study, dataset, recipe, settings, staged, files)
-        scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in local.items()})
+    with TemporaryDirectory(prefix=".analysis-", dir=out) as scratch:
+        staged = Path(scratch)
+        found = score_ensemble(
+            study, Reference(dataset, recipe), settings, staged, local, exploratory
+        )
+        for name, table in found.tables.items():
+            write_spreadsheet(table, staged / f"{name}.csv")
+        write_json(found.convergence, staged / "convergence.json")
+        for path in filter(Path.is_file, list(staged.iterdir())):
+            path.replace(out / path.name)
+
+
+def score_ensemble(
+    study: StudyData,
+    reference: Reference,
+    settings: Analysis,
+    scratch: Path,
+    local: Mapping[str, str | Path] | None = None,
+    exploratory: bool = False,
+    gate: dict[str, Any] | None = None,
+) -> Findings:
+    """Work out every statistic of an ensemble, and place the given plans in it.
+
+    Args:
+        study: The counts and given plans.
+        reference: The plans to compare with.
+        settings: The study's `analysis` settings.
+        scratch: An empty folder. The tables with a row for each plan or unit are left there.
+        local: The folder of each given plan's local chain.
+        exploratory: Whether to withhold verdicts, whatever the gate finds.
+        gate: The ensemble's convergence.json, if its gate has been decided already.
+    """
+    with ExitStack() as files:
+        scorer = _Scorer(study, reference, settings, scratch, files)
+        scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in (local or {}).items()})
         for contest in tqdm(study.contests, "Scoring", delay=10, disable=None):
             scorer.score(contest)
         for stand_in in study.stand_ins:
             scorer.watch(stand_in)
-        files.close()
-        scorer.conclude(exploratory)
-        for path in staged.iterdir():
-            path.replace(out / path.name)
+    return scorer.conclude(exploratory, gate)
 
 
 class _Scorer:
@@ -82,21 +123,17 @@ class _Scorer:
     def __init__(
         self,
         study: StudyData,
-        dataset: Dataset,
-        recipe: str | Path | None,
+        reference: Reference,
         settings: Analysis,
         out: Path,
         files: ExitStack,
     ) -> None:
-        self.study, self.dataset, self.settings, self.out = study, dataset, settings, out
-        self.scalars = dataset.scalars()
-        self.lengths = chain_lengths(self.scalars["chain"])
+        self.study, self.reference, self.settings, self.out = study, reference, settings, out
+        self.dataset, self.scalars = reference.dataset, reference.index
+        self.listing, self.weighting = reference.listing, reference.weighting
+        self.lengths, self.recipe = self.weighting.lengths, reference.recipe_file
         self.sample = Sample(out / "sample.parquet", len(study.ids))
-        self.recipe = recipe
-        loaded = load_recipe(recipe) if recipe and dataset.info.get("listed") else None
-        self.listing = listing = loaded.listing if loaded else None
-        self.probabilities = listing.probabilities(loaded.target) if loaded and listing else None
-        self.sweeps = Sweeps(settings, self.lengths, study.districts, self.probabilities)
+        self.swings = SwingTables(settings, self.weighting, study.districts)
         self.usual: dict[Key, np.ndarray] = {}  # the middle 98% of each gated statistic
         self.rows: dict[str, list[dict[str, Any]]] = {
             name: [] for name in ("summary", "histograms", "diagnostics", "outliers", "local")
@@ -110,15 +147,14 @@ class _Scorer:
     def tally(self, local: dict[str, LocalChain]) -> None:
         """Add up every contest under the ensemble's plans and the local chains'."""
         batches = self.sample.keep(self.dataset.batches(), self.scalars)
-        self.ledger = self.compared = self._ledger("ensemble", batches)
-        scalars = self.scalars.drop(columns=["chain", "draw"])
+        self.tallies = self.compared = self._tallied("ensemble", batches)
+        scalars = self.reference.scores()
         if self.listing:
-            self.compared = self._ledger("listed", self.listing.batches())
-            scalars = self.listing.scalars()
+            self.compared = self._tallied("listed", self.listing.batches())
         self.local_plans = [{"plan": plan} | chain.status for plan, chain in local.items()]
         units = len(self.study.ids)
         self.local = [
-            (plan, chain, self._ledger(f"local-{number}", chain.batches(units)))
+            (plan, chain, self._tallied(f"local-{number}", chain.batches(units)))
             for number, (plan, chain) in enumerate(local.items())
             if chain.status["tested"]
         ]
@@ -126,11 +162,11 @@ class _Scorer:
             key = Key(statistic=name)
             self._describe(key, self._draws(key, scalars[name].to_numpy()), gated=True)
 
-    def _ledger(self, name: str, batches: Iterable[np.ndarray]) -> Ledger:
-        folder, study = self.out.parent / name, self.study
+    def _tallied(self, name: str, batches: Iterable[np.ndarray]) -> TallyFiles:
+        folder, study = self.out / name, self.study
         folder.mkdir()
         contests = [*study.contests, *study.stand_ins]
-        return Ledger(batches, contests, len(study.ids), study.districts, folder)
+        return TallyFiles(batches, contests, len(study.ids), study.districts, folder)
 
     def score(self, contest: Contest) -> None:
         study, settings = self.study, self.settings
@@ -138,10 +174,10 @@ class _Scorer:
         compared = self._measure(contest, self.compared, *more)
         returns = returns_of(contest, study.assignments, study.districts)
         given = contest.measure([returns], len(study.plans), settings, *more)
-        means = contest.means(compared, self.probabilities)
+        means = contest.means(compared, self.weighting.probabilities)
         if contest.parties:
             own_seats = dict(zip(study.plans, given[swung_seats].T, strict=True))
-            self.sweeps.add(contest, compared.pop(swung_seats), own_seats)
+            self.swings.add(contest, compared.pop(swung_seats), own_seats)
         own = dict(contest.series(given, means))
         series = dict(contest.series(compared, means))
         for key, values in series.items():
@@ -151,16 +187,16 @@ class _Scorer:
                 place = draws.place(value, check_tail=not key.rank)
                 self.rows["outliers"].append(key.row(plan=plan, **place))
         if self.listing:
-            series = dict(contest.series(self._measure(contest, self.ledger), means))
+            series = dict(contest.series(self._measure(contest, self.tallies), means))
         if contest.parties:
             self._save_draws(contest, series)
         self._test_locally(contest, means)
 
-    def _measure(self, contest: Contest, ledger: Ledger, *more: Measure) -> Measures:
-        return contest.measure(ledger.blocks(contest), len(ledger), self.settings, *more)
+    def _measure(self, contest: Contest, tallies: TallyFiles, *more: Measure) -> Measures:
+        return contest.measure(tallies.blocks(contest), len(tallies), self.settings, *more)
 
     def _save_draws(self, election: Contest, series: dict[Key, np.ndarray]) -> None:
-        per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.ledger), pa.float64()))
+        per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.tallies), pa.float64()))
         for key, values in series.items():
             if key.statistic == "seats":
                 self._save(self.seats, election, party=key.party, seats=values)
@@ -171,20 +207,20 @@ class _Scorer:
     def watch(self, stand_in: Contest) -> None:
         """Hold the gate to a stand-in's ranked shares, which appear in no other table."""
 
-        def shares(ledger: Ledger) -> Iterator[tuple[Key, np.ndarray]]:
-            series = stand_in.series(self._measure(stand_in, ledger), means={})
+        def shares(tallies: TallyFiles) -> Iterator[tuple[Key, np.ndarray]]:
+            series = stand_in.series(self._measure(stand_in, tallies), means={})
             return ((k._replace(statistic="stand_in_share"), v) for k, v in series if k.rank)
 
         for key, values in shares(self.compared):
             self._diagnose(key, self._draws(key, values), gated=True)
-        for _, chain, ledger in self.local:
-            for key, values in shares(ledger):
+        for _, chain, tallies in self.local:
+            for key, values in shares(tallies):
                 chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
 
     def _draws(self, key: Key, values: np.ndarray) -> Draws:
         kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
         stride = max(1, len(values) // kept) if key.rank else 1
-        return draws_of(values, self.lengths, self.probabilities, stride)
+        return self.weighting.draws(values, stride)
 
     def _diagnose(self, key: Key, draws: Draws, gated: bool) -> None:
         self.rows["diagnostics"].append(key.row(**draws.mixing._asdict(), gated=gated))
@@ -202,34 +238,36 @@ class _Scorer:
         append(writer, len(self.scalars), **where, election=election.name, **columns)
 
     def _test_locally(self, contest: Contest, means: Measures) -> None:
-        for plan, chain, ledger in self.local:
+        for plan, chain, tallies in self.local:
             names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
-            for key, values in contest.series(self._measure(contest, ledger), means):
+            for key, values in contest.series(self._measure(contest, tallies), means):
                 if key in self.usual:
                     chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
                 if not key.rank:
                     found = p_values(values, chain.steps, chain.status["guaranteed"])
                     self.rows["local"].append(key.row(**names, **found))
 
-    def conclude(self, exploratory: bool) -> None:
-        """Decide the gate, and write every table that it governs."""
+    def conclude(self, exploratory: bool, gate: dict[str, Any] | None) -> Findings:
+        """Decide the gate unless it is given, and finish every table that it governs."""
         columns = [*KEY, *Mixing._fields[:-1], "gated", "status"]
         diagnostics = pd.DataFrame(self.rows["diagnostics"], columns=columns)
         chains = self.scalars["chain"].to_numpy()
-        variety = diversity(chains, self.ledger.fingerprints, self.sample, self.study)
+        variety = diversity(chains, self.tallies.fingerprints, self.sample, self.study)
         reach = None
-        if not self.listing:
-            drawn = self.ledger.fingerprints, self.lengths, convergence.least_ess(diagnostics)
+        if not (self.listing or gate or "imported" in self.dataset.info):
+            drawn = self.tallies.fingerprints, self.lengths, convergence.least_ess(diagnostics)
             survey = Survey(self.dataset, *drawn, self.recipe)
             reach = survey.check([chain for _, chain, _ in self.local])
-        gate = convergence.assess(diagnostics, variety, self.dataset.info, reach, exploratory)
+        gate = gate or convergence.assess(
+            diagnostics, variety, self.dataset.info, reach, exploratory
+        )
         usual, withheld = convergence.usual_ess(diagnostics), gate["withheld"]
         local = self._table(
             "local", ["plan", "tested", *UNRANKED_KEY, "value", "plans", *P_VALUES, "guaranteed"]
         )
         if withheld:
             local[P_VALUES] = np.nan
-        tables = self.sweeps.tables(usual, withheld) | {
+        tables = self.swings.tables(usual, withheld) | {
             "diagnostics": diagnostics,
             "diversity": variety,
             "outliers": self._outliers(usual, withheld),
@@ -238,11 +276,10 @@ class _Scorer:
             "local-plans": pd.DataFrame(self.local_plans, columns=PLAN_COLUMNS),
             "local-tests": local,
         }
-        for name, table in tables.items():
-            write_spreadsheet(self._by_plan(table), self.out / f"{name}.csv")
         plans = self.listing.batches if self.listing else self.sample.batches
-        write_voters(self.out / "voters.parquet", self.study, plans, self.probabilities, withheld)
-        write_json(gate, self.out / "convergence.json")
+        exact = self.weighting.probabilities if self.listing else None
+        write_voters(self.out / "voters.parquet", self.study, plans, exact, withheld)
+        return Findings({name: self._by_plan(table) for name, table in tables.items()}, gate)
 
     def _table(self, name: str, columns: list[str]) -> pd.DataFrame:
         return pd.DataFrame(self.rows[name], columns=columns)
@@ -251,7 +288,9 @@ class _Scorer:
         if "plan" not in table:
             return table
         order = {plan: place for place, plan in enumerate(self.study.plans)}
-        return table.sort_values("plan", key=lambda plans: plans.map(order), kind="stable")
+        return table.sort_values(
+            "plan", key=lambda plans: plans.map(order), kind="stable", ignore_index=True
+        )
 
     def _outliers(self, usual_ess: float, withheld: bool) -> pd.DataFrame:
         places = self._table("outliers", ["plan", *KEY, *tails.PLACE])

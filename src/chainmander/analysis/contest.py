@@ -14,6 +14,11 @@ from chainmander.config.analysis import Analysis
 Measures = dict[Measure, np.ndarray]
 
 
+def exact_scale(values: np.ndarray) -> float:
+    """The largest power of ten at which every sum of `values`, rounded, is an exact float."""
+    return 10.0 ** np.floor(np.log10(2**52 / (np.abs(values).sum() or 1)))
+
+
 class Key(NamedTuple):
     """Which statistic a row of a table is about."""
 
@@ -47,8 +52,8 @@ class Contest:
 
     @cached_property
     def scale(self) -> float:
-        """The largest power of ten at which every sum of counts is an exact float."""
-        return 10.0 ** np.floor(np.log10(2**52 / max(self.counts.sum(), 1)))
+        """The factor by which `whole_counts` exceeds `counts`."""
+        return exact_scale(self.counts)
 
     @cached_property
     def whole_counts(self) -> np.ndarray:

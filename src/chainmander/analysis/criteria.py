@@ -2,25 +2,25 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.diagnostics.convergence import usual_ess
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import Draws
-from chainmander.analysis.inference.exact import draws_of
-from chainmander.analysis.sample import Sample, chain_lengths
+from chainmander.analysis.inference.weighting import Weighting
+from chainmander.analysis.sample import Sample
 from chainmander.analysis.study_data import read_plan
 from chainmander.analysis.tables import read_table
 from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.model.target import Target
 from chainmander.model.terms import make_term
 from chainmander.model.terms._base import Term
-from chainmander.sampling.dataset import Dataset
-from chainmander.sampling.listing import list_plans
 
 _PLAIN = {
     "population_deviation": "the largest deviation of a district from the ideal population",
@@ -36,12 +36,20 @@ _COLUMNS = [
 
 def compare_criteria(
     target: Target,
-    dataset: Dataset,
+    reference: Reference,
     plans: dict[str, str | Path],
     regions: Iterable[str],
     folder: Path,
 ) -> None:
-    """Write criteria.csv into `folder`, which holds the ensemble's other tables."""
+    """Write criteria.csv.
+
+    Args:
+        target: The ensemble's rules, whose terms are reported with the usual criteria.
+        reference: The plans to compare with.
+        plans: The file of each given plan, by name.
+        regions: The kinds of region whose splits are counted.
+        folder: The ensemble's folder, which holds its other tables.
+    """
     terms, fault = _usual_terms(regions), target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}
     yardstick = target.changed(
@@ -49,16 +57,9 @@ def compare_criteria(
     )
     ids = [str(unit) for unit in target.problem.units.ids]
     gate = json.loads((folder / "convergence.json").read_bytes())
-    fixed = {"districts_in_pieces": 0, **dict.fromkeys(unmeasured, np.nan)}
-    if listing := list_plans(target) if gate["listed"] else None:
-        measured = pd.DataFrame(_measure(yardstick, plan) for plan in listing.plans).assign(**fixed)
-        every = np.array([len(listing)]), listing.probabilities(target)
-        ensemble = _columns(measured, *every) | _columns(listing.scalars(), *every)
-    else:
-        sample, scalars = Sample(folder / "sample.parquet", len(ids)), dataset.scalars()
-        thinned = pd.DataFrame(_measure(yardstick, p) for rows in sample.batches() for p in rows)
-        ensemble = _columns(thinned.assign(**fixed), chain_lengths(sample.chains()))
-        ensemble |= _columns(scalars, chain_lengths(scalars["chain"]))
+    ensemble = _distributions(yardstick, reference, folder / "sample.parquet")
+    blank = ensemble["population_range"]
+    ensemble |= dict.fromkeys(unmeasured, replace(blank, values=blank.values * np.nan))
     given = {
         name: _measure_given(
             target, yardstick, read_plan(path, ids, target.problem.districts).assignment
@@ -78,10 +79,22 @@ def compare_criteria(
     write_spreadsheet(table[_COLUMNS], folder / "criteria.csv")
 
 
-def _columns(
-    table: pd.DataFrame, lengths: np.ndarray, probabilities: np.ndarray | None = None
-) -> dict[str, Draws]:
-    return {name: draws_of(table[name].to_numpy(), lengths, probabilities) for name in table}
+def _distributions(yardstick: Target, reference: Reference, sample: Path) -> dict[str, Draws]:
+    """Stored scores are taken over all plans, and the other criteria over the sample of them."""
+    weighting, batches = reference.weighting, reference.batches
+    scores = _columns(reference.scores(), weighting)
+    if not reference.listing:
+        thinned = Sample(sample, len(yardstick.problem.units))
+        chains = Weighting.of_sample(pd.DataFrame({"chain": thinned.chains()}))
+        weighting = replace(chains, most_effective=weighting.most_effective)
+        batches = thinned.batches
+    valid = not reference.dataset.info.get("imported", {}).get("broken", {}).get("contiguity")
+    rows = (_measure(yardstick, plan, valid) for batch in batches() for plan in batch)
+    return _columns(pd.DataFrame(rows), weighting) | scores
+
+
+def _columns(table: pd.DataFrame, weighting: Weighting) -> dict[str, Draws]:
+    return {name: weighting.draws(table[name].to_numpy()) for name in table}
 
 
 def _usual_terms(regions: Iterable[str]) -> dict[str, Term]:
@@ -98,15 +111,15 @@ def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dic
         yield name, {"criterion": name, "description": description, "better": better}
 
 
-def _measure(yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
+def _measure(yardstick: Target, assignment: np.ndarray, contiguous: bool = False) -> dict[str, Any]:
     deviations = yardstick.problem.deviations(assignment)
     return yardstick.measure(assignment) | {
         "population_deviation": np.abs(deviations).max(),
         "population_range": np.ptp(deviations),
+        "districts_in_pieces": 0 if contiguous else yardstick.problem.units.broken(assignment),
     }
 
 
 def _measure_given(target: Target, yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
     scores = {f"score_{name}": value for name, value in target.measure(assignment).items()}
-    broken = {"districts_in_pieces": target.problem.units.broken(assignment)}
-    return _measure(yardstick, assignment) | scores | broken
+    return _measure(yardstick, assignment) | scores

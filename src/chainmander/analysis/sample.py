@@ -10,19 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from chainmander.analysis.tables import append, parquet_writer
-from chainmander.sampling.dataset import assignments_of
+from chainmander.sampling.dataset import as_lists, assignments_of
 
 PLANS = 1000
 # Units of assignments in memory at a time, wherever plans are written or read in batches.
 BATCH_UNITS = 2**22
 ASSIGNMENT = pa.list_(pa.uint16())
-
-
-def as_lists(assignments: np.ndarray) -> pa.Array:
-    """A (plan, unit) array as a Parquet column."""
-    plans, units = assignments.shape
-    offsets = np.arange(plans + 1, dtype=np.int32) * units
-    return pa.ListArray.from_arrays(offsets, assignments.astype(np.uint16, copy=False).ravel())
 
 
 def read_assignments(path: Path, units: int) -> Iterator[np.ndarray]:
@@ -41,9 +34,18 @@ class Sample:
     units: int
 
     def keep(self, batches: Iterable[np.ndarray], index: pd.DataFrame) -> Iterator[np.ndarray]:
-        """Pass `batches` on, saving some of their plans. `index` has each one's chain and draw."""
+        """Pass plans on, and save some of them.
+
+        Args:
+            batches: The ensemble's plans, in arrays shaped (plan, unit).
+            index: Each one's `chain`, `draw` and any `weight`. Plans are taken at even steps of
+                the summed weight, so that those saved count alike. A heavy one may be taken twice.
+        """
         size = min(PLANS, len(index))
         chosen = np.arange(size) * len(index) // size
+        if "weight" in index:
+            running = index["weight"].to_numpy().cumsum()
+            chosen = np.searchsorted(running, (np.arange(size) + 0.5) / size * running[-1])
         columns = {"chain": pa.int32(), "draw": pa.int64(), "assignment": ASSIGNMENT}
         done = 0
         with parquet_writer(self.path, columns) as writer:
@@ -61,7 +63,3 @@ class Sample:
     def chains(self) -> np.ndarray:
         """The chain of each plan."""
         return pq.read_table(self.path, columns=["chain"])["chain"].to_numpy()
-
-
-def chain_lengths(chains: np.ndarray | pd.Series) -> np.ndarray:
-    return np.unique(chains, return_counts=True)[1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,22 @@ class GivenPlan(NamedTuple):
 
     labels: np.ndarray
     assignment: np.ndarray
+
+    @classmethod
+    def of(cls, column: pd.Series, districts: int, subject: str) -> Self:
+        """Number a plan's districts.
+
+        Args:
+            column: Each unit's district, in the units' order.
+            districts: How many districts it must have.
+            subject: What to call the plan in an error.
+        """
+        assignment, labels = pd.factorize(column)
+        if column.isna().any() or len(labels) != districts:
+            raise InputError(
+                f"{subject} must put every unit in one of exactly {districts} districts."
+            )
+        return cls(labels.to_numpy(), assignment.astype(np.uint16))
 
 
 @dataclass
@@ -69,10 +85,7 @@ def load_study(
 def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:
     """Read a table of `id` and `district`."""
     column = read_table(path).set_index("id")["district"].reindex(ids)
-    assignment, labels = pd.factorize(column)
-    if column.isna().any() or len(labels) != districts:
-        raise InputError(f"{path} must put every unit in one of exactly {districts} districts.")
-    return GivenPlan(labels.to_numpy(), assignment.astype(np.uint16))
+    return GivenPlan.of(column, districts, str(path))
 
 
 def _stand_ins(edges: str | Path, population: np.ndarray, districts: int) -> list[Contest]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from chainmander.analysis.contest import Contest
+from chainmander.analysis.contest import Contest, exact_scale
 from chainmander.analysis.returns import Returns
 from chainmander.errors import InputError
 from chainmander.jit import entry
@@ -59,12 +59,29 @@ def _add_runs(
             start = end
 
 
+def district_totals(values: np.ndarray, assignments: np.ndarray, districts: int) -> np.ndarray:
+    """Add up one column over the districts of some plans.
+
+    Args:
+        values: A number for each unit.
+        assignments: The plans, shaped (plan, unit).
+        districts: How many districts each has.
+
+    Returns:
+        Sums shaped (plan, district). They do not depend on the order of adding.
+    """
+    if np.issubdtype(values.dtype, np.integer):
+        return Tallier(values[:, None], districts)(assignments)[:, :, 0]
+    scale = exact_scale(values)
+    return district_totals(np.rint(values * scale).astype(np.int64), assignments, districts) / scale
+
+
 def returns_of(contest: Contest, assignments: np.ndarray, districts: int) -> Returns:
     """The returns of one contest under a few plans."""
     return contest.returns(Tallier(contest.whole_counts, districts)(assignments))
 
 
-class Ledger:
+class TallyFiles:
     """The tallies of many plans, kept in `folder` so that one contest at a time is in memory."""
 
     def __init__(
@@ -113,7 +130,7 @@ class Ledger:
 
 
 def fingerprints_of(assignments: np.ndarray, districts: int) -> np.ndarray:
-    """The numbers that a `Ledger` would give these plans."""
+    """The numbers that a `TallyFiles` would give these plans."""
     return _fingerprints(Tallier(_tags(assignments.shape[1]), districts)(assignments)[:, :, 0])
 
 

@@ -57,7 +57,7 @@ def _write_outlines(units: Path, districts: pd.Series, out: Path) -> None:
         raise InputError("This study has no polygons to make GeoJSON from. Export a .csv file.")
     import geopandas  # slow to load, and not needed for a CSV
 
-    from chainmander.io.geojson import as_geojson
+    from chainmander.prepare.geometry.geojson import as_geojson
 
     frame = geopandas.read_parquet(units, columns=["population", "geometry"])
     outlines = frame.assign(district=districts).dissolve("district", "sum", as_index=False)

@@ -10,12 +10,15 @@ from matplotlib.collections import PathCollection
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
+from chainmander.analysis.results import records, where
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.base import slug
-from chainmander.plots.marks import BARS, INNER, OUTER, exhibit, legend, plan_mark, short
-from chainmander.plots.style import GREY, MUTED, Exhibit, drawing
+from chainmander.ensemble.ensemble import Ensemble
+from chainmander.errors import InputError
+from chainmander.plots.marks import BARS, INNER, OUTER, legend, plan_mark, short, stamped
+from chainmander.plots.style import GREY, MUTED, Chart, drawing
 from chainmander.prose import chance, number, party_name, plural, setting
-from chainmander.report.results import EnsembleResults, StudyResults, records, where
+from chainmander.study import Study
 
 CLOSE_UP = 24  # with many districts, this many ranks are shown again, larger
 NEAR = 0.15  # a threshold further than this from every share is left out of the figure
@@ -27,7 +30,7 @@ def _percent_tick(share: float, _: object) -> str:
     return f"{round(100 * share, 6):zg}%".replace("-", "\N{MINUS SIGN}")
 
 
-def seats_figure(study: StudyResults, ensemble: EnsembleResults, election: str) -> Exhibit:
+def seats_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
     """The histogram of seats, with each given plan marked."""
     parties = study.counted(election)
     key = {"election": election, "statistic": "seats"}
@@ -43,27 +46,29 @@ def seats_figure(study: StudyResults, ensemble: EnsembleResults, election: str) 
             axes.set_yticks([tick for tick in ticks if tick <= top])
             axes.yaxis.set_major_formatter(_percent_tick)
             axes.grid(axis="y")
-        labels = study.drawn
+        labels = study.shown
         if len(parties) == 1:
             won = ensemble.rows("outliers", party=parties[0], **key)[: len(labels)]
             labels = [f"{row.plan}: {number(row.value)}" for row in won]
         bars = f"{number(ensemble.info['plans'])} sampled plans"
         caption = "Each bar is the share of the sampled plans that give that number of seats."
+        if ensemble.weights is not None:
+            bars += ", by weight"
         if ensemble.listed:
             bars = f"{plural(ensemble.listed, 'valid plan')}, by exact probability"
             caption = "Each bar is the exact probability that a plan gives that number of seats."
         legend(fig, {bars: BARS}, labels)
-        if study.plans:
+        if study.compared:
             caption += (
                 " A given plan is typical if its mark stands over a tall bar, and unusual if it "
                 "stands where the bars are low or absent."
             )
         title = f"Seats with the votes of {election}"
         name = f"seats-{slug(election)}"
-        return exhibit(study, ensemble, fig, name, pd.concat(data), title, caption)
+        return stamped(study, ensemble, fig, name, pd.concat(data), title, caption)
 
 
-def measures_figure(study: StudyResults, ensemble: EnsembleResults, election: str) -> Exhibit:
+def measures_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
     """The distribution of each partisan measure."""
     present = ensemble.table("summary", election=election)["statistic"].unique()
     names = [name for name in present if not STATISTICS[name].each]
@@ -81,7 +86,7 @@ def measures_figure(study: StudyResults, ensemble: EnsembleResults, election: st
                 axes.xaxis.set_major_formatter(_percent_tick)
         for axes in grid.flat[len(names) :]:
             axes.remove()
-        legend(figure, {"sampled plans": BARS}, study.drawn)
+        legend(figure, {"sampled plans": BARS}, study.shown)
         signed = ", ".join(STATISTICS[name].title for name in names if STATISTICS[name].signed)
         caption = (
             "In each panel, taller bars are values that more sampled plans have. What counts is "
@@ -91,10 +96,10 @@ def measures_figure(study: StudyResults, ensemble: EnsembleResults, election: st
         )
         title = f"Partisan measures with the votes of {election}"
         name = f"measures-{slug(election)}"
-        return exhibit(study, ensemble, figure, name, pd.concat(data), title, caption)
+        return stamped(study, ensemble, figure, name, pd.concat(data), title, caption)
 
 
-def _off_scale(ensemble: EnsembleResults, election: str, name: str) -> str:
+def _off_scale(ensemble: Ensemble, election: str, name: str) -> str:
     """The plans that a statistic's bars cannot show, and the side on which they count."""
     (row,) = ensemble.rows("summary", election=election, statistic=name)
     sides = {"left": row.off_scale_low, "right": row.off_scale_high}
@@ -102,13 +107,11 @@ def _off_scale(ensemble: EnsembleResults, election: str, name: str) -> str:
     return f"Not shown, as {STATISTICS[name].off_scale}: {', '.join(parts)}" if parts else ""
 
 
-def _histogram(
-    axes: Axes, study: StudyResults, ensemble: EnsembleResults, **key: str
-) -> pd.DataFrame:
+def _histogram(axes: Axes, study: Study, ensemble: Ensemble, **key: str) -> pd.DataFrame:
     """Draw one statistic's bars and the plans' marks, and return what was drawn."""
     bins = ensemble.table("histograms", **key)
     given = ensemble.table("outliers", **key)
-    given = given[given["plan"].isin(study.drawn) & given["value"].notna()]
+    given = given[given["plan"].isin(study.shown) & given["value"].notna()]
     low, high = bins["low"].to_numpy(float), bins["high"].to_numpy(float)
     shares = bins["share"].to_numpy(float)
     values = np.concatenate([low, high, given["value"].to_numpy(float)])
@@ -129,7 +132,7 @@ def _histogram(
         level = sum(abs(row.value - other) < reach / 20 for other in placed)
         placed.append(row.value)
         height = top * (1 + rise * (0.8 + level))
-        mark = plan_mark(study.plans.index(row.plan), 7.5, line=1.1)
+        mark = plan_mark(study.compared.index(row.plan), 7.5, line=1.1)
         axes.plot([row.value] * 2, [0, height], markevery=[1], clip_on=False, **mark)
     margin = max(0.06 * reach, 1.4 if whole and reach < 6 else 0.7 * whole)
     left, right = values.min() - margin, values.max() + margin
@@ -153,21 +156,22 @@ def _boxes(axes: Axes, left: Any, right: Any, bottom: Any, top: Any, colour: str
     axes.add_collection(PathCollection([outline], color=colour, linewidth=0.2))
 
 
-def shares_figure(study: StudyResults, election: str) -> Exhibit:
+def shares_figure(study: Study, election: str, ensemble: Ensemble | None = None) -> Chart:
     """Each district's vote share, from the lowest to the highest."""
     party, *others = study.parties(election)
     caption = (
         f"Each plan's districts are lined up from the least to the most {party}. "
         + ("A district above 50% is won by that party. " if len(others) == 1 else "")
-        + _reading(study)
+        + _reading(ensemble)
     )
-    if study.main and study.plans:
+    if ensemble and study.compared:
         caption += (
             " A typical plan's marks mostly lie in the boxes. Marks that jump from below them to "
             "above them mean that one party's voters are more concentrated than in sampled plans."
         )
     return _ranked(
         study,
+        ensemble,
         {"election": election, "statistic": "share"},
         0.5 if len(others) == 1 else None,
         f"{short(party)} share of the vote",
@@ -175,15 +179,16 @@ def shares_figure(study: StudyResults, election: str) -> Exhibit:
     )
 
 
-def minority_figure(study: StudyResults, group: str) -> Exhibit:
+def minority_figure(study: Study, group: str, ensemble: Ensemble | None = None) -> Chart:
     """Each district's minority share, from the lowest to the highest."""
     line = study.settings.analysis.opportunity_share
     caption = (
         "Each plan's districts are lined up by the group's share of the voting-age population. "
-        f"{_reading(study)} A dashed line marks {setting(line)} if any district comes near it."
+        f"{_reading(ensemble)} A dashed line marks {setting(line)} if any district comes near it."
     )
     return _ranked(
         study,
+        ensemble,
         {"group": group, "statistic": "minority_share"},
         line,
         f"Voting-age share: {short(group)}",
@@ -191,30 +196,33 @@ def minority_figure(study: StudyResults, group: str) -> Exhibit:
     )
 
 
-def _reading(study: StudyResults) -> str:
-    if not study.main:
+def _reading(ensemble: Ensemble | None) -> str:
+    if not ensemble:
         return ""
     return "The boxes show the shares that sampled plans have at each place in the line."
 
 
 def _ranked(
-    study: StudyResults,
+    study: Study,
+    ensemble: Ensemble | None,
     key: dict[str, str],
     line: float | None,
     label: str,
     texts: tuple[str, str, str],
-) -> Exhibit:
+) -> Chart:
+    if not (ensemble or study.compared):
+        raise InputError("The study has neither an ensemble nor a given plan to draw.")
     ranks = pd.DataFrame({"rank": np.arange(1, study.districts + 1)})
-    if study.main:
-        usual = study.main.table("summary", **key)[["rank", *QUANTILES]]
+    if ensemble:
+        usual = ensemble.table("summary", **key)[["rank", *QUANTILES]]
         ranks = ranks.merge(usual, on="rank")
-    given = study.values(**key)
-    columns = [f"plan: {plan}" for plan in study.drawn]
-    for plan, column in zip(study.drawn, columns, strict=True):
+    given = study.table("plan-statistics", **key)
+    columns = [f"plan: {plan}" for plan in study.shown]
+    for plan, column in zip(study.shown, columns, strict=True):
         ranks[column] = where(given, plan=plan).sort_values("rank")["value"].to_numpy()
     panels = [ranks]
     if study.districts > 1.5 * CLOSE_UP and line is not None:
-        crossing = (ranks["q50" if study.main else columns[0]] < line).sum()
+        crossing = (ranks["q50" if ensemble else columns[0]] < line).sum()
         first = np.clip(crossing - CLOSE_UP // 2, 0, study.districts - CLOSE_UP)
         panels.append(ranks[first : first + CLOSE_UP])
     with drawing(1.3 + 2.4 * len(panels), nrows=len(panels), squeeze=False) as (figure, grid):
@@ -225,8 +233,8 @@ def _ranked(
             grid[0, 0].set_title(f"All {study.districts} districts")
             grid[1, 0].set_title(f"Close-up of {CLOSE_UP} of them")
         grid[-1, 0].set_xlabel("Districts, from the lowest share to the highest")
-        legend(figure, BANDS if study.main else {}, study.drawn)
-        return exhibit(study, study.main, figure, texts[0], ranks, *texts[1:])
+        legend(figure, BANDS if ensemble else {}, study.shown)
+        return stamped(study, ensemble, figure, texts[0], ranks, *texts[1:])
 
 
 def _rank_panel(axes: Axes, ranks: pd.DataFrame, plans: list[str], line: float | None) -> None:
@@ -249,7 +257,7 @@ def _rank_panel(axes: Axes, ranks: pd.DataFrame, plans: list[str], line: float |
     axes.yaxis.set_major_formatter(_percent_tick)
 
 
-def swing_figure(study: StudyResults, ensemble: EnsembleResults, election: str) -> Exhibit:
+def swing_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
     """Seats as the statewide vote moves: the figure in which a "firewall" shows."""
     party = study.parties(election)[0]
     usual = ensemble.table("swing", election=election)
@@ -262,10 +270,10 @@ def swing_figure(study: StudyResults, ensemble: EnsembleResults, election: str) 
             edges = data[low] - 0.3, data[high] + 0.3  # so that a band of one count can be seen
             axes.fill_between(share, *edges, color=colour, step="mid", linewidth=0)
         every = max(1, len(share) // 8)
-        for position, plan in enumerate(study.drawn):
+        for position, plan in enumerate(study.shown):
             data[f"plan: {plan}"] = seats = where(given, plan=plan)["seats"].to_numpy()
             mark = plan_mark(position, 5.5, line=1.3)
-            start = position * every // len(study.drawn)
+            start = position * every // len(study.shown)
             axes.plot(share, seats, drawstyle="steps-mid", markevery=(start, every), **mark)
         axes.axhline(study.districts / 2, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
         axes.axvline(actual, color=GREY, linewidth=0.8)
@@ -284,15 +292,15 @@ def swing_figure(study: StudyResults, ensemble: EnsembleResults, election: str) 
         axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(_percent_tick)
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-        legend(figure, BANDS, study.drawn)
+        legend(figure, BANDS, study.shown)
         caption = (
             "Every district's vote is shifted by the same amount, and the seats are counted again. "
             "The bands show the sampled plans; the dashed line is half of the seats."
         )
-        if study.plans:
+        if study.compared:
             caption += (
                 " A line that leaves the bands as a party's vote falls keeps seats that sampled "
                 "plans would lose: a pattern known as a firewall."
             )
         title = f"Seats if the vote of {election} had shifted"
-        return exhibit(study, ensemble, figure, f"swing-{slug(election)}", data, title, caption)
+        return stamped(study, ensemble, figure, f"swing-{slug(election)}", data, title, caption)

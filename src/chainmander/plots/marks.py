@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from chainmander.ensemble.ensemble import Ensemble
 from chainmander.plots.style import (
     BLUE,
     GREEN,
@@ -18,10 +19,9 @@ from chainmander.plots.style import (
     SKY,
     VERMILION,
     YELLOW,
-    Exhibit,
-    publish,
+    Chart,
 )
-from chainmander.report.results import EnsembleResults, StudyResults
+from chainmander.study import Study
 
 BARS, INNER, OUTER = "#b4bec9", "#a7b3c0", "#dfe4ea"
 # Shape as well as colour tells plans apart, so that a page printed in grey still reads.
@@ -83,23 +83,24 @@ def legend(
         key.remove()
 
 
-def exhibit(
-    study: StudyResults,
-    ensemble: EnsembleResults | None,
+def stamped(
+    study: Study,
+    ensemble: Ensemble | None,
     figure: Figure,
     name: str,
     data: pd.DataFrame,
     title: str,
     caption: str,
-) -> Exhibit:
-    """Publish a figure with a line that says what it is, since copies travel without the page."""
+) -> Chart:
+    """Finish a figure with a line that says what it is, since copies travel without the page."""
     parts = [
         short(study.name),
         short(title, 56),
         *([f"{short(ensemble.name, 20)} ensemble"] if ensemble else []),
+        *(["imported"] if ensemble and ensemble.imported else []),
     ]
     stamp, colour = " \N{MIDDLE DOT} ".join(parts), MUTED
     if ensemble and ensemble.withheld:
         stamp, colour = f"{stamp}\nNot a finding: this ensemble {ensemble.flaw}.", VERMILION
     figure.supxlabel(stamp, color=colour, fontsize=7.5, x=0.995, ha="right")
-    return publish(figure, study.figures, name, data, title=title, caption=caption)
+    return Chart(figure, name, data, title, caption)

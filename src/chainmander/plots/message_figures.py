@@ -10,14 +10,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from chainmander.decoding.result import SUCCESS
-from chainmander.plots.style import BLUE, INK, VERMILION, Exhibit, drawing, publish
+from chainmander.plots.style import BLUE, INK, VERMILION, Chart, Exhibit, drawing, publish
 from chainmander.prose import SHOWN_SPACE
 
 STARTS = {"random": "From a random key", "frequency": "From the frequency-matched key"}
 TRACED = 30
 
 
-def _trace(experiment: dict[str, Any], folder: Path) -> Exhibit:
+def _trace(experiment: dict[str, Any]) -> Chart:
     steps, rows = experiment["trace_steps"], []
     with drawing(height=3.2, ncols=2, sharey=True) as (figure, panels):
         for axes, (start, title) in zip(panels, STARTS.items(), strict=True):
@@ -43,9 +43,8 @@ def _trace(experiment: dict[str, Any], folder: Path) -> Exhibit:
             loc="outside lower center",
             ncols=3,
         )
-        return publish(
+        return Chart(
             figure,
-            folder,
             "plausibility",
             pd.DataFrame(rows, columns=["start", "run", "step", "log_plausibility"]),
             title="Plausibility along each run",
@@ -54,7 +53,7 @@ def _trace(experiment: dict[str, Any], folder: Path) -> Exhibit:
         )
 
 
-def _errors(experiment: dict[str, Any], folder: Path) -> Exhibit:
+def _errors(experiment: dict[str, Any]) -> Chart:
     rows = []
     with drawing(height=2.4, ncols=2, sharey=True) as (figure, panels):
         for axes, (start, title) in zip(panels, STARTS.items(), strict=True):
@@ -68,9 +67,8 @@ def _errors(experiment: dict[str, Any], folder: Path) -> Exhibit:
             rows += [(start, run + 1, error) for run, error in enumerate(errors)]
         panels[0].set_ylabel("Runs")
         panels[0].yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        return publish(
+        return Chart(
             figure,
-            folder,
             "runs",
             pd.DataFrame(rows, columns=["start", "run", "error"]),
             title="Where the runs end",
@@ -79,7 +77,7 @@ def _errors(experiment: dict[str, Any], folder: Path) -> Exhibit:
         )
 
 
-def _heat_map(bigrams: pd.DataFrame, folder: Path) -> Exhibit:
+def _heat_map(bigrams: pd.DataFrame) -> Chart:
     letters = [letter.replace(" ", SHOWN_SPACE) for letter in bigrams["first"].unique()]
     matrix = bigrams["probability"].to_numpy().reshape(len(letters), -1)
     with drawing(height=5.2) as (figure, axes):
@@ -90,9 +88,8 @@ def _heat_map(bigrams: pd.DataFrame, folder: Path) -> Exhibit:
         axes.tick_params(length=0)
         axes.set(xlabel="Second letter, y", ylabel="First letter, x")
         figure.colorbar(image, label="T(x, y)", shrink=0.7, ticks=[0, 0.01, 0.1, 0.25, 0.5, 1])
-        return publish(
+        return Chart(
             figure,
-            folder,
             "bigrams",
             bigrams,
             title="The corpus's bigram matrix",
@@ -105,8 +102,9 @@ def experiment_figures(
     experiment: dict[str, Any], bigrams: pd.DataFrame | Path, folder: Path
 ) -> dict[str, Exhibit]:
     table = bigrams if isinstance(bigrams, pd.DataFrame) else pd.read_parquet(bigrams)
-    return {
-        "trace": _trace(experiment, folder),
-        "errors": _errors(experiment, folder),
-        "bigrams": _heat_map(table, folder),
+    charts = {
+        "trace": _trace(experiment),
+        "errors": _errors(experiment),
+        "bigrams": _heat_map(table),
     }
+    return {name: publish(chart, folder) for name, chart in charts.items()}

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +48,28 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """How a notebook shows the figure, whether or not pyplot has been started."""
+        self.savefig(image := BytesIO(), format="png", dpi=120)
+        return image.getvalue()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure that has been drawn but not saved, with the words and numbers that go with it."""
+
+    figure: Figure
+    name: str
+    """The name of its files, without a suffix."""
+    data: pd.DataFrame
+    title: str
+    caption: str
+
+
 @dataclass(frozen=True)
 class Exhibit:
-    """A finished figure, as the `figure` macro shows it."""
+    """A saved figure, as a page's `figure` macro shows it."""
 
     title: str
     caption: str
@@ -61,24 +81,30 @@ class Exhibit:
 
 @contextmanager
 def drawing(height: float = 3.2, **subplots: Any) -> Iterator[tuple[Figure, Any]]:
-    """Yield a figure and its axes in the house style. Call `publish` inside the block."""
+    """Draw in the house style, whatever the user's own Matplotlib settings.
+
+    Args:
+        height: The figure's height in inches.
+        subplots: Arguments of `Figure.subplots`.
+
+    Yields:
+        The figure and its axes.
+    """
     with matplotlib.style.context(["default", _STYLE]):
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        figure = _Figure(figsize=(WIDTH, height), layout="constrained")
         yield figure, figure.subplots(**subplots)
 
 
-def publish(
-    figure: Figure, folder: Path, name: str, data: pd.DataFrame, *, title: str, caption: str
-) -> Exhibit:
-    """Save `name`.svg, .pdf and .csv in `folder`, which must lie beside the page."""
-    write_spreadsheet(data, folder / f"{name}.csv")
-    if engine := figure.get_layout_engine():  # once, instead of once for each format
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-    svg = folder / f"{name}.svg"
-    figure.savefig(svg, metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-    figure.savefig(
-        folder / f"{name}.pdf", metadata={"CreationDate": None, "Creator": None, "Producer": None}
-    )
+def publish(chart: Chart, folder: Path) -> Exhibit:
+    """Save `chart` as SVG, PDF and CSV files in `folder`, which must lie beside the page."""
+    figure, svg = chart.figure, folder / f"{chart.name}.svg"
+    write_spreadsheet(chart.data, svg.with_suffix(".csv"))
+    with matplotlib.style.context(["default", _STYLE]):
+        if engine := figure.get_layout_engine():  # once, instead of once for each format
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        figure.savefig(svg, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+        figure.savefig(svg.with_suffix(".pdf"), metadata=undated)
     image = "data:image/svg+xml;base64," + b64encode(svg.read_bytes()).decode()
-    return Exhibit(title, caption, image, f"{folder.name}/{name}")
+    return Exhibit(chart.title, chart.caption, image, f"{folder.name}/{chart.name}")

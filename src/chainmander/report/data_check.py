@@ -23,7 +23,7 @@ from chainmander.plots.style import (
     ORANGE,
     PALE,
     VERMILION,
-    Exhibit,
+    Chart,
     drawing,
     publish,
 )
@@ -63,7 +63,9 @@ def write_data_check(
         elections=votes["elections"],
         plans=plans,
         sources=list(sources.values()),
-        map=_map(table, graph, Path(figures)) if isinstance(table, gpd.GeoDataFrame) else None,
+        map=publish(_map(table, graph), Path(figures))
+        if isinstance(table, gpd.GeoDataFrame)
+        else None,
         some=some,
     )
 
@@ -88,7 +90,7 @@ def _region_sizes(region: pd.Series) -> dict[str, int]:
     }
 
 
-def _map(units: gpd.GeoDataFrame, graph: dict[str, Any], folder: Path) -> Exhibit:
+def _map(units: gpd.GeoDataFrame, graph: dict[str, Any]) -> Chart:
     polygons, repairs = units.geometry.set_axis(units["id"]), graph["repairs"]
     repaired = polygons.index.isin(
         [unit["id"] for unit in repairs["invalid"] + repairs["refitted"]]
@@ -120,9 +122,8 @@ def _map(units: gpd.GeoDataFrame, graph: dict[str, Any], folder: Path) -> Exhibi
         if keys:
             figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
         caption = "A line joins the nearest points of its two units; a short one shows as a dot."
-        return publish(
+        return Chart(
             figure,
-            folder,
             "changes",
             pd.DataFrame(rows, columns=["change", "unit", "neighbour"]),
             title="Bridges and repairs" if keys else "The units",

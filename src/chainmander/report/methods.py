@@ -4,10 +4,12 @@ import math
 from typing import Any
 
 from chainmander.config.base import slug
+from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series, setting
+from chainmander.report import imported
 from chainmander.report.reading import copies
-from chainmander.report.results import EnsembleResults, StudyResults, Table
-from chainmander.report.wording import Cell
+from chainmander.report.wording import Cell, Table
+from chainmander.study import Study
 
 _SAMPLERS = {
     "cycle_walk": (
@@ -20,7 +22,7 @@ _SAMPLERS = {
 }
 
 
-def rules(ensemble: EnsembleResults) -> str:
+def rules(ensemble: Ensemble) -> str:
     """Which plans an ensemble allows, and which of those it prefers."""
     info = ensemble.info
     sentences = [
@@ -37,26 +39,15 @@ def rules(ensemble: EnsembleResults) -> str:
     elif info["tree_weight"] == 0:
         sentences.append("Apart from any score below, all such plans are equally likely.")
     sentences += [
-        _region_rule(region, weight, info["tree_weight"])
+        f"Each {region} is {'more' if weight > 1 else 'less'} likely to be kept whole: an edge "
+        f"inside one has weight {weight:.4g} in the spanning trees."
         for region, weight in info["region_weights"].items()
         if weight != 1
     ]
     return " ".join(sentences)
 
 
-def _region_rule(region: str, weight: float, tree_weight: float) -> str:
-    if not tree_weight:
-        return (
-            f"The weight of {weight:.4g} for edges inside a {region} has no effect on which plans "
-            "are likely, because spanning trees do not count in this target."
-        )
-    return (
-        f"Each {region} is {'more' if weight > 1 else 'less'} likely to be kept whole: an edge "
-        f"inside one has weight {weight:.4g} in the spanning trees."
-    )
-
-
-def sampling(ensemble: EnsembleResults) -> str:
+def sampling(ensemble: Ensemble) -> str:
     """How an ensemble's plans were drawn."""
     info = ensemble.info
     if ensemble.listed:
@@ -86,7 +77,7 @@ def sampling(ensemble: EnsembleResults) -> str:
     )
 
 
-def terms(ensemble: EnsembleResults) -> Table | None:
+def terms(ensemble: Ensemble) -> Table | None:
     """The terms of an ensemble's score."""
     rows = [
         [
@@ -103,11 +94,11 @@ def terms(ensemble: EnsembleResults) -> Table | None:
     return Table("Terms of the score", header, rows) if rows else None
 
 
-def _mean(ensemble: EnsembleResults, term: dict[str, Any]) -> float:
+def _mean(ensemble: Ensemble, term: dict[str, Any]) -> float:
     return ensemble.rows("summary", statistic=f"score_{term['name']}")[0].mean
 
 
-def _misses_goal(ensemble: EnsembleResults, term: dict[str, Any]) -> bool:
+def _misses_goal(ensemble: Ensemble, term: dict[str, Any]) -> bool:
     if term["goal"] is None or math.isclose(mean := _mean(ensemble, term), term["goal"]):
         return False
     return (mean > term["goal"]) == (term["better"] == "lower")
@@ -117,8 +108,6 @@ def _role(term: dict[str, Any]) -> str:
     notes = [f"{term['better']} is better"]
     if not term["weight"] and term["goal"] is None and term["limit"] is None:
         notes.append("measured only")
-    if term["weight"] < 0:
-        notes.append("the negative weight makes worse plans likelier")
     if term["refers_to"]:
         notes.append(f"refers to the given plan {quoted(term['refers_to'])}")
     return "; ".join(notes)
@@ -128,18 +117,20 @@ def _figure(value: float | None) -> str:
     return MISSING if value is None else f"{value:,.5g}"
 
 
-def cautions(study: StudyResults, ensemble: EnsembleResults) -> list[str]:
+def cautions(study: Study, ensemble: Ensemble) -> list[str]:
     """What a reader must know of an ensemble before relying on it."""
+    if ensemble.imported:
+        return [f"{imported.origin(ensemble)} {imported.broken_rules(ensemble)}"]
     name, found = quoted(ensemble.name), copies(study, ensemble)
     if not ensemble.info["exact"]:
         found.append(
             f"The ensemble {name} comes from an approximate sampler, so its plans follow the "
             "stated rules but may not have the stated probabilities."
         )
-    if ensemble.references:
+    if referred := _referred(ensemble):
         found.append(
             f"A goal or term of the ensemble {name} refers to the given plan "
-            f"{referred(ensemble)}, so that ensemble is not independent of it."
+            f"{referred}, so that ensemble is not independent of it."
         )
     return found + [
         f"The ensemble {name} misses a goal: {term['description']} averages "
@@ -149,12 +140,13 @@ def cautions(study: StudyResults, ensemble: EnsembleResults) -> list[str]:
     ]
 
 
-def referred(ensemble: EnsembleResults) -> str:
+def _referred(ensemble: Ensemble) -> str:
     """The given plans that an ensemble's rules refer to, as a list in prose."""
-    return series([quoted(plan) for plan in ensemble.references])
+    plans = {term["refers_to"] for term in ensemble.info["terms"] if term["refers_to"]}
+    return series([quoted(plan) for plan in sorted(plans)])
 
 
-def elections(study: StudyResults) -> Table:
+def elections(study: Study) -> Table:
     """Each election's totals, and how its votes were arrived at."""
     rows = [
         [
@@ -167,7 +159,7 @@ def elections(study: StudyResults) -> Table:
     return Table("Elections", ["Election", "Votes counted", "Origin"], rows, text=3)
 
 
-def adjustment(study: StudyResults, name: str) -> str:
+def adjustment(study: Study, name: str) -> str:
     """What a reader must know of an election whose votes are not simply those of a full contest."""
     (election,) = (e for e in study.json("checks/votes")["elections"] if e["election"] == name)
     fit = election["imputation"]
@@ -182,7 +174,7 @@ def adjustment(study: StudyResults, name: str) -> str:
     return "No allowance is made for uncontested races." if election["as_cast"] else ""
 
 
-def preparation(study: StudyResults) -> str:
+def preparation(study: Study) -> str:
     """What was changed on the way from the files to the graph."""
     graph = study.json("checks/graph")
     repairs = graph["repairs"] or {"invalid": [], "refitted": []}
@@ -200,11 +192,11 @@ def preparation(study: StudyResults) -> str:
     return f"Preparing the map {series(done)}." if done else ""
 
 
-def _plan_checks(study: StudyResults) -> list[dict[str, Any]]:
+def _plan_checks(study: Study) -> list[dict[str, Any]]:
     return [study.json(f"checks/plans/{slug(plan)}") for plan in study.settings.plans]
 
 
-def given_plans(study: StudyResults) -> Table:
+def given_plans(study: Study) -> Table:
     """Each given plan as it lies on the study's units."""
     rows = []
     for plan in _plan_checks(study):
@@ -222,7 +214,7 @@ def given_plans(study: StudyResults) -> Table:
     return Table("Given plans, on these units", [*header, "People moved to fit the units"], rows)
 
 
-def sources(study: StudyResults) -> dict[str, list[str]]:
+def sources(study: Study) -> dict[str, list[str]]:
     """The names of the files read, under the credit for each, or under "" where none was given."""
     checks = [study.json("checks/graph"), study.json("checks/votes"), *_plan_checks(study)]
     files = {source["sha256"]: source for check in checks for source in check["sources"]}

@@ -8,24 +8,27 @@ that no votes were looked at only where that is nothing but the people and the m
 import numpy as np
 import pandas as pd
 
+from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import quoted, series
-from chainmander.report.results import EnsembleResults, StudyResults
+from chainmander.study import Study
 
 _MEASURES = {"sizes": "their areas and borders", "outlines": "their outlines"}
 
 
-def is_blind(study: StudyResults, ensemble: EnsembleResults) -> bool:
+def is_blind(study: Study, ensemble: Ensemble) -> bool:
     """Whether the sampler is known to have read only the population and the map."""
     return "read" in ensemble.info and not beyond_the_map(ensemble) and not copies(study, ensemble)
 
 
-def drawn(study: StudyResults) -> str:
+def drawn(study: Study) -> str:
     """What to call the featured ensemble's plans."""
+    if study.main and study.main.imported:
+        return "imported plans"
     blind = study.main and is_blind(study, study.main)
     return f"plans drawn {'without looking at votes' if blind else 'under the stated rules'}"
 
 
-def beyond_the_map(ensemble: EnsembleResults) -> str:
+def beyond_the_map(ensemble: Ensemble) -> str:
     """What the sampler read besides the population and the map, as a list in prose."""
     if (read := ensemble.info.get("read")) is None:
         return ""
@@ -38,7 +41,7 @@ def beyond_the_map(ensemble: EnsembleResults) -> str:
     )
 
 
-def account(study: StudyResults, ensemble: EnsembleResults) -> str:
+def account(study: Study, ensemble: Ensemble) -> str:
     """Everything that the sampler read, with the columns of the files that it came from."""
     if (read := ensemble.info.get("read")) is None:
         return "The release that drew this ensemble did not record what its sampler read."
@@ -73,15 +76,14 @@ def account(study: StudyResults, ensemble: EnsembleResults) -> str:
     return " ".join(sentences)
 
 
-def copies(study: StudyResults, ensemble: EnsembleResults) -> list[str]:
+def copies(study: Study, ensemble: Ensemble) -> list[str]:
     """A sentence for each column that the sampler read and that equals a party's votes."""
     names = ensemble.info.get("read", {}).get("columns", [])
     columns = pd.read_parquet(study.path / "units.parquet", columns=names).select_dtypes("number")
     return [
         f"The sampler of the ensemble {quoted(ensemble.name)} had the column {quoted(str(name))}, "
         f"which holds the {party} votes of {election}, so its plans were not drawn blind to them."
-        for election in study.elections
-        for party, votes in study.votes(election).groupby("party", sort=False)["votes"]
+        for (election, party), votes in study.votes.items()
         for name, column in columns.items()
         if votes.any() and np.abs(column.to_numpy(float, na_value=0) - votes.to_numpy()).max() < 1
     ]

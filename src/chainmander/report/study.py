@@ -8,40 +8,47 @@ from chainmander import prose
 from chainmander.analysis.inference import tails
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.project import StudySettings
-from chainmander.io.atomic import atomic
-from chainmander.plots import charts
-from chainmander.plots.maps import Atlas
-from chainmander.plots.style import Exhibit
-from chainmander.report import diagnostics, methods, reading, study_tables, summary, wording
+from chainmander.io.atomic import atomic, write_json
+from chainmander.plots.catalogue import chart
+from chainmander.plots.style import Exhibit, publish
+from chainmander.report import (
+    diagnostics,
+    imported,
+    methods,
+    reading,
+    study_tables,
+    summary,
+    wording,
+)
 from chainmander.report.pages import render
-from chainmander.report.results import StudyResults
+from chainmander.study import SETTINGS_FILE, Study
 
 SOFTWARE = ("chainmander", "gerrychain", "numpy", "numba", "arviz-stats")
 
 
 def write_report(folder: str | Path, settings: StudySettings) -> None:
-    """Write report.html, report.figures/ and summary.txt from the results in a study's folder."""
-    study = StudyResults(Path(folder), settings)
-    study.figures.mkdir(exist_ok=True)
+    """Write a study's report.html, report.figures/, summary.txt and settings.json.
+
+    Args:
+        folder: The study's results, which hold every table that the page shows.
+        settings: The settings that they were made from.
+    """
+    study = Study(Path(folder), settings)
+    figures = study.path / "report.figures"
+    figures.mkdir(exist_ok=True)
+
+    def draw(figure: str, **choices: Any) -> Exhibit:
+        return publish(chart(study, figure, **choices), figures)
+
     headline = summary.headline(study)
     measured = study.main.table("summary") if study.main else study.values()
     render(
         "study.html",
         study.path / "report.html",
         study=study,
+        ensembles=list(study.ensembles.values()),
         headline=headline,
-        elections={election: _election_figures(study, election) for election in study.elections},
-        minorities=[
-            charts.minority_figure(study, group)
-            for group in study.groups
-            if study.main or study.plans
-        ],
-        maps=_maps(study),
-        convergence={
-            each.name: diagnostics.convergence_figure(study, each)
-            for each in study.ensembles
-            if not each.listed
-        },
+        draw=draw,
         measures=[
             STATISTICS[name]
             for name in measured.loc[measured["election"] != "", "statistic"].unique()
@@ -52,32 +59,10 @@ def write_report(folder: str | Path, settings: StudySettings) -> None:
     )
     with atomic(study.path / "summary.txt") as scratch:
         scratch.write_bytes(f"{headline}\n".encode())
+    write_json(settings.model_dump(mode="json"), study.path / SETTINGS_FILE)
 
 
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
-    modules = (diagnostics, methods, reading, summary, study_tables, tails, prose, wording)
+    modules = diagnostics, imported, methods, prose, reading, study_tables, summary, tails, wording
     return {module.__name__.rpartition(".")[2]: module for module in modules}
-
-
-def _election_figures(study: StudyResults, election: str) -> dict[str, Exhibit]:
-    figures = {}
-    if study.main or study.plans:
-        figures["shares"] = charts.shares_figure(study, election)
-    if study.main:
-        figures["seats"] = charts.seats_figure(study, study.main, election)
-        figures["measures"] = charts.measures_figure(study, study.main, election)
-        if study.settings.analysis.swing:
-            figures["swing"] = charts.swing_figure(study, study.main, election)
-    return figures
-
-
-def _maps(study: StudyResults) -> dict[str, Any] | None:
-    atlas = Atlas.of(study) if study.main or study.plans else None
-    if atlas is None:
-        return None
-    maps: dict[str, Any] = {plan: [atlas.plan_map(plan)] for plan in study.drawn}
-    if study.main and study.elections:
-        for plan in study.drawn:
-            maps[plan].append(atlas.voters_map(study.main, plan))
-    return {"plans": maps, "samples": study.main and atlas.sample_maps(study.main)}

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from chainmander.analysis.inference.tails import NOT_MEASURED
+from chainmander.analysis.results import records
 from chainmander.analysis.statistics import STATISTICS
+from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import MISSING, amount, capital, chance, number, percent, quoted, setting
-from chainmander.report.results import EnsembleResults, StudyResults, Table, records
 from chainmander.report.wording import (
     FLAGGED,
     NO_VERDICT,
     Cell,
+    Table,
     Tail,
     criterion_name,
     exactly,
@@ -22,6 +24,7 @@ from chainmander.report.wording import (
     tail_cell,
     verdict_cell,
 )
+from chainmander.study import Study
 
 _TAILS = ["Sampled plans as extreme", "Verdict"]
 _USUAL = "Sampled plans, middle 90%"
@@ -32,7 +35,7 @@ def shown(statistic: str, value: float) -> str:
     return percent(value) if STATISTICS[statistic].percent else amount(value)
 
 
-def _usual(ensemble: EnsembleResults, row: Any) -> Cell:
+def _usual(ensemble: Ensemble, row: Any) -> Cell:
     key = {name: getattr(row, name) for name in ("election", "party", "group", "statistic")}
     (usual,) = ensemble.rows("summary", **key)
     return _range(usual)
@@ -45,7 +48,7 @@ def _range(row: Any) -> Cell:
     return Cell(span(*ends), detail)
 
 
-def _compared(study: StudyResults, caption: str, first: str, rows: list[tuple[Any, Any]]) -> Table:
+def _compared(study: Study, caption: str, first: str, rows: list[tuple[Any, Any]]) -> Table:
     """Rows of (label, statistic), each with the ensemble and the tails where there are any."""
     header = [first, "This plan", *([_USUAL, *_TAILS] if study.main else [])]
     cells = [
@@ -56,25 +59,25 @@ def _compared(study: StudyResults, caption: str, first: str, rows: list[tuple[An
     return Table(caption, header, cells)
 
 
-def _seat_label(study: StudyResults, election: str, party: str) -> Cell:
+def _seat_label(study: Study, election: str, party: str) -> Cell:
     totals = study.totals[election]
     return Cell(election, f"{party}, {percent(totals[party] / sum(totals.values()))} of votes")
 
 
-def _seat_keys(study: StudyResults) -> list[tuple[str, str]]:
+def _seat_keys(study: Study) -> list[tuple[str, str]]:
     return [(election, party) for election in study.elections for party in study.counted(election)]
 
 
-def seats_overview(study: StudyResults) -> Table:
+def seats_overview(study: Study) -> Table:
     """Every plan under every election, at a glance."""
-    header = ["Election", *([_USUAL] if study.main else []), *study.drawn]
+    header = ["Election", *([_USUAL] if study.main else []), *study.shown]
     rows = []
     for election, party in _seat_keys(study):
         key = {"election": election, "party": party, "statistic": "seats"}
         cells = [_seat_label(study, election, party)]
         if study.main:
             cells.append(_range(study.main.rows("summary", **key)[0]))
-        for row in records(study.values(**key))[: len(study.drawn)]:
+        for row in records(study.values(**key))[: len(study.shown)]:
             verdict = verdict_cell(row) if study.main else Cell("")
             lean = f", {row.direction}" if verdict.strong else ""
             cells.append(Cell(number(row.value), verdict.text + lean, verdict.strong))
@@ -82,7 +85,7 @@ def seats_overview(study: StudyResults) -> Table:
     return Table(f"Seats won, of {study.districts}", header, rows)
 
 
-def seats(study: StudyResults, plan: str) -> Table:
+def seats(study: Study, plan: str) -> Table:
     """One plan's seats under every election."""
     rows = [
         (_seat_label(study, election, party), row)
@@ -93,7 +96,7 @@ def seats(study: StudyResults, plan: str) -> Table:
     return _compared(study, f"Seats of the plan {quoted(plan)}", "Election", rows)
 
 
-def measures(study: StudyResults, plan: str, election: str) -> Table:
+def measures(study: Study, plan: str, election: str) -> Table:
     """One plan's partisan measures under one election."""
     rows = [
         (STATISTICS[row.statistic].title, row)
@@ -104,7 +107,7 @@ def measures(study: StudyResults, plan: str, election: str) -> Table:
     return _compared(study, caption, "Measure", rows)
 
 
-def opportunity(study: StudyResults, plan: str) -> Table:
+def opportunity(study: Study, plan: str) -> Table:
     """One plan's count of opportunity districts for each group."""
     rows = records(study.values(plan=plan, statistic="opportunity_districts"))
     line = setting(study.settings.analysis.opportunity_share)
@@ -112,13 +115,15 @@ def opportunity(study: StudyResults, plan: str) -> Table:
     return _compared(study, caption, "Group", [(row.group, row) for row in rows])
 
 
-def swing_tests(ensemble: EnsembleResults, election: str) -> Table:
+def swing_tests(ensemble: Ensemble, election: str) -> Table:
     """One test for each plan over all swings."""
     rows = []
     for row in ensemble.rows("swing-test", election=election):
         cells = [Cell(MISSING)] * 3
         if row.verdict not in NO_VERDICT:
-            overall = Tail(row.plans_as_extreme, row.plans, row.overall_low, row.overall_high)
+            overall = Tail(
+                row.plans_as_extreme, row.plans, row.overall, row.overall_low, row.overall_high
+            )
             cells = [
                 Cell(percent(row.vote_share), f"{row.party} vote"),
                 Cell(number(row.seats), f"mean {number(row.ensemble_mean, 1)}"),
@@ -129,7 +134,7 @@ def swing_tests(ensemble: EnsembleResults, election: str) -> Table:
     return Table(f"One test over all shifts of {election}", header, rows)
 
 
-def criteria(ensemble: EnsembleResults, plan: str) -> Table:
+def criteria(ensemble: Ensemble, plan: str) -> Table:
     """One plan and the ensemble on the legal criteria; the ensemble alone when `plan` is blank."""
     rows = []
     for row in ensemble.rows("criteria", plan=plan):
@@ -157,7 +162,7 @@ def _standing(row: Any) -> Cell:
     return Cell(f"{quality(row)} than most", tail_cell(row).text, strong=True)
 
 
-def _featured(study: StudyResults, rows: list[Any]) -> list[tuple[Cell, Any]]:
+def _featured(study: Study, rows: list[Any]) -> list[tuple[Cell, Any]]:
     """Label the rows that a long table keeps: all seats, then the first election's measures."""
     counted = _seat_keys(study)
     kept = [
@@ -176,7 +181,7 @@ def _featured(study: StudyResults, rows: list[Any]) -> list[tuple[Cell, Any]]:
     return labelled
 
 
-def local_tests(study: StudyResults, ensemble: EnsembleResults, plan: str) -> Table:
+def local_tests(study: Study, ensemble: Ensemble, plan: str) -> Table:
     """The tests that need no mixing. Without their guarantee, the numbers are not p-values."""
     (status,) = ensemble.rows("local-plans", plan=plan)
     rows = [
@@ -207,9 +212,9 @@ def _two_figures(p: float) -> str:
     return np.format_float_positional(p, 2, fractional=False, trim="-")
 
 
-def sensitivity(study: StudyResults, plan: str) -> Table:
+def sensitivity(study: Study, plan: str) -> Table:
     """One plan's findings under each ensemble."""
-    names = [ensemble.name for ensemble in study.ensembles]
+    names = [ensemble.name for ensemble in study.ensembles.values()]
     columns = [
         _featured(study, study.rows("sensitivity", plan=plan, ensemble=name)) for name in names
     ]

@@ -4,10 +4,11 @@ from collections import Counter
 from typing import Any
 
 from chainmander.analysis.inference.tails import NOT_MEASURED
+from chainmander.analysis.results import records
 from chainmander.analysis.statistics import STATISTICS
-from chainmander.prose import number, party_name, percent, plural, quoted, series, setting
+from chainmander.ensemble.ensemble import Ensemble
+from chainmander.prose import chance, number, party_name, percent, plural, quoted, series, setting
 from chainmander.report.reading import drawn
-from chainmander.report.results import EnsembleResults, StudyResults, records
 from chainmander.report.wording import (
     FLAGGED,
     NO_VERDICT,
@@ -20,6 +21,7 @@ from chainmander.report.wording import (
     smaller_tail,
     span,
 )
+from chainmander.study import Study
 
 _AS_EXTREME = {"high": "as many or more", "low": "as few or fewer"}
 _WORDS = {
@@ -36,10 +38,10 @@ _VERDICTS = {
 }
 
 
-def headline(study: StudyResults) -> str:
+def headline(study: Study) -> str:
     """What the study found about its first plan under its first election."""
-    if study.plans and study.elections:
-        return seats_finding(study, study.plans[0], study.elections[0])
+    if study.compared and study.elections:
+        return seats_finding(study, study.compared[0], study.elections[0])
     if study.main and study.main.withheld:
         return f"The ensemble {quoted(study.main.name)} {study.main.flaw}, so nothing is concluded."
     if study.main and study.elections:
@@ -47,12 +49,12 @@ def headline(study: StudyResults) -> str:
     if study.main:
         return _criteria_finding(study, study.main)
     return (
-        f"This study divides {plural(len(study.units), 'unit')} into "
+        f"This study divides {plural(len(study.population), 'unit')} into "
         f"{plural(study.districts, 'district')}. It has no ensemble, so nothing is compared."
     )
 
 
-def seats_finding(study: StudyResults, plan: str, election: str) -> str:
+def seats_finding(study: Study, plan: str, election: str) -> str:
     """How many seats a plan gives the first party, and how often sampled plans do the same."""
     party = study.parties(election)[0]
     (row,) = records(study.values(plan=plan, election=election, party=party, statistic="seats"))
@@ -69,13 +71,15 @@ def seats_finding(study: StudyResults, plan: str, election: str) -> str:
         row.plans_at_least + row.plans_at_most - row.plans,
         row.at_least + row.at_most - 1,
     )
-    if share >= 0.5 if study.main.listed else 2 * count >= row.plans:
+    if round(share, 10) >= 0.5:
         alike = "the same number"
     else:
         count, share = smaller_tail(row).plans_in_tail, min(row.at_least, row.at_most)
         alike = _AS_EXTREME[side(row)]
     if study.main.listed:
         clause = of_the_list(count, row.plans, share, "give", alike)
+    elif study.main.weights is not None and 0 < count < row.plans:
+        clause = f"by weight, {chance(share)} of the {drawn(study)} give {alike}"
     else:
         clause = f"{frequency(count, row.plans)} {drawn(study)} give{'s' * (count <= 1)} {alike}"
     verdict = _VERDICTS[row.verdict]
@@ -84,11 +88,11 @@ def seats_finding(study: StudyResults, plan: str, election: str) -> str:
     return f"{opening}; {clause}. {verdict}"
 
 
-def precision(study: StudyResults) -> str:
+def precision(study: Study) -> str:
     """What the ensemble usually gives, and how sure the headline's share is."""
-    if not (study.plans and study.elections and study.main) or study.main.withheld:
+    if not (study.compared and study.elections and study.main) or study.main.withheld:
         return ""
-    row = _seat_rows(study, study.plans[0])[0]
+    row = _seat_rows(study, study.compared[0])[0]
     totals = study.totals[row.election]
     plans = drawn(study) if study.main.listed else f"the {number(row.plans)} sampled plans"
     sentence = (
@@ -104,11 +108,11 @@ def precision(study: StudyResults) -> str:
     return sentence
 
 
-def corroboration(study: StudyResults) -> list[tuple[str, str, str]]:
+def corroboration(study: Study) -> list[tuple[str, str, str]]:
     """What else bears on the first plan: the section, its subject, and a sentence."""
-    if not (study.plans and study.main) or study.main.withheld:
+    if not (study.compared and study.main) or study.main.withheld:
         return []
-    plan, points = study.plans[0], []
+    plan, points = study.compared[0], []
     if study.elections:
         election, seats = study.elections[0], _seat_rows(study, plan)
         if len(seats) > 1:
@@ -131,7 +135,7 @@ def corroboration(study: StudyResults) -> list[tuple[str, str, str]]:
     return [*points, ("criteria", "Legal criteria", _on_criteria(study.main, plan))]
 
 
-def _seat_rows(study: StudyResults, plan: str) -> list[Any]:
+def _seat_rows(study: Study, plan: str) -> list[Any]:
     """The first party's seats in each election."""
     seats = study.values(plan=plan, statistic="seats")
     return [records(seats, election=election)[0] for election in study.elections]
@@ -161,7 +165,7 @@ def _on_swing(row: Any) -> str:
     return sentence
 
 
-def _on_groups(study: StudyResults, rows: list[Any]) -> str:
+def _on_groups(study: Study, rows: list[Any]) -> str:
     parts = [
         _WORDS[row.verdict]
         + (f" ({row.direction})" if row.verdict in FLAGGED else "")
@@ -172,7 +176,7 @@ def _on_groups(study: StudyResults, rows: list[Any]) -> str:
     return f"Its number of districts where a group reaches {line} is {series(parts)}."
 
 
-def _on_criteria(ensemble: EnsembleResults, plan: str) -> str:
+def _on_criteria(ensemble: Ensemble, plan: str) -> str:
     rows = ensemble.rows("criteria", plan=plan)
     sentence = _on_measured_criteria([row for row in rows if row.verdict != NOT_MEASURED])
     absent = [criterion_name(row.criterion) for row in rows if row.verdict == NOT_MEASURED]
@@ -193,7 +197,7 @@ def _on_measured_criteria(rows: list[Any]) -> str:
     return f"It is {_tally(rows, 'on')}."
 
 
-def _ensemble_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
+def _ensemble_finding(study: Study, ensemble: Ensemble) -> str:
     election = study.elections[0]
     party = study.parties(election)[0]
     (row,) = ensemble.rows("summary", election=election, party=party, statistic="seats")
@@ -204,11 +208,11 @@ def _ensemble_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
     )
 
 
-def _criteria_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
+def _criteria_finding(study: Study, ensemble: Ensemble) -> str:
     row = ensemble.rows("criteria", criterion="cut_edges")[0]
-    if not study.plans:
+    if not study.compared:
         return (
-            f"This study drew {plural(ensemble.convergence['plans'], 'plan')} of "
+            f"This study has {plural(ensemble.convergence['plans'], 'plan')} of "
             f"{plural(study.districts, 'district')}. It has no election and no plan to compare."
         )
     opening = (
@@ -220,6 +224,8 @@ def _criteria_finding(study: StudyResults, ensemble: EnsembleResults) -> str:
     tail, alike = smaller_tail(row), _AS_EXTREME[side(row)]
     if ensemble.listed:
         clause = of_the_list(tail.plans_in_tail, row.plans, tail.low, "separate", alike)
+    elif ensemble.weights is not None and 0 < tail.plans_in_tail < row.plans:
+        clause = f"by weight, {chance(tail.share)} of the sampled plans separate {alike}"
     else:
         clause = f"{frequency(tail.plans_in_tail, row.plans)} sampled plans separate {alike}"
     verdict = f"In this, the plan is {_WORDS[row.verdict]}. The study has no election."

@@ -1,5 +1,6 @@
 """Numbers and verdicts in words. No share of plans is ever rounded to none or to all."""
 
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any, NamedTuple
 
@@ -12,6 +13,16 @@ _CRITERIA = {
     "districts_in_pieces": "contiguity",
     "polsby_popper": "compactness",
 }
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose cells are already worded. The first `text` columns are aligned left."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[Any]]
+    text: int = 1
 
 
 class Cell(NamedTuple):
@@ -71,6 +82,7 @@ class Tail(NamedTuple):
 
     plans_in_tail: float
     plans: float
+    share: float
     low: float
     high: float
 
@@ -82,7 +94,7 @@ class Tail(NamedTuple):
         if self.plans_in_tail == 0:
             share, detail = f"none of {number(self.plans)}", "exact"
         else:
-            share = exactly(self.low) if exact else chance(self.plans_in_tail / self.plans)
+            share = exactly(self.share) if exact else chance(self.share)
             detail = f"exact: {number(self.plans_in_tail)} of {number(self.plans)} plans"
         return Cell(f"{share} {suffix}".strip(), detail if exact else interval(self.low, self.high))
 
@@ -95,8 +107,10 @@ def side(row: Any) -> str:
 def smaller_tail(row: Any) -> Tail:
     """The tail on the plan's side of the ensemble, from a row of outliers."""
     if side(row) == "high":
-        return Tail(row.plans_at_least, row.plans, row.at_least_low, row.at_least_high)
-    return Tail(row.plans_at_most, row.plans, row.at_most_low, row.at_most_high)
+        return Tail(
+            row.plans_at_least, row.plans, row.at_least, row.at_least_low, row.at_least_high
+        )
+    return Tail(row.plans_at_most, row.plans, row.at_most, row.at_most_low, row.at_most_high)
 
 
 def tail_cell(row: Any) -> Cell:

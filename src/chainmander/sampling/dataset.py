@@ -20,16 +20,20 @@ DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip su
 _LABELS_IN_A_GROUP = 2**19  # the writer needs about 15 bytes for each label of a row group
 
 
+def as_lists(assignments: np.ndarray) -> pa.Array:
+    """`assignments`, shaped (plan, unit), as a Parquet column. `assignments_of` undoes it."""
+    starts = np.arange(len(assignments) + 1, dtype=np.int32) * assignments.shape[1]
+    return pa.ListArray.from_arrays(starts, assignments.ravel())
+
+
 def encode_part(
     columns: Mapping[str, np.ndarray],
     assignments: np.ndarray,
     notes: Mapping[str, str] | None = None,
 ) -> bytes:
     """A Parquet file of plans, given as (plan, unit), and of one value for each in `columns`."""
-    starts = np.arange(len(assignments) + 1, dtype=np.int32) * assignments.shape[1]
-    lists = pa.ListArray.from_arrays(starts, assignments.ravel())
     metadata = {"chainmander_format_version": str(FORMAT_VERSION), **(notes or {})}
-    table = pa.table({**columns, "assignment": lists}, metadata=metadata)
+    table = pa.table({**columns, "assignment": as_lists(assignments)}, metadata=metadata)
     sink = pa.BufferOutputStream()
     rows = 1 + _LABELS_IN_A_GROUP // assignments.shape[1]
     pq.write_table(table, sink, rows, compression="zstd", write_statistics=list(columns))

@@ -37,7 +37,14 @@ class Recipe:
 
     @classmethod
     def load(cls, path: str | Path) -> "Recipe":
-        return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
+        """Read a recipe.json. In a study's folder it uses that folder's files, wherever it is."""
+        stored = json.loads(Path(path).read_text(encoding="utf-8"))
+        then, now = Path(stored["graph"]).parent, Path(path).parent.parent
+        if (now / "graph.json").exists():
+            plans = {name: _moved(file, then, now) for name, file in stored["plans"].items()}
+            stored |= {key: _moved(stored[key], then, now) for key in ("graph", "units")}
+            stored["plans"] = plans
+        return cls(**stored)
 
     @cached_property
     def method(self) -> Method:
@@ -105,6 +112,10 @@ class Recipe:
     def stream(self, *names: object) -> int:
         """The seed of one of the ensemble's random streams."""
         return stream_seed(self.seed, self.name, *names)
+
+
+def _moved(file: str, then: Path, now: Path) -> str:
+    return str(now / Path(file).relative_to(then)) if Path(file).is_relative_to(then) else file
 
 
 def _outlines(units: str) -> geopandas.GeoSeries | None:

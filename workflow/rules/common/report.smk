@@ -2,6 +2,7 @@ def study_report_inputs(wildcards):
     folder, study = STUDY.format(**wildcards), study_of(wildcards)
     return {
         "units": f"{folder}/units.parquet",
+        "edges": f"{folder}/edges.parquet",
         "votes": f"{folder}/votes.parquet",
         "given": [f"{folder}/given/{slug(plan)}.csv" for plan in study.compared_plans],
         "checks": [f"{folder}/checks/{name}.json" for name in ("graph", "votes")],

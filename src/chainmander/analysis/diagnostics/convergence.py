@@ -23,16 +23,28 @@ def assess(
     reach: Reach | None,
     exploratory: bool,
 ) -> dict[str, Any]:
-    """The contents of convergence.json.
+    """Decide whether an ensemble has converged.
 
-    `info` describes how the ensemble was drawn. `reach` is None where the statistics are those
-    of every valid plan, so that no chain has to converge.
+    Args:
+        diagnostics: A row for each statistic, as in diagnostics.csv.
+        diversity: A row for each chain and one for all, as in diversity.csv.
+        info: The ensemble's ensemble.json.
+        reach: What is known of plans that the chains missed. It is None if another tool drew
+            them, or if the statistics are those of every valid plan, so that no chain matters.
+        exploratory: Whether the config withholds its verdicts in any case.
+
+    Returns:
+        The contents of convergence.json.
     """
     gated = diagnostics[diagnostics["gated"]]
     chains, whole = diversity.iloc[:-1], diversity.iloc[-1]
-    problems, advice = ([], []) if reach is None else _faults(gated, diversity, info, reach)
+    imported = "imported" in info
+    listed = None if reach or imported else info["listed"]
+    problems, advice = _faults(gated, diversity, info, reach) if reach else ([], [])
     if problems and not exploratory:
         advice.append("To look at this ensemble without verdicts, set `exploratory: true`.")
+    if imported:  # whose settings are not the user's to change
+        problems = _too_short(chains) or _frozen(chains) or _too_few(gated) + _disagreeing(gated)
     status = "exploratory" if exploratory else "failed" if problems else "passed"
     return {
         "format_version": FORMAT_VERSION,
@@ -41,8 +53,11 @@ def assess(
         "withheld": status != "passed",
         "problems": problems,
         "advice": advice,
-        "notes": [] if reach is None else _notes(diagnostics, len(chains)) + reach.notes,
-        "listed": info["listed"] if reach is None else None,
+        "notes": []
+        if listed
+        else _notes(diagnostics, len(chains)) + (reach.notes if reach else []),
+        "listed": listed,
+        "imported": imported,
         "plans": int(whole["plans"]),
         "chains": len(chains),
         "distinct_plans": int(whole["distinct_plans"]),
@@ -88,46 +103,66 @@ def _ease(info: dict[str, Any]) -> str:
 
 def _stuck(chains: pd.DataFrame, info: dict[str, Any]) -> Faults | None:
     """Faults that leave the diagnostics without meaning."""
-    total = chains["plans"].sum()
-    if total < ESS_LIMIT or chains["plans"].min() < FEWEST_DRAWS:
-        problem = (
-            f"The chains are too short: {total:,} plans in all are too few for an effective "
-            f"sample size of {ESS_LIMIT}."
-        )
-        return [problem], [f"Raise `plans` to {max(10 * ESS_LIMIT, 100 * len(chains))} or more."]
-    if len(frozen := chains.loc[chains["distinct_plans"] == 1, "chain"]):
-        which = f"Chain {some(frozen)}" if len(frozen) == 1 else f"Chains {some(frozen)}"
-        cure = f"Raise `steps` (now {info['steps']}), or {_ease(info)}"
-        return [f"{which} never changed plan."], [cure]
+    if problems := _too_short(chains):
+        return problems, [f"Raise `plans` to {max(10 * ESS_LIMIT, 100 * len(chains))} or more."]
+    if problems := _frozen(chains):
+        return problems, [f"Raise `steps` (now {info['steps']}), or {_ease(info)}"]
     return None
 
 
 def _unmixed(gated: pd.DataFrame, plans: int, info: dict[str, Any]) -> Faults:
-    problems, advice, factor, steps = [], [], 1, info["steps"]
-    least = gated[["ess", "tail_ess"]].astype(float).min(axis=1)
-    if short := int((least < ESS_LIMIT).sum()):
-        problems.append(
-            f"The effective sample size is below {ESS_LIMIT} for {short} of {len(gated)} "
-            f"statistics, and falls to {math.floor(least.min())} for "
-            f"{_name(gated.loc[least.idxmin()])}."
-        )
-        factor = math.ceil(1.5 * ESS_LIMIT / least.min())
+    few, apart = _too_few(gated), _disagreeing(gated)
+    advice, factor, steps = [], 1, info["steps"]
+    if few:
+        factor = math.ceil(1.5 * ESS_LIMIT / least_ess(gated))
         advice = [
             f"Raise `plans` from {plans} to {factor * plans}, or `steps` from {steps} to "
             f"{factor * steps}."
         ]
-    if len(apart := gated[gated["rhat"] > RHAT_LIMIT]):
-        worst, more = apart.loc[apart["rhat"].idxmax()], max(factor, 10) * steps
-        problems.append(
-            f"The chains disagree: R-hat is above {RHAT_LIMIT} for {len(apart)} of {len(gated)} "
-            f"statistics, and reaches {worst['rhat']:.3f} for {_name(worst)}."
-        )
+    if apart:
+        more = max(factor, 10) * steps
         advice = [
             f"Raise `steps` from {steps} to {more}, and `burn_in` from {info['burn_in']} to "
             f"{max(10 * info['burn_in'], 100 * more)}.",
             f"If the chains still disagree, {_ease(info)}",
         ]
-    return problems, advice
+    return few + apart, advice
+
+
+def _too_short(chains: pd.DataFrame) -> list[str]:
+    if (total := chains["plans"].sum()) < ESS_LIMIT:
+        cause = f"{total:,} plans in all are too few for an effective sample size of {ESS_LIMIT}"
+    elif (least := chains["plans"].min()) < FEWEST_DRAWS:
+        cause = f"one has only {least} of the {FEWEST_DRAWS} plans that R-hat needs"
+    else:
+        return []
+    return [f"The chains are too short: {cause}."]
+
+
+def _frozen(chains: pd.DataFrame) -> list[str]:
+    frozen = chains.loc[chains["distinct_plans"] == 1, "chain"]
+    which = f"Chain {some(frozen)}" if len(frozen) == 1 else f"Chains {some(frozen)}"
+    return [f"{which} never changed plan."] if len(frozen) else []
+
+
+def _too_few(gated: pd.DataFrame) -> list[str]:
+    least = gated[["ess", "tail_ess"]].astype(float).min(axis=1)
+    if not (short := int((least < ESS_LIMIT).sum())):
+        return []
+    return [
+        f"The effective sample size is below {ESS_LIMIT} for {short} of {len(gated)} statistics, "
+        f"and falls to {math.floor(least.min())} for {_name(gated.loc[least.idxmin()])}."
+    ]
+
+
+def _disagreeing(gated: pd.DataFrame) -> list[str]:
+    if not len(apart := gated[gated["rhat"] > RHAT_LIMIT]):
+        return []
+    worst = apart.loc[apart["rhat"].idxmax()]
+    return [
+        f"The chains disagree: R-hat is above {RHAT_LIMIT} for {len(apart)} of {len(gated)} "
+        f"statistics, and reaches {worst['rhat']:.3f} for {_name(worst)}."
+    ]
 
 
 def _notes(diagnostics: pd.DataFrame, chains: int) -> list[str]:

@@ -45,6 +45,8 @@ class Draws:
     lengths: np.ndarray
     stride: int = 1
     """What needs sorting (diagnostics, percentiles, bins) uses only every `stride`-th plan."""
+    most_effective: float = np.inf
+    """A bound on its effective sizes."""
 
     @cached_property
     def defined(self) -> np.ndarray:
@@ -140,10 +142,19 @@ class Draws:
         if chains.shape[1] < FEWEST_DRAWS:
             return Mixing(np.nan, np.nan, np.nan, chains.size, "failed")
         spread, bulk = map(float, rhat_and_ess(chains))
-        tail = np.nan if self.whole else float(ess(chains, "tail"))
+        bulk = self.discounted(bulk)
+        tail = np.nan if self.whole else self.discounted(float(ess(chains, "tail")))
         if spread > RHAT_LIMIT or np.fmin(bulk, tail) < ESS_LIMIT:
             return Mixing(spread, bulk, tail, chains.size, "failed")
         return Mixing(spread, bulk, tail, chains.size, "noted" if spread > RHAT_NOTED else "ok")
+
+    def discounted(self, size: float) -> float:
+        """An effective `size` from the plans' order, held to what else is known of them."""
+        return min(size, self.most_effective)
+
+    def tail_size(self, inside: np.ndarray) -> float:
+        """The effective size behind the share of the plans where `inside` is true."""
+        return self.discounted(float(ess(self._by_chain(inside).astype(float), "mean")))
 
     def tails(self, value: float) -> tuple[np.ndarray, np.ndarray]:
         """Which plans count as at most `value`, and which as at least."""
@@ -160,7 +171,7 @@ class Draws:
         effective = np.fmin(self.mixing.ess, self.mixing.tail_ess)
         if check_tail and 0 < min(at_most, at_least) < size and np.isfinite(effective):
             inside = low if at_most < at_least else high
-            effective = min(effective, float(ess(self._by_chain(inside).astype(float), "mean")))
+            effective = min(effective, self.tail_size(inside))
         return {
             "value": value,
             "ensemble_mean": self.mean,

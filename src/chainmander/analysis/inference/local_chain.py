@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from chainmander.analysis.inference.plan_repair import repair
-from chainmander.analysis.sample import ASSIGNMENT, BATCH_UNITS, as_lists
+from chainmander.analysis.sample import ASSIGNMENT, BATCH_UNITS
 from chainmander.analysis.study_data import read_plan
 from chainmander.analysis.tables import append, parquet_writer
 from chainmander.digests import stream_seed
@@ -20,6 +20,7 @@ from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.thinning import local_steps
+from chainmander.sampling.dataset import as_lists
 from chainmander.sampling.recipe import Recipe
 
 Proposal = Callable[..., gerrychain.Partition]

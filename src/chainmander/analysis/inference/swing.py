@@ -9,7 +9,7 @@ import pandas as pd
 from chainmander.analysis.contest import Contest
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import SPREAD
-from chainmander.analysis.inference.exact import draws_of, significant
+from chainmander.analysis.inference.weighting import Weighting, significant
 from chainmander.analysis.returns import ROUNDING, Returns
 from chainmander.config.analysis import Analysis
 
@@ -60,14 +60,12 @@ def _tail_counts(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass
-class Sweeps:
+class SwingTables:
     """Collects the three swing tables, an election at a time."""
 
     settings: Analysis
-    lengths: np.ndarray
+    weighting: Weighting
     districts: int
-    probabilities: np.ndarray | None = None
-    """Of each plan, where they are every valid plan and not a sample."""
     ensemble: list[dict[str, Any]] = field(default_factory=list)
     given: list[dict[str, Any]] = field(default_factory=list)
     tests: list[dict[str, Any]] = field(default_factory=list)
@@ -82,16 +80,13 @@ class Sweeps:
             dict(zip(_WHERE, (election.name, election.parties[0], swing, share), strict=True))
             for swing, share in zip(grid[possible], votes[possible], strict=True)
         ]
-        means = np.average(seats, 1, self.probabilities)
+        weighting, sampled = self.weighting, not self.weighting.exact
+        means = np.average(seats, 1, weighting.probabilities)
         for point, mean, row in zip(points, means, seats, strict=True):
-            draws = draws_of(row, self.lengths, self.probabilities)
-            self.ensemble.append(point | {"mean": mean} | draws.spread())
-        sampled = self.probabilities is None
-        counts = np.stack(
-            [np.bincount(row, self.probabilities, self.districts + 1) for row in seats]
-        )
+            self.ensemble.append(point | {"mean": mean} | weighting.draws(row).spread())
+        counts = np.stack([np.bincount(row, weighting.counts, self.districts + 1) for row in seats])
         at_most, at_least = (
-            tail / seats.shape[1] if sampled else np.vectorize(significant)(tail)
+            np.vectorize(significant)(tail / (seats.shape[1] if sampled else 1))
             for tail in _tail_counts(counts)
         )
         for plan, all_own in given.items():
@@ -111,7 +106,8 @@ class Sweeps:
         row = min(rows, key=_strangeness)
         direction = "high" if row["at_least"] < row["at_most"] else "low"
         direction = "" if row["at_least"] == row["at_most"] else direction
-        place = draws_of(fewest, self.lengths, self.probabilities).place(own)
+        place = self.weighting.draws(fewest).place(own)
+        values, which = np.unique(fewest, return_inverse=True)
         return row | {
             "direction": direction,
             "favours": election.favoured(row["party"], direction),
@@ -121,7 +117,7 @@ class Sweeps:
             "plans_as_extreme": place["plans_at_most"],
             "overall": place["at_most"],
             "converged": place["converged"],
-            "fewest": np.unique(fewest, return_counts=True),
+            "fewest": (values, np.bincount(which, self.weighting.counts)),
         }
 
     def tables(self, usual_ess: float, withheld: bool) -> dict[str, pd.DataFrame]:
@@ -170,7 +166,7 @@ def _overall(test: dict[str, Any], usual_ess: float) -> dict[str, Any]:
     if np.isfinite(effective):  # else the tails are exact
         values, counts = test["fewest"]
         ends = tails.interval(test["tail"], effective)
-        least, most = (counts[values <= end * (plans + 1)].sum() / plans for end in ends)
+        least, most = (min(counts[values <= end * (plans + 1)].sum() / plans, 1) for end in ends)
     low = tails.interval(min(least, overall), effective)[0]
     high = tails.interval(max(most, overall), effective)[1]
     return {

@@ -55,7 +55,7 @@ def effective_size(own: Any, plans: Any, unseen: Any, usual: float) -> np.ndarra
 def judge(places: pd.DataFrame, usual_ess: float, withheld: bool) -> pd.DataFrame:
     """Add the tails and verdict to rows from `Draws.place`."""
     table = places.astype(dict.fromkeys(PLACE, float) | {"converged": bool})
-    unseen = (table["plans_at_most"] == 0) | (table["plans_at_least"] == 0)
+    unseen = (table["at_most"] == 0) | (table["at_least"] == 0)
     table["ess"] = effective_size(table["ess"], table["plans"], unseen, usual_ess)
     for side in ("at_most", "at_least"):
         table[f"{side}_low"], table[f"{side}_high"] = interval(table[side], table["ess"])

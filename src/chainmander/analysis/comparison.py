@@ -1,0 +1,105 @@
+"""The plans that a given plan is compared with, and its place among them on any statistic."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.weighting import Weighting
+from chainmander.analysis.tallies import fingerprints_of
+from chainmander.errors import InputError
+from chainmander.sampling.dataset import Dataset
+
+if TYPE_CHECKING:
+    from chainmander.sampling.listing import Listing
+    from chainmander.sampling.recipe import Recipe
+
+
+class Reference:
+    """An ensemble's stored plans or, where its pilot listed every valid plan, that list.
+
+    Args:
+        dataset: The stored plans.
+        recipe: The ensemble's recipe.json. Without it the target is unknown, and there is no list.
+    """
+
+    def __init__(self, dataset: Dataset, recipe: str | Path | None = None) -> None:
+        self.dataset, self.recipe_file = dataset, recipe
+
+    @cached_property
+    def _recipe(self) -> "Recipe":
+        from chainmander.sampling.recipe import Recipe  # most analyses never import the sampler
+
+        assert self.recipe_file
+        return Recipe.load(self.recipe_file)
+
+    @property
+    def listing(self) -> "Listing | None":
+        """Every valid plan, if they were listed."""
+        listed = self.recipe_file and self.dataset.info.get("listed")
+        return self._recipe.listing if listed else None
+
+    @cached_property
+    def index(self) -> pd.DataFrame:
+        """A row for each stored plan, with every column but its assignment."""
+        return self.dataset.scalars()
+
+    def batches(self) -> Iterable[np.ndarray]:
+        """The plans to compare with, in arrays shaped (plan, unit)."""
+        return (self.listing or self.dataset).batches()
+
+    def scores(self) -> pd.DataFrame:
+        """The cut edges and score terms of those plans."""
+        if self.listing:
+            return self.listing.scalars()
+        return self.index.drop(columns=["chain", "draw", "weight"], errors="ignore")
+
+    @cached_property
+    def weighting(self) -> Weighting:
+        """How much each of those plans counts."""
+        if self.listing:
+            return Weighting.of_list(self.listing.probabilities(self._recipe.target))
+        if "imported" not in self.dataset.info:
+            return Weighting.of_sample(self.index)
+        districts = self.dataset.info["districts"]
+        prints = [fingerprints_of(batch, districts) for batch in self.batches()]
+        return Weighting.of_sample(self.index, np.concatenate(prints))
+
+
+def place_values(
+    own: pd.DataFrame, values: pd.DataFrame, weighting: Weighting, usual_ess: float, withheld: bool
+) -> pd.DataFrame:
+    """The tails, intervals and verdicts of given plans on statistics of the user's own.
+
+    Args:
+        own: A row for each given plan, by name, and a column for each statistic.
+        values: The same columns, with a row for each plan that they are compared with.
+        weighting: How much each of those counts.
+        usual_ess: The effective size of the ensemble's statistics in general.
+        withheld: Whether the ensemble gives no verdicts.
+
+    Returns:
+        A row for each given plan and statistic.
+    """
+    if set(own) != set(values):
+        raise InputError(
+            "The statistic must return the same keys, or as many values, for any plan."
+        )
+    try:
+        own, values = own.astype(float), values.astype(float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "The statistic must return a number, or a list or mapping of them."
+        ) from None
+    draws = {name: weighting.draws(values[name].to_numpy()) for name in values}
+    rows = [
+        {"plan": plan, "statistic": name} | draws[name].place(row[name])
+        for plan, row in own.iterrows()
+        for name in values
+    ]
+    table = tails.judge(pd.DataFrame(rows), usual_ess, withheld)
+    return table[["plan", "statistic", "value", "ensemble_mean", *tails.TAILS]]

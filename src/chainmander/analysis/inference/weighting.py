@@ -1,0 +1,138 @@
+"""How much each plan of an ensemble counts: all alike, by weight, or by exact probability."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from chainmander.analysis.inference.draws import Draws, Mixing
+
+EXACT = "exact"  # the status of a statistic that needs no chain
+
+
+def significant(share: float) -> float:
+    """`share`, a sum of probabilities, without the rounding error that could cross a threshold."""
+    return float(f"{share:.12g}")
+
+
+def kish_size(weights: np.ndarray) -> float:
+    """Kish's effective size: the equal draws that are worth as much as draws of these `weights`."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+@dataclass
+class WeightedDraws(Draws):
+    """One statistic over plans that count unequally. `probabilities` has their shares of 1."""
+
+    probabilities: np.ndarray = field(kw_only=True)
+
+    def share(self, chosen: np.ndarray) -> float:
+        """The summed weight of the plans where `chosen` is true."""
+        return significant(self.probabilities[chosen].sum())
+
+    @property
+    def weights(self) -> np.ndarray:
+        """How much each of `defined` counts."""
+        return np.maximum(self.probabilities[np.isfinite(self.values)], np.finfo(float).tiny)
+
+    def percentiles(self, percents: tuple[int, ...]) -> np.ndarray:
+        """For each of `percents`, the least value with so much of the weight at or below it."""
+        order = np.argsort(self.values)[: np.count_nonzero(~np.isnan(self.values))]
+        running = np.cumsum(self.probabilities[order])
+        shares = np.array(percents) / 100 * running[-1]
+        return self.values[order[np.searchsorted(running, shares - 1e-12)]]
+
+    def deviation(self) -> float:
+        """The weighted standard deviation of the values that are numbers."""
+        return float(np.average((self.defined - self.mean) ** 2, weights=self.weights) ** 0.5)
+
+    def discounted(self, size: float) -> float:
+        """An effective `size` that counts plans alike, less what unequal weights cost."""
+        return super().discounted(size * kish_size(self.probabilities) / len(self.values))
+
+    def tail_size(self, inside: np.ndarray) -> float:
+        """The effective size behind the share of the plans where `inside` is true.
+
+        A tail whose weight lies in a few heavy plans is less sure than Kish's size says. So the
+        size is also held to what the delta method gives for this very share.
+        """
+        share, size = self.share(inside), super().tail_size(inside)
+        variance = float(np.sum((self.probabilities * (inside - share)) ** 2))
+        if not 0 < share < 1 or not variance:
+            return size
+        independent = share * (1 - share) / variance
+        return size * min(1, independent / kish_size(self.probabilities))
+
+
+class ExactDraws(WeightedDraws):
+    """One statistic over every valid plan, each with its probability under the target."""
+
+    @property
+    def mixing(self) -> Mixing:
+        """A row of diagnostics that says that there is no chain to diagnose."""
+        return Mixing(np.nan, np.nan, np.nan, len(self.values), EXACT)
+
+    def place(self, value: float, check_tail: bool = True) -> dict[str, Any]:
+        """As `Draws.place`. An infinite effective size stands for the lack of sampling error."""
+        return super().place(value, check_tail=False) | {"ess": np.inf}
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """How the plans that a given one is compared with are grouped and weighed.
+
+    Attributes:
+        lengths: The number of plans in each chain. The plans are in order of chain.
+        probabilities: Each plan's share of the whole, or None if all count alike.
+        exact: Whether the plans are every valid one, and not a sample.
+        most_effective: A bound on every effective size, for what the plans' order cannot show.
+    """
+
+    lengths: np.ndarray
+    probabilities: np.ndarray | None = None
+    exact: bool = False
+    most_effective: float = np.inf
+
+    @classmethod
+    def of_sample(cls, index: pd.DataFrame, fingerprints: np.ndarray | None = None) -> Self:
+        """The weighting of stored plans.
+
+        Args:
+            index: A row for each plan, with its `chain` and any `weight`.
+            fingerprints: A number for each distinct plan, if another tool drew them. Resampling
+                scatters copies of a plan through a run, where autocorrelation does not see them.
+                So the copies in one chain then count as one heavier plan.
+        """
+        chains = index["chain"].to_numpy()
+        weights = index["weight"].to_numpy(float) if "weight" in index else np.ones(len(index))
+        most = np.inf
+        if fingerprints is not None:
+            most = kish_size(pd.Series(weights).groupby([chains, fingerprints]).sum().to_numpy())
+        shares = weights / weights.sum() if "weight" in index else None
+        return cls(np.unique(chains, return_counts=True)[1], shares, most_effective=most)
+
+    @classmethod
+    def of_list(cls, probabilities: np.ndarray) -> Self:
+        """The weighting of every valid plan, given their `probabilities` under the target."""
+        return cls(np.array([len(probabilities)]), probabilities, exact=True)
+
+    @cached_property
+    def counts(self) -> np.ndarray | None:
+        """How many plans each one stands for, or None if one. In a list, its probability."""
+        if self.probabilities is None or self.exact:
+            return self.probabilities
+        return self.probabilities * len(self.probabilities)
+
+    def draws(self, values: np.ndarray, stride: int = 1) -> Draws:
+        """A statistic's distribution.
+
+        Args:
+            values: Its value for each plan.
+            stride: As in `Draws`. Only plans that count alike are thinned.
+        """
+        if self.probabilities is None:
+            return Draws(values, self.lengths, stride, self.most_effective)
+        kind = ExactDraws if self.exact else WeightedDraws
+        return kind(values, self.lengths, 1, self.most_effective, probabilities=self.probabilities)

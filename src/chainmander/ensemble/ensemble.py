@@ -1,0 +1,233 @@
+"""The Ensemble: a set of districting plans, and the questions that can be put to it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from chainmander.analysis.analyse import score_ensemble
+from chainmander.analysis.comparison import Reference, place_values
+from chainmander.analysis.diagnostics.convergence import usual_ess
+from chainmander.analysis.results import Folder, StudyFiles
+from chainmander.analysis.tallies import district_totals
+from chainmander.ensemble.arguments import as_column, as_plans
+from chainmander.errors import InputError, suggestion
+from chainmander.sampling.dataset import Dataset
+
+if TYPE_CHECKING:
+    import gerrychain
+
+    from chainmander.ensemble.partitions import Partitions
+    from chainmander.model.target import Target
+
+Function = Callable[["gerrychain.Partition"], Any]
+
+
+class Ensemble(Folder):
+    """Plans of one study, whether chainmander drew them or another tool did.
+
+    Take one from `Study.ensembles`. Its plans stay on disk, and are read a few at a time. Their
+    districts are numbered from 0, in no order that means anything.
+
+    Attributes:
+        name: Its name in the study.
+        info: How it was made: the contents of ensemble.json.
+    """
+
+    def __init__(self, path: Path, study: StudyFiles) -> None:
+        super().__init__(path)
+        self._study, self._dataset = study, Dataset(path)
+        self.info = self._dataset.info
+
+    def __len__(self) -> int:
+        return self.info["plans"]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Ensemble {self.name!r}: {len(self):,} plans of {self.info['districts']} districts>"
+        )
+
+    @property
+    def ids(self) -> pd.Index:
+        """The units' IDs, in the order of every assignment."""
+        return self._study.population.index
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each plan, by chain and draw: its cut edges, score terms and any weight."""
+        return self._dataset.scalars().set_index(["chain", "draw"])
+
+    @property
+    def chains(self) -> pd.Series:
+        """Each plan's chain. Plans from a file that names none are all in chain 0."""
+        return self.scores.index.to_frame()["chain"]
+
+    @property
+    def weights(self) -> pd.Series | None:
+        """Each plan's importance weight, or None if all plans count alike."""
+        return self.scores.get("weight")
+
+    @cached_property
+    def target(self) -> "Target | None":
+        """The distribution that the plans were drawn from, or None if another tool drew them."""
+        from chainmander.sampling.recipe import Recipe  # slow to import
+
+        return Recipe.load(self._recipe).target if self._recipe else None
+
+    @property
+    def _recipe(self) -> Path | None:
+        return None if self.imported else self.path / "recipe.json"
+
+    def batches(self) -> Iterator[np.ndarray]:
+        """Every plan in order, as arrays of district numbers shaped (plan, unit)."""
+        return self._dataset.batches()
+
+    def plan(self, chain: int = 0, draw: int = 0) -> pd.Series:
+        """One plan.
+
+        Args:
+            chain: The chain that drew it, from 0.
+            draw: Its place in that chain, from 0.
+
+        Returns:
+            Each unit's district, by ID.
+        """
+        return pd.Series(self._dataset.plan(chain, draw).astype(int), self.ids, name="district")
+
+    def tally(self, column: Any) -> pd.DataFrame:
+        """Add up a column over the districts of every plan.
+
+        Args:
+            column: The name of a column of `study.units`, an (election, party) pair, or numbers
+                of your own: a Series or mapping by unit ID, or a sequence in the order of `ids`.
+
+        Returns:
+            A row for each plan, by chain and draw, and a column for each district.
+        """
+        values, districts = as_column(column, self._study), self.info["districts"]
+        totals = [district_totals(values, batch, districts) for batch in self.batches()]
+        columns = pd.RangeIndex(districts, name="district")
+        return pd.DataFrame(np.concatenate(totals), self.scores.index, columns)
+
+    def evaluate(
+        self, function: Function, updaters: Mapping[str, Function] | None = None
+    ) -> pd.Series | pd.DataFrame:
+        """Apply a function to every plan.
+
+        Args:
+            function: Takes a GerryChain Partition. That has the updaters "cut_edges",
+                "population", and one under each election's name that gives a table of votes by
+                district and party.
+            updaters: More GerryChain updaters, by name.
+
+        Returns:
+            The results by chain and draw: a Series, or a DataFrame if `function` returns a
+            mapping, a list or an array.
+        """
+        results = self._apply(function, self.batches(), updaters)
+        return results.set_axis(self.scores.index)
+
+    def compare(
+        self,
+        plan: Any,
+        statistic: str | Function | None = None,
+        updaters: Mapping[str, Function] | None = None,
+    ) -> pd.DataFrame:
+        """Say where a plan falls in the ensemble, as the pipeline's outliers.csv does.
+
+        Weights are honoured, tails are exact if every valid plan was listed, and there is no
+        verdict if the ensemble or the statistic has not converged. A verdict is fair only for a
+        statistic that was chosen before its result was seen.
+
+        Args:
+            plan: The name of a given plan, a Partition, a Series or mapping of districts by unit
+                ID, or districts in the order of `ids`. Or a list of names or Series.
+            statistic: The name of a built-in statistic, or a function as `evaluate` takes. That
+                gives one number, or a list or mapping of them, and must not depend on how
+                districts are numbered. By default, every built-in statistic.
+            updaters: More GerryChain updaters, for the function.
+
+        Returns:
+            A row for each plan and statistic, with `value`, `ensemble_mean`, the tails `at_most`
+            and `at_least`, their 95% intervals, `direction` and `verdict`.
+        """
+        plans = as_plans(plan, self._study)
+        if callable(statistic):
+            return self._compare_on(statistic, plans, updaters)
+        study, settings = replace(self._study.data, plans=plans), self._study.settings.analysis
+        with TemporaryDirectory() as scratch:
+            findings = score_ensemble(
+                study, self._reference, settings, Path(scratch), gate=self.convergence
+            )
+        table = findings.tables["outliers"]
+        if statistic is None:
+            return table
+        if statistic not in (known := list(table["statistic"].unique())):
+            raise InputError(
+                f"This study has no statistic {statistic!r}. {suggestion(statistic, known)} "
+                "For any other, pass a function of a Partition."
+            )
+        return table[table["statistic"] == statistic].reset_index(drop=True)
+
+    def _compare_on(
+        self, function: Function, plans: dict[str, Any], updaters: Mapping[str, Function] | None
+    ) -> pd.DataFrame:
+        given = np.array([plan.assignment for plan in plans.values()])
+        own = pd.DataFrame(self._apply(function, [given], updaters)).set_axis(list(plans))
+        values = pd.DataFrame(self._apply(function, self._reference.batches(), updaters))
+        usual = usual_ess(self.table("diagnostics"))
+        return place_values(own, values, self._reference.weighting, usual, self.withheld)
+
+    def _apply(
+        self,
+        function: Function,
+        batches: Iterable[np.ndarray],
+        updaters: Mapping[str, Function] | None,
+    ) -> pd.Series | pd.DataFrame:
+        results = [function(plan) for plan in self._partitions.each(batches, updaters)]
+        if isinstance(results[0], Mapping | pd.Series | list | tuple | np.ndarray):
+            rows = [dict(r) if hasattr(r, "keys") else dict(enumerate(r)) for r in results]
+            return pd.DataFrame(rows)
+        name = getattr(function, "__name__", "<lambda>")
+        return pd.Series(results, name="statistic" if name == "<lambda>" else name)
+
+    @cached_property
+    def _partitions(self) -> "Partitions":
+        from chainmander.ensemble.partitions import Partitions  # slow to import
+
+        return Partitions(self._study)
+
+    @cached_property
+    def _reference(self) -> Reference:
+        return Reference(self._dataset, self._recipe)
+
+    @cached_property
+    def convergence(self) -> dict[str, Any]:
+        """What the convergence gate found: the contents of convergence.json."""
+        return self.json("convergence")
+
+    @property
+    def withheld(self) -> bool:
+        """Whether it gives no verdicts, because it has not converged or is exploratory."""
+        return self.convergence["withheld"]
+
+    @property
+    def flaw(self) -> str:
+        """Why its verdicts are withheld, if they are, as the end of a sentence."""
+        exploratory = self.convergence["status"] == "exploratory"
+        return "is marked exploratory" if exploratory else "did not pass the convergence checks"
+
+    @property
+    def listed(self) -> int | None:
+        """The number of valid plans if all were listed, which makes its tails exact; else None."""
+        return self.convergence.get("listed")
+
+    @property
+    def imported(self) -> dict[str, Any] | None:
+        """If another tool drew it: its files, and how many of its plans break each rule."""
+        return self.info.get("imported")

@@ -1,0 +1,72 @@
+"""What a page says of an ensemble that another tool drew."""
+
+from chainmander.ensemble.ensemble import Ensemble
+from chainmander.prose import chance, number, percent, plural, quoted, series, setting
+
+
+def origin(ensemble: Ensemble) -> str:
+    """Where the imported `ensemble` came from, and what is therefore unknown about it."""
+    about = ensemble.info["imported"]
+    return (
+        f"chainmander did not draw the ensemble {quoted(ensemble.name)}. Its "
+        f"{plural(len(ensemble), 'plan')} come from {series(about['files'])}, and chainmander "
+        "cannot tell under what rules they were drawn, or whether votes were looked at."
+    )
+
+
+def reading(ensemble: Ensemble) -> str:
+    """How the file of the imported `ensemble` was read, and how its plans are weighed."""
+    about = ensemble.info["imported"]
+    weights = (
+        "Each plan counts by the weight that the file gives it."
+        if about["weighted"]
+        else "All plans count alike."
+    )
+    return " ".join(
+        [f"The format is {about['format']}.", about["matched"], *about["notes"], weights]
+    )
+
+
+def broken_rules(ensemble: Ensemble) -> str:
+    """How many plans of the imported `ensemble` break the study's rules, and which rules."""
+    info, about = ensemble.info, ensemble.info["imported"]
+    broken, terms = about["broken"], {term["name"]: term for term in info["terms"]}
+    rules = {"contiguity": broken["contiguity"]}
+    if info["tolerance"] is not None:
+        rules[f"the tolerance of {setting(info['tolerance'])}"] = broken["tolerance"]
+    for name, count in broken["limits"].items():
+        rules[f"the limit of {terms[name]['limit']:,.5g} on {terms[name]['description']}"] = count
+    whose = "the study's rules"
+    if about["rules_of"] not in (None, ensemble.name):
+        whose = f"the rules of the ensemble {quoted(about['rules_of'])}"
+    deviation = f"Its largest population deviation is {percent(about['largest_deviation'], 3)}."
+    if info["tolerance"] is None:
+        deviation += " The study states no tolerance to hold that to."
+    plans = f"of its {plural(len(ensemble), 'plan')}"
+    if not broken["any"]:
+        return f"None {plans} breaks {whose}: {series(list(rules))}. {deviation}"
+    counts = [f"{number(count)} on {rule}" for rule, count in rules.items()]
+    return (
+        f"{number(broken['any'])} {plans} ({chance(broken['any'] / len(ensemble))}) "
+        f"break{'s' * (broken['any'] == 1)} {whose}: {series(counts)}. They are counted like the "
+        f"rest. {deviation}"
+    )
+
+
+def diagnostics_run(ensemble: Ensemble) -> str:
+    """Which convergence checks could be run on the imported `ensemble`, and which could not."""
+    chains = ensemble.info["chains"]
+    compared = (
+        f"R-hat compares its {number(chains)} chains or runs."
+        if chains > 1
+        else "It has only one chain or run, so R-hat compares just the first half of the file with "
+        "the second, which is a much weaker check."
+    )
+    weights = "for unequal weights, " if ensemble.info["imported"]["weighted"] else ""
+    return (
+        f"Another tool drew the ensemble {quoted(ensemble.name)}, so only some checks could be "
+        f"run. {compared} Effective sizes allow for the order of the plans, {weights}and for "
+        "copies of one plan, but not for distinct plans that share districts through resampling. "
+        "The search for plans that it missed, and the test that needs no mixing, were not run: "
+        "both need the sampler."
+    )

@@ -1,0 +1,124 @@
+"""A finished study, opened for analysis: its map, votes, given plans and ensembles."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from chainmander.analysis.results import Named, StudyFiles
+from chainmander.config.project import StudySettings
+from chainmander.ensemble.ensemble import Ensemble
+from chainmander.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from chainmander.model.target import Target
+
+SETTINGS_FILE = "settings.json"
+MOST_PLANS_SHOWN = 5  # more marks than this cannot be told apart; tables list every plan
+
+
+class Study(StudyFiles):
+    """One state, chamber and census, as the pipeline left it. `open_study` makes one.
+
+    Attributes:
+        name: Its name in the config.
+        districts: The number of districts.
+        elections: The names of its elections.
+        groups: The names of its minority groups.
+        compared: The names of the given plans that are not marked `reference`.
+    """
+
+    def __init__(self, path: Path, settings: StudySettings) -> None:
+        super().__init__(path, settings)
+        self.elections, self.groups = list(settings.elections), list(settings.units.groups)
+        self.compared = list(settings.compared_plans)
+        self.shown = self.compared[:MOST_PLANS_SHOWN]
+        """The given plans that figures mark."""
+
+    def __repr__(self) -> str:
+        return (
+            f"<Study {self.name!r}: {self.districts} districts, elections {self.elections}, "
+            f"plans {list(self.settings.plans)}, ensembles {list(self.settings.ensembles)}>"
+        )
+
+    @cached_property
+    def ensembles(self) -> dict[str, Ensemble]:
+        """The study's ensembles by name, in the config's order."""
+        return Named((name, Ensemble(self.path / name, self)) for name in self.settings.ensembles)
+
+    @cached_property
+    def main(self) -> Ensemble | None:
+        """The ensemble that the report leads with: the first whose verdicts stand, or the first."""
+        every = [self.ensembles[name] for name in self.settings.ensembles]
+        return next(iter([each for each in every if not each.withheld] or every), None)
+
+    def target(self, tolerance: float | str, **rules: Any) -> "Target":
+        """A target on the study's graph, to sample from in Python.
+
+        Args:
+            tolerance: How far a district may be from the ideal population: "1%", or 0.01.
+            rules: `score`, `tree_weight` or `region_weights`, as `Target` takes them. Terms can
+                use the study's polygons, regions, groups and given plans.
+        """
+        from chainmander.model.target import Target  # slow to import
+
+        return Target(
+            self.graph, "population", self.districts, tolerance, plans=self.plans, **rules
+        )
+
+    @cached_property
+    def totals(self) -> dict[str, dict[str, float]]:
+        """Each election's statewide votes, by party in the config's order."""
+        return {election: self.votes[election].sum().to_dict() for election in self.elections}
+
+    def parties(self, election: str) -> list[str]:
+        """The parties of `election`, first the one that a positive signed statistic favours."""
+        return list(self.totals[election])
+
+    def counted(self, election: str) -> list[str]:
+        """The parties of `election` whose seats are shown: of two, the first tells both."""
+        parties = self.parties(election)
+        return parties[:1] if len(parties) == 2 else parties
+
+    def values(self, **values: Any) -> pd.DataFrame:
+        """The given plans' statistics that hold `values`, with any tails in the main ensemble."""
+        if self.main is not None:
+            return self.main.table("outliers", **values)
+        return self.table("plan-statistics", **values)
+
+
+def open_study(folder: str | Path) -> Study:
+    """Open a study that the pipeline has finished. Nothing in its folder is changed.
+
+    Args:
+        folder: The study's results, such as "results/studies/iowa".
+
+    Returns:
+        The study. Its tables are read when they are first used.
+
+    Raises:
+        InputError: If the folder holds no finished study.
+    """
+    path = Path(folder).expanduser().resolve()
+    if not (path / "units.parquet").is_file():
+        tops = [path, path / "studies", path / "results/studies", path.parent]
+        near = sorted(str(file.parent) for top in tops for file in top.glob("*/units.parquet"))
+        hint = suggestion(str(path), near) if near else "Run the pipeline first."
+        raise InputError(f"{folder} is not the results folder of a study. {hint}")
+    try:
+        return Study(path, StudySettings.model_validate(_stored_settings(path)))
+    except (OSError, ValueError, LookupError):
+        raise InputError(
+            f"{folder} has no readable {SETTINGS_FILE}, which comes with its report. "
+            "Run the pipeline to its end."
+        ) from None
+
+
+def _stored_settings(folder: Path) -> Any:
+    """Release 0.2.0 kept a study's settings only in the manifest of its run."""
+    if (folder / SETTINGS_FILE).exists():
+        return json.loads((folder / SETTINGS_FILE).read_bytes())
+    manifest = json.loads((folder.parent.parent / "manifest.json").read_bytes())
+    return manifest["config"]["studies"][folder.name]

@@ -1,0 +1,71 @@
+"""Plans that another tool drew: weights, copies and the gate."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from chainmander.analysis.analyse import analyse
+from chainmander.analysis.diagnostics.gate import enforce
+from chainmander.analysis.inference import tails
+from chainmander.analysis.inference.weighting import Weighting
+from chainmander.analysis.tables import read_table
+from chainmander.config.analysis import Analysis
+from tests.analysis.ensembles import election, make_study, shuffled_plans, store
+
+CONTEST, PLANS = election(), shuffled_plans(3000)
+STUDY = make_study([CONTEST], {"given": shuffled_plans(1, seed=5)[0]})
+GAPS = np.array([np.ptp(np.bincount(plan, CONTEST.counts[:, 0])) for plan in PLANS])
+
+
+def run(folder, plans, **columns):
+    dataset = store(folder, plans, **columns)
+    dataset.info["imported"] = {}
+    analyse(STUDY, dataset, folder, Analysis(), {})
+    tables = {path.stem: read_table(path) for path in folder.glob("*.csv")}
+    return tables | {"gate": json.loads((folder / "convergence.json").read_bytes())}
+
+
+def test_weights__give_the_tables_of_plans_repeated_so_often(tmp_path):
+    copies = np.where(np.median(GAPS) < GAPS, 3, 1)
+    weighted = run(tmp_path / "a", PLANS, weight=copies / 7)
+    repeated = run(tmp_path / "b", PLANS.repeat(copies, axis=0))
+    unweighted = run(tmp_path / "c", PLANS)
+    for name, columns in {
+        "outliers": ["value", "ensemble_mean", "at_most", "at_least"],
+        "summary": ["mean", "min", "q05", "q50", "q95"],
+        "histograms": ["low", "share"],
+        "swing": ["mean", "q25", "q75"],
+        "swing-plans": ["at_most", "at_least"],
+        "swing-test": ["overall"],
+    }.items():
+        slack = 2e-3 if name == "swing-test" else 1e-6  # the given plan joins a smaller sample
+        found, wanted = (tables[name][columns] for tables in (weighted, repeated))
+        np.testing.assert_allclose(found, wanted, rtol=1e-5, atol=slack, err_msg=name)
+    assert not np.allclose(*(each["outliers"]["at_most"] for each in (weighted, unweighted)), 0.02)
+    sample = pd.read_parquet(tmp_path / "a" / "sample.parquet")
+    heavy = copies[750 * sample["chain"] + sample["draw"]] == 3
+    assert heavy.mean() == pytest.approx(0.75, abs=0.03)
+
+
+@pytest.mark.parametrize("shift", [0.8, -0.8])
+def test_intervals__of_an_importance_sample_cover_the_truth(shift):
+    """Draws from a shifted normal are weighted back to the standard one, whose tail is known."""
+    rng, truth, places = np.random.default_rng(1), 0.05, []
+    for values in rng.normal(shift, 1, (300, 2000)):
+        index = pd.DataFrame({"chain": np.arange(2000) // 500, "weight": np.exp(-shift * values)})
+        place = Weighting.of_sample(index).draws(values).place(stats.norm.isf(truth))
+        places.append(place | {"converged": True})
+    table = tails.judge(pd.DataFrame(places), np.nan, withheld=False)
+    assert table["at_least"].mean() == pytest.approx(truth, rel=0.05)
+    assert ((table["at_least_low"] <= truth) & (truth <= table["at_least_high"])).mean() >= 0.9
+
+
+def test_copies__scattered_by_resampling_fail_the_checks_but_not_the_run(tmp_path, capsys):
+    tables = run(tmp_path, PLANS[np.random.default_rng(0).integers(60, size=3000)])
+    assert tables["gate"]["least_ess"] <= 4 * 60 and not tables["gate"]["advice"]
+    assert set(tables["outliers"]["verdict"]) == {"withheld"}
+    enforce({"theirs": tmp_path / "convergence.json"}, tmp_path / "converged.txt")
+    assert "theirs, which another tool drew, gets no verdicts" in capsys.readouterr().err
