@@ -17,7 +17,16 @@ _PEOPLE = {
 
 
 def number(value: Any, digits: int = 0, signed: bool = False) -> str:
-    """A number with thousands separators and a true minus sign, or a dash if there is none."""
+    """A number with thousands separators and a true minus sign.
+
+    Args:
+        value: The number.
+        digits: How many decimal places to show.
+        signed: Whether to put a plus sign before a positive number.
+
+    Returns:
+        The text, or a dash if `value` is None or NaN.
+    """
     if value is None or math.isnan(value):
         return MISSING
     sign = "+" if signed and round(value, digits) else ""
@@ -25,39 +34,39 @@ def number(value: Any, digits: int = 0, signed: bool = False) -> str:
 
 
 def percent(share: Any, digits: int = 1, signed: bool = False) -> str:
-    """A share as a percentage: 0.125 is "12.5%"."""
+    """`share` as a percentage, "12.5%" for 0.125. `digits` and `signed` are as in `number`."""
     if share is None or math.isnan(share):
         return MISSING
     return number(100 * share, digits, signed) + "%"
 
 
 def plural(count: float, noun: str, nouns: str | None = None) -> str:
-    """A count with its noun: "1 seat", "2 seats"."""
+    """`count` with its `noun`: "1 seat", "2 seats". Give `nouns` if the plural is irregular."""
     return f"{number(count)} {noun if count == 1 else nouns or noun + 's'}"
 
 
 def quoted(name: str) -> str:
-    """A user's name for something, set off from the sentence around it."""
+    """A user's `name` for something, in quotation marks to set it off from the sentence."""
     return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
 def series(items: Sequence[str]) -> str:
-    """A list in prose: "a, b and c"."""
+    """`items` as a list in prose: "a, b and c"."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def capital(text: str) -> str:
-    """The text with its first letter in upper case, and the rest as it was."""
+    """`text` with its first letter in upper case, and the rest as it was."""
     return text[:1].upper() + text[1:]
 
 
 def party_name(party: str) -> str:
-    """A party as the object of "gives"."""
+    """`party` as a sentence names it: "the Democrats" for "Democratic", and others as given."""
     return _PEOPLE.get(party.casefold(), party)
 
 
 def amount(value: float) -> str:
-    """A number of any size: whole if it is whole, and otherwise to three figures or more."""
+    """`value` as text: whole if it is whole, else to three figures, within 0 to 4 places."""
     value = round(value, 4)
     if math.isnan(value) or value == round(value):
         return number(value)
@@ -65,12 +74,21 @@ def amount(value: float) -> str:
 
 
 def setting(share: float) -> str:
-    """A share that the user chose, as a percentage with every digit that was given."""
+    """A `share` that the user chose, as a percentage with every digit that was given."""
     return f"{100 * share:.10g}%"
 
 
 def chance(share: float, rounding: str = ROUND_HALF_EVEN, figures: int = 2) -> str:
-    """A probability as a percentage, with so many figures of its distance from 0% and 100%."""
+    """A probability as a percentage, with more digits the nearer it is to 0% or 100%.
+
+    Args:
+        share: The probability.
+        rounding: One of the rounding modes of `decimal`.
+        figures: How many significant figures of its distance from the nearer end to keep.
+
+    Returns:
+        Text such as "34%", "0.012%" or "99.95%".
+    """
     gap = min(share, 1 - share)
     digits = max(0, figures - 3 - math.floor(math.log10(gap) + 1e-9)) if gap > 0 else 0
     exact = Decimal(f"{100 * share:.10f}")

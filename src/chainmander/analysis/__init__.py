@@ -1,1 +1,1 @@
-"""From stored plans and votes to statistics, tail probabilities and the convergence gate."""
+"""The analysis: statistics of plans, how unusual a given plan is, and convergence checks."""

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 class Reference:
-    """An ensemble's stored plans or, where its pilot listed every valid plan, that list.
+    """The plans that a given plan is compared with.
+
+    They are an ensemble's stored plans or, where its pilot listed every valid plan, that list.
 
     Args:
         dataset: The stored plans.
@@ -39,7 +41,7 @@ class Reference:
 
     @property
     def listing(self) -> "Listing | None":
-        """Every valid plan, if they were listed."""
+        """Every valid plan if the pilot listed them, and otherwise None."""
         listed = self.recipe_file and self.dataset.info.get("listed")
         return self._recipe.listing if listed else None
 
@@ -53,14 +55,14 @@ class Reference:
         return (self.listing or self.dataset).batches()
 
     def scores(self) -> pd.DataFrame:
-        """The cut edges and score terms of those plans."""
+        """The cut edges and score terms, with a row for each plan of `batches`."""
         if self.listing:
             return self.listing.scalars()
         return self.index.drop(columns=["chain", "draw", "weight"], errors="ignore")
 
     @cached_property
     def weighting(self) -> Weighting:
-        """How much each of those plans counts."""
+        """How much each plan of `batches` counts, and which chain it is in."""
         if self.listing:
             return Weighting.of_list(self.listing.probabilities(self._recipe.target))
         if "imported" not in self.dataset.info:
@@ -79,11 +81,14 @@ def place_values(
         own: A row for each given plan, by name, and a column for each statistic.
         values: The same columns, with a row for each plan that they are compared with.
         weighting: How much each of those counts.
-        usual_ess: The effective size of the ensemble's statistics in general.
+        usual_ess: The median effective sample size of the statistics that the gate covers.
         withheld: Whether the ensemble gives no verdicts.
 
     Returns:
         A row for each given plan and statistic.
+
+    Raises:
+        InputError: If the two tables' columns differ, or hold anything but numbers.
     """
     if set(own) != set(values):
         raise InputError(

@@ -1,4 +1,4 @@
-"""An election or a minority group: counts by unit, and the statistics that apply to them."""
+"""An election or a minority group: its counts by unit, and the statistics that apply to them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,7 +20,15 @@ def exact_scale(values: np.ndarray) -> float:
 
 
 class Key(NamedTuple):
-    """Which statistic a row of a table is about."""
+    """Which statistic a row of a table is about. Text that does not apply is "".
+
+    Attributes:
+        election: The election whose votes it uses.
+        party: The party that it is given for.
+        group: The minority group that it is given for.
+        statistic: A name in `STATISTICS`, "cut_edges", or "score_" and the name of a term.
+        rank: For a ranked share, the district's place: 1 has the lowest share.
+    """
 
     election: str = ""
     party: str = ""
@@ -34,12 +42,19 @@ class Key(NamedTuple):
         return f"{name} ({where})" if where else name
 
     def row(self, **columns: Any) -> dict[str, Any]:
+        """A row of a table: the key's own fields, followed by `columns`."""
         return self._asdict() | columns
 
 
 @dataclass
 class Contest:
-    """`counts` is shaped (unit, side). A group has no parties; its sides are it and the rest."""
+    """Counts by unit that divide people into sides: an election's votes, or a group and the rest.
+
+    Attributes:
+        name: The election's or the group's name.
+        counts: The votes or people, shaped (unit, side).
+        parties: The parties, in the order of the sides. A group has none.
+    """
 
     name: str
     counts: np.ndarray
@@ -47,6 +62,7 @@ class Contest:
 
     @cached_property
     def statistics(self) -> dict[str, Statistic]:
+        """The entries of `STATISTICS` whose scope covers this contest, by name."""
         scopes = {0: ["group"], 2: ["election", "two parties"]}.get(len(self.parties), ["election"])
         return {name: each for name, each in STATISTICS.items() if each.scope in scopes}
 
@@ -57,18 +73,28 @@ class Contest:
 
     @cached_property
     def whole_counts(self) -> np.ndarray:
-        """Counts as integers, so that tallies and ties do not depend on the order of adding."""
+        """`counts` scaled to integers, so that no sum or tie depends on the order of adding."""
         return np.rint(self.counts * self.scale).astype(np.int64)
 
     def returns(self, tallies: np.ndarray) -> Returns:
-        """The returns for sums of `whole_counts`, shaped (plan, district, side)."""
+        """District results from `tallies`: sums of `whole_counts`, as (plan, district, side)."""
         votes = np.divide(np.moveaxis(tallies, 2, 0), self.scale, order="C")
         return Returns(votes, empty_share=1 / len(self.parties) if self.parties else 0.0)
 
     def measure(
         self, blocks: Iterable[Returns], plans: int, settings: Analysis, *more: Measure
     ) -> Measures:
-        """Apply every measure to `plans` plans that come in blocks. The plan is the last axis."""
+        """Apply the function of every statistic of this contest to many plans.
+
+        Args:
+            blocks: The plans' district results, some plans at a time.
+            plans: How many plans the blocks hold in all.
+            settings: The study's `analysis` settings.
+            more: Other functions to apply in the same pass.
+
+        Returns:
+            For each function, its values, with the plan as the last axis.
+        """
         wanted = dict.fromkeys([*(each.measure for each in self.statistics.values()), *more])
         measures: Measures = {}
         done = 0
@@ -83,7 +109,15 @@ class Contest:
         return measures
 
     def means(self, measures: Measures, probabilities: np.ndarray | None = None) -> Measures:
-        """The ensemble means from which the indices are measured. Plans count alike by default."""
+        """The ensemble means from which indices, such as the Gerrymandering Index, are measured.
+
+        Args:
+            measures: What `measure` gave for the ensemble.
+            probabilities: How much each plan counts. By default all count alike.
+
+        Returns:
+            For the function behind each index, its mean, with a last axis of length 1.
+        """
         return {
             each.measure: np.average(measures[each.measure], -1, probabilities, keepdims=True)
             for each in self.statistics.values()
@@ -91,7 +125,15 @@ class Contest:
         }
 
     def series(self, measures: Measures, means: Measures) -> Iterator[tuple[Key, np.ndarray]]:
-        """Each statistic's value for each plan. Indices are left out when `means` is empty."""
+        """Split the measures into one series of values for each row of a table.
+
+        Args:
+            measures: What `measure` gave for some plans.
+            means: What `means` gave for the ensemble. If it is empty, the indices are left out.
+
+        Yields:
+            The key of a statistic, with its party or rank, and its value for each plan.
+        """
         base = Key(self.name, self.parties[0]) if self.parties else Key(group=self.name)
         for name, each in self.statistics.items():
             key, values = base._replace(statistic=name), measures[each.measure]
@@ -110,7 +152,15 @@ class Contest:
                 yield key, values
 
     def favoured(self, party: str, direction: str) -> str:
-        """The party that gains when a signed statistic of `party` is "high" or "low"."""
+        """The party that gains when a signed statistic is extreme.
+
+        Args:
+            party: The party that the statistic is given for.
+            direction: "high", "low", or "" for neither.
+
+        Returns:
+            `party` if it is high, the other party of two if it is low, and otherwise "".
+        """
         if direction == "high":
             return party
         if direction == "low" and len(self.parties) == 2:

@@ -1,4 +1,4 @@
-"""How given plans and an ensemble compare on the criteria that laws name."""
+"""Compare given plans with an ensemble on legal criteria, such as compactness and splits."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -41,14 +41,14 @@ def compare_criteria(
     regions: Iterable[str],
     folder: Path,
 ) -> None:
-    """Write criteria.csv.
+    """Write criteria.csv, which has a row for each given plan and criterion.
 
     Args:
         target: The ensemble's rules, whose terms are reported with the usual criteria.
         reference: The plans to compare with.
-        plans: The file of each given plan, by name.
+        plans: The file of each given plan, by name. With none, the rows describe the ensemble.
         regions: The kinds of region whose splits are counted.
-        folder: The ensemble's folder, which holds its other tables.
+        folder: The ensemble's folder. `analyse` must have written its other tables there.
     """
     terms, fault = _usual_terms(regions), target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}

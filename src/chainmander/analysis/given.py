@@ -1,4 +1,4 @@
-"""The given plans' own results, which need no ensemble."""
+"""The statistics and district results of the given plans alone, which need no ensemble."""
 
 from pathlib import Path
 
@@ -20,7 +20,15 @@ _DISTRICTS = ["plan", "election", "district", "rank", "party", "votes", "share",
 def score_plans(
     study: StudyData, settings: Analysis, statistics: str | Path, districts: str | Path
 ) -> None:
-    """Write a table of each plan's statistics, and one of its districts' results."""
+    """Write a table of the given plans' statistics, and one of their districts' results.
+
+    Args:
+        study: The counts and given plans.
+        settings: The study's `analysis` settings.
+        statistics: Where to write plan-statistics.csv. The indices, which need an ensemble, are
+            left out.
+        districts: Where to write plan-districts.csv.
+    """
     values, results = [], []
     for name, plan in study.plans.items():
         for contest in study.contests:

@@ -28,7 +28,7 @@ def where(table: pd.DataFrame, **values: Any) -> pd.DataFrame:
 
 
 def records(table: pd.DataFrame, **values: Any) -> list[Any]:
-    """The rows that `where` gives, as named tuples."""
+    """The rows of `table` that `where` picks by `values`, as named tuples."""
     return list(where(table, **values).itertuples(index=False))
 
 
@@ -53,6 +53,9 @@ class Folder:
         Args:
             name: The file's name without `.csv`, such as "outliers".
             values: Keep only the rows that hold these, as in `statistic="seats"`.
+
+        Returns:
+            The table, as `analysis.tables.read_table` reads it.
         """
         if name not in self._tables:
             if not (path := self.path / f"{name}.csv").exists():
@@ -62,7 +65,7 @@ class Folder:
         return where(self._tables[name], **values).copy(deep=False)
 
     def rows(self, name: str, /, **values: Any) -> list[Any]:
-        """The rows that `table` gives, as named tuples."""
+        """The rows that `table` gives for `name` and `values`, as named tuples."""
         return records(self.table(name, **values))
 
     def json(self, name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The district-by-district results of one contest, under many plans at once."""
+"""The results of an election, or a group's shares, in each district of many plans at once."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +11,32 @@ ROUNDING = 1e-12
 
 @dataclass
 class Returns:
-    """`votes` is shaped (side, plan, district). The sides are parties, or a group and the rest."""
+    """The district results of one election or minority group, which every statistic starts from.
+
+    The sides are an election's parties in the config's order, or a group and everybody else. Each
+    property is worked out once and shared, so do not change its array.
+
+    Attributes:
+        votes: The votes or people, shaped (side, plan, district).
+        empty_share: The first side's share of a district where nobody is counted.
+    """
 
     votes: np.ndarray
     empty_share: float = 0.5
-    """The first side's share of a district where nobody is counted."""
 
     @cached_property
     def turnout(self) -> np.ndarray:
-        """All votes in each district."""
+        """All votes in each district, shaped (plan, district)."""
         return self.votes.sum(axis=0)
 
     @cached_property
     def share(self) -> np.ndarray:
-        """The first side's share of each district."""
+        """The first side's share of each district, shaped (plan, district)."""
         return _ratio(self.votes[0], self.turnout, self.empty_share)
 
     @cached_property
     def ranked(self) -> np.ndarray:
-        """Each plan's shares, lowest first."""
+        """Each plan's shares from the lowest to the highest, shaped (plan, rank)."""
         return np.sort(self.share, axis=1)
 
     @cached_property
@@ -40,14 +47,18 @@ class Returns:
 
     @cached_property
     def won(self) -> np.ndarray:
-        """Whether each side has more votes than every other. A tied district is nobody's."""
+        """Whether a side has more votes than every other, shaped (side, plan, district).
+
+        A tied district is nobody's.
+        """
         return np.stack([own > self._strongest_rival(side) for side, own in enumerate(self.votes)])
 
     @cached_property
     def lead(self) -> np.ndarray:
-        """The share that the first side can lose in each district before it is tied.
+        """The share that the first side can lose before it is tied, shaped (plan, district).
 
-        What it loses goes to the other sides in proportion to their votes.
+        What it loses goes to the other sides in proportion to their votes. The lead is negative
+        where the first side is behind.
         """
         if len(self.votes) == 2:
             return self.share - 0.5
@@ -56,7 +67,7 @@ class Returns:
 
     @cached_property
     def margin(self) -> np.ndarray:
-        """The winner's lead over the runner-up, as a share of each district's votes."""
+        """The winner's lead over the runner-up as a share of all votes, shaped (plan, district)."""
         if len(self.votes) == 2:
             return 2 * np.abs(self.lead)
         ordered = np.sort(self.votes, axis=0)

@@ -1,4 +1,4 @@
-"""Evenly spaced plans from an ensemble, for the measures that are too slow to take on all."""
+"""A thinned sample of an ensemble's plans, for the measures that are too slow to take on all."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +19,15 @@ ASSIGNMENT = pa.list_(pa.uint16())
 
 
 def read_assignments(path: Path, units: int) -> Iterator[np.ndarray]:
-    """The `assignment` column of a Parquet file, in batches shaped (plan, unit)."""
+    """Read the plans in a Parquet file, some at a time.
+
+    Args:
+        path: A file with an `assignment` column.
+        units: How many units each plan has.
+
+    Yields:
+        District numbers, shaped (plan, unit).
+    """
     with pq.ParquetFile(path) as file:
         size = max(1, BATCH_UNITS // units)
         for batch in file.iter_batches(size, columns=["assignment"], use_threads=False):
@@ -28,18 +36,26 @@ def read_assignments(path: Path, units: int) -> Iterator[np.ndarray]:
 
 @dataclass
 class Sample:
-    """The file `path` of thinned plans."""
+    """An ensemble's sample.parquet: up to `PLANS` of its plans, evenly spaced.
+
+    Attributes:
+        path: The file, which `keep` writes.
+        units: How many units each plan has.
+    """
 
     path: Path
     units: int
 
     def keep(self, batches: Iterable[np.ndarray], index: pd.DataFrame) -> Iterator[np.ndarray]:
-        """Pass plans on, and save some of them.
+        """Write the sample while the ensemble's plans are read for another purpose.
 
         Args:
             batches: The ensemble's plans, in arrays shaped (plan, unit).
-            index: Each one's `chain`, `draw` and any `weight`. Plans are taken at even steps of
-                the summed weight, so that those saved count alike. A heavy one may be taken twice.
+            index: Each one's `chain`, `draw` and any `weight`. Plans are taken at even steps of the
+                summed weight, so that those saved count alike. A heavy one may be taken many times.
+
+        Yields:
+            Each of `batches`, unchanged. The file is complete only once all have been taken.
         """
         size = min(PLANS, len(index))
         chosen = np.arange(size) * len(index) // size
@@ -58,8 +74,9 @@ class Sample:
                 yield batch
 
     def batches(self) -> Iterator[np.ndarray]:
+        """The saved plans in order, in arrays shaped (plan, unit)."""
         return read_assignments(self.path, self.units)
 
     def chains(self) -> np.ndarray:
-        """The chain of each plan."""
+        """The chain of each saved plan."""
         return pq.read_table(self.path, columns=["chain"])["chain"].to_numpy()

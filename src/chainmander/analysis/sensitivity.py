@@ -1,4 +1,4 @@
-"""Whether each finding holds under each of a study's ensembles."""
+"""The sensitivity table: whether a given plan's verdicts hold under all of a study's ensembles."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,12 @@ _EVIDENCE = [
 
 
 def compare_ensembles(outliers: Mapping[str, str | Path], out: str | Path) -> None:
-    """Write the sensitivity table from each ensemble's outliers.csv."""
+    """Write sensitivity.csv, with a row for each given plan, unranked statistic and ensemble.
+
+    Args:
+        outliers: Each ensemble's outliers.csv, by the ensemble's name.
+        out: The file to write.
+    """
     table = pd.concat(read_table(path).assign(ensemble=name) for name, path in outliers.items())
     rows = [
         row | {"holds": holds(finding)}
@@ -27,7 +32,15 @@ def compare_ensembles(outliers: Mapping[str, str | Path], out: str | Path) -> No
 
 
 def holds(finding: pd.DataFrame) -> str:
-    """How far the verdicts and directions in the rows of `finding` agree."""
+    """How far the ensembles agree about one plan on one statistic.
+
+    Args:
+        finding: A row for each ensemble, with its `verdict` and `direction`.
+
+    Returns:
+        "yes" if the verdicts agree, "partly" if some are "outlier" and the rest "unusual" on the
+        same side, and otherwise "no". With fewer than two verdicts it is "unknown".
+    """
     judged = [
         (verdict, "" if verdict == "typical" else direction)
         for verdict, direction in zip(finding["verdict"], finding["direction"], strict=True)

@@ -1,8 +1,34 @@
-"""Every statistic of a plan. docs/statistics.md gives the formulas.
+"""The built-in statistics of a plan, such as seats and the efficiency gap, and how to add one.
 
-To add one, write a function of `Returns` that gives a value for each plan, and list it in
-`STATISTICS`. It then appears in every table and test, and on the page if it is one number for
-each plan and election.
+docs/statistics.md gives the formulas. A new statistic needs no change to any other module:
+
+1. Write a function here that takes `Returns` and the study's `Analysis` settings, and gives a value
+   for each plan. `Returns`, in analysis/returns.py, has the votes, shares, winners and margins of
+   many plans at once, in arrays whose last axis is the district:
+
+       def closest_margin(returns: Returns, _: Analysis) -> np.ndarray:
+           return returns.margin.min(axis=1)
+
+2. Add an entry to `STATISTICS`, under the name that the tables are to use. `Statistic` explains the
+   options:
+
+       "closest_margin": Statistic(
+           "Closest margin",
+           "The winner's lead in the most closely fought district.",
+           closest_margin,
+           percent=True,
+       ),
+
+3. Test it on a case that you can work out by hand in tests/analysis/test_statistics.py, and add its
+   formula to docs/statistics.md. The tests there already check that it ignores how districts are
+   numbered, and that swapping two parties negates it if it is `signed`, and otherwise leaves it
+   unchanged.
+
+It then gets its distribution, diagnostics, tails and verdicts in the tables, and `Ensemble.compare`
+takes its name. If it is one number for each plan and election, the report shows it among the
+partisan measures.
+
+To try a statistic without changing the package, pass a function to `Ensemble.compare`.
 """
 
 from collections.abc import Callable
@@ -20,42 +46,65 @@ Scope = Literal["election", "two parties", "group"]
 
 @dataclass(frozen=True)
 class Statistic:
-    """A number, or a row of numbers, computed from a plan's returns."""
+    """A built-in statistic: how it is computed from district results, and how it is reported.
+
+    `chainmander.analysis.statistics.STATISTICS` holds each one, under the name that it has in the
+    `statistic` column of the tables: `STATISTICS["efficiency_gap"].title` is "Efficiency gap". Cut
+    edges and score terms are not among them.
+
+    Attributes:
+        title: Its name in the report's tables and figures.
+        meaning: What it measures, in plain words for the report's reader.
+        measure: The function that computes it, from the `Returns` of many plans and the study's
+            `Analysis` settings. It gives an array shaped (plan,) or, with `each`, (party, plan) or
+            (rank, plan). A plan that has no value must still count in the tails: give it an
+            infinity if it lies beyond every value on one side, and otherwise NaN, which counts in
+            both.
+        scope: What it is computed for: every "election", only elections of "two parties", or every
+            minority "group".
+        each: "party" if it has a value for each party, "rank" if it has one for each district from
+            the lowest share to the highest, or None if it has one for the whole plan.
+        signed: Whether higher values favour the party that it is given for, which is the first
+            unless `each` is "party". A verdict then says whom the plan favours.
+        percent: Whether it is a share, which the report shows as a percentage. Tables keep
+            fractions.
+        distance: Whether it measures how atypical a plan is, so that a low value is always
+            "typical".
+        gated: Whether the whole ensemble fails the convergence gate if this statistic has not
+            converged. Otherwise only its own verdict is withheld.
+        off_scale: What the report calls a plan whose value is infinite, such as "a sweep".
+        from_mean: For an index that is measured from the ensemble's mean: a function that takes the
+            result of `measure` less that mean, and gives an array shaped (plan,). A plan has such
+            an index only against an ensemble.
+    """
 
     title: str
     meaning: str
     measure: Measure
-    """Values shaped (plan,), or (party or rank, plan). A plan that has none must still count
-    in the tails: give it an infinity if it lies beyond every value on one side, and else NaN."""
     scope: Scope = "election"
     each: Literal["party", "rank"] | None = None
-    """What the rows of a two-dimensional measure stand for."""
     signed: bool = False
-    """Whether higher values favour the party."""
     percent: bool = False
-    """Whether it is a share, best shown as a percentage."""
     distance: bool = False
-    """Whether it measures how atypical a plan is, so that a low value is never a finding."""
     gated: bool = False
-    """Whether the ensemble fails when this statistic has not converged."""
     off_scale: str = "off the scale"
-    """What to call a plan whose value is infinite."""
     from_mean: Callable[[np.ndarray], np.ndarray] | None = None
-    """For an index: turns the measure less its ensemble mean into the statistic."""
 
 
 def seats(returns: Returns, _: Analysis) -> np.ndarray:
+    """The districts that each party wins in `returns`, shaped (party, plan)."""
     return np.count_nonzero(returns.won, axis=2)
 
 
 def ranked_shares(returns: Returns, _: Analysis) -> np.ndarray:
+    """The first side's district shares in `returns`, lowest first, shaped (rank, plan)."""
     return returns.ranked.T
 
 
 def efficiency_gap(returns: Returns, _: Analysis) -> np.ndarray:
-    """Per district, the second party wastes half the turnout more when it loses, less the lead.
+    """For each plan in `returns`, the second party's wasted votes less the first's, over all votes.
 
-    In a tie both parties waste every vote.
+    A loser wastes every vote, and a winner those beyond half. In a tie both waste every vote.
     """
     lead = returns.votes[0] - returns.votes[1]
     net_waste = np.sign(lead) * returns.turnout / 2 - lead
@@ -64,12 +113,17 @@ def efficiency_gap(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def mean_median(returns: Returns, _: Analysis) -> np.ndarray:
+    """For each plan in `returns`, the first party's median district share less its mean share."""
     ranked = returns.ranked
     districts = ranked.shape[1]
     return (ranked[:, (districts - 1) // 2] + ranked[:, districts // 2]) / 2 - ranked.mean(axis=1)
 
 
 def partisan_bias(returns: Returns, _: Analysis) -> np.ndarray:
+    """For each plan in `returns`, the share of districts above the mean share, less one half.
+
+    The shares are the first party's. A district at the mean counts as half above it.
+    """
     ranked = returns.ranked
     mean = ranked.mean(axis=1, keepdims=True)
     above = np.count_nonzero(ranked > mean + ROUNDING, axis=1)
@@ -78,11 +132,19 @@ def partisan_bias(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def partisan_gini(returns: Returns, _: Analysis) -> np.ndarray:
+    """For each plan in `returns`, how asymmetric its ranked shares are about the overall one.
+
+    That is the area between the seats-votes curve and its reflection. Zero treats parties alike.
+    """
     return np.abs(returns.ranked + returns.ranked[:, ::-1] - 2 * returns.overall).mean(axis=1)
 
 
 def declination(returns: Returns, _: Analysis) -> np.ndarray:
-    """Warrington's angle. A plan in which only one party wins is off the scale, on its side."""
+    """For each plan in `returns`, Warrington's angle. Positive favours the first party.
+
+    A plan in which only one party wins seats is infinite, on that party's side. One in which every
+    district is tied is NaN.
+    """
     lead = returns.lead
     won, lost = np.count_nonzero(returns.won, axis=2)
     with np.errstate(invalid="ignore"):
@@ -98,11 +160,16 @@ def declination(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def competitive_districts(returns: Returns, settings: Analysis) -> np.ndarray:
+    """For each plan in `returns`, the districts won by at most `settings.competitive_margin`."""
     return np.count_nonzero(returns.margin <= settings.competitive_margin + ROUNDING, axis=1)
 
 
 def interpolated_seats(returns: Returns, _: Analysis) -> np.ndarray:
-    """Seats, plus where 50% lies between the narrowest win and the narrowest loss."""
+    """For each plan in `returns`, the first party's seats, with a fraction for the next one.
+
+    The fraction is where 50% lies between its narrowest win and its narrowest loss. The
+    Representativeness Index is this less the ensemble's mean.
+    """
     won, lost = np.count_nonzero(returns.won, axis=2)
     plans, districts = returns.ranked.shape
     rows = np.arange(plans)
@@ -113,6 +180,7 @@ def interpolated_seats(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def opportunity_districts(returns: Returns, settings: Analysis) -> np.ndarray:
+    """Each plan's districts in `returns` where a group reaches `settings.opportunity_share`."""
     return np.count_nonzero(returns.share >= settings.opportunity_share - ROUNDING, axis=1)
 
 
@@ -215,3 +283,4 @@ STATISTICS = {
         scope="group",
     ),
 }
+"""Every built-in `Statistic`, by its name in the tables, in the order in which they list them."""

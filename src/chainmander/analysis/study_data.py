@@ -1,4 +1,4 @@
-"""What the analysis reads about a study: its units, contests and given plans."""
+"""A study's populations, votes, groups and given plans, as the arrays that the analysis takes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -14,19 +14,30 @@ from chainmander.errors import InputError
 
 
 class GivenPlan(NamedTuple):
-    """`assignment` holds each unit's position in `labels`."""
+    """A plan that the user supplied, with its districts numbered from 0.
+
+    Attributes:
+        labels: The user's label for each district.
+        assignment: Each unit's district, as a position in `labels`.
+    """
 
     labels: np.ndarray
     assignment: np.ndarray
 
     @classmethod
     def of(cls, column: pd.Series, districts: int, subject: str) -> Self:
-        """Number a plan's districts.
+        """Number a plan's districts, in the order in which they first appear.
 
         Args:
             column: Each unit's district, in the units' order.
             districts: How many districts it must have.
             subject: What to call the plan in an error.
+
+        Returns:
+            The numbered plan.
+
+        Raises:
+            InputError: If a unit has no district, or the number of districts is wrong.
         """
         assignment, labels = pd.factorize(column)
         if column.isna().any() or len(labels) != districts:
@@ -38,7 +49,16 @@ class GivenPlan(NamedTuple):
 
 @dataclass
 class StudyData:
-    """Everything is in the order of `ids`."""
+    """All that the analysis needs to know of a study. Every array is in the order of `ids`.
+
+    Attributes:
+        ids: The units' IDs.
+        population: Each unit's people.
+        districts: How many districts a plan has.
+        contests: The elections, and then the minority groups.
+        plans: The given plans to compare, by name.
+        stand_ins: Synthetic shares, on which convergence is judged when there is no election.
+    """
 
     ids: list[str]
     population: np.ndarray
@@ -46,10 +66,10 @@ class StudyData:
     contests: list[Contest]
     plans: dict[str, GivenPlan]
     stand_ins: list[Contest] = field(default_factory=list)
-    """Made-up shares on which convergence is judged when there is no election."""
 
     @property
     def elections(self) -> dict[str, Contest]:
+        """The contests that are elections, by name."""
         return {contest.name: contest for contest in self.contests if contest.parties}
 
     @property
@@ -67,7 +87,19 @@ def load_study(
     groups: Iterable[str] = (),
     edges: str | Path | None = None,
 ) -> StudyData:
-    """Read the files that the geography stage wrote."""
+    """Read a study's prepared files.
+
+    Args:
+        units: Its units.parquet.
+        districts: How many districts a plan has.
+        plans: The file of each given plan to compare, by name.
+        votes: Its votes.parquet, if any.
+        groups: The names of its minority groups.
+        edges: Its edges.parquet. With it, a study that has no election gets synthetic shares.
+
+    Returns:
+        The study's counts and given plans, in the order of the units' file.
+    """
     pairs = {group: [group, f"{group}_total"] for group in groups}
     columns = ["id", "population", *(column for pair in pairs.values() for column in pair)]
     table = pd.read_parquet(units, columns=columns)
@@ -83,7 +115,16 @@ def load_study(
 
 
 def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:
-    """Read a table of `id` and `district`."""
+    """Read a given plan.
+
+    Args:
+        path: A CSV file with the columns `id` and `district`.
+        ids: The units' IDs.
+        districts: How many districts it must have.
+
+    Returns:
+        The plan, in the order of `ids`.
+    """
     column = read_table(path).set_index("id")["district"].reindex(ids)
     return GivenPlan.of(column, districts, str(path))
 

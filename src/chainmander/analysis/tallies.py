@@ -1,4 +1,4 @@
-"""Sums over districts, for many plans and contests in one pass."""
+"""Add up votes and people by district, for many plans and elections in one pass."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,7 +15,12 @@ BLOCK = 2**15
 
 
 class Tallier:
-    """Adds up whole-number columns, shaped (unit, column), over each plan's districts."""
+    """A function that adds up the same columns over the districts of any plans.
+
+    Args:
+        columns: Whole numbers, shaped (unit, column).
+        districts: How many districts each plan has.
+    """
 
     def __init__(self, columns: np.ndarray, districts: int) -> None:
         self.districts = districts
@@ -23,7 +28,7 @@ class Tallier:
         np.cumsum(columns, axis=0, out=self.running[1:])
 
     def __call__(self, assignments: np.ndarray) -> np.ndarray:
-        """Sums shaped (plan, district, column)."""
+        """Sums shaped (plan, district, column), for `assignments` shaped (plan, unit)."""
         units, columns = len(self.running) - 1, self.running.shape[1]
         if assignments.shape[1] != units or assignments.max(initial=0) >= self.districts:
             raise InputError(
@@ -77,12 +82,29 @@ def district_totals(values: np.ndarray, assignments: np.ndarray, districts: int)
 
 
 def returns_of(contest: Contest, assignments: np.ndarray, districts: int) -> Returns:
-    """The returns of one contest under a few plans."""
+    """The district results of one contest, under plans that are few enough to hold in memory.
+
+    Args:
+        contest: The election or group.
+        assignments: The plans, shaped (plan, unit).
+        districts: How many districts each has.
+
+    Returns:
+        The results, with the plans in the same order.
+    """
     return contest.returns(Tallier(contest.whole_counts, districts)(assignments))
 
 
 class TallyFiles:
-    """The tallies of many plans, kept in `folder` so that one contest at a time is in memory."""
+    """District sums of every contest under many plans, kept on disk to bound the memory used.
+
+    Args:
+        batches: The plans, in arrays shaped (plan, unit). All are read straight away.
+        contests: The elections, groups and synthetic shares to add up.
+        units: How many units each plan has.
+        districts: How many districts each has.
+        folder: An existing folder, which gets a scratch file for each contest.
+    """
 
     def __init__(
         self,
@@ -121,7 +143,7 @@ class TallyFiles:
         return len(self.fingerprints)
 
     def blocks(self, contest: Contest) -> Iterator[Returns]:
-        """The contest's returns under every plan, in order."""
+        """The district results of `contest` under every plan in order, some at a time."""
         with self.files[id(contest)].open("rb") as file:
             for size in self.sizes:
                 sides = np.empty((contest.counts.shape[1], size, self.districts), np.int64)
@@ -130,7 +152,15 @@ class TallyFiles:
 
 
 def fingerprints_of(assignments: np.ndarray, districts: int) -> np.ndarray:
-    """The numbers that a `TallyFiles` would give these plans."""
+    """Identify plans, whatever the numbering of their districts, as `TallyFiles` does.
+
+    Args:
+        assignments: The plans, shaped (plan, unit).
+        districts: How many districts each has.
+
+    Returns:
+        A 64-bit hash of each plan.
+    """
     return _fingerprints(Tallier(_tags(assignments.shape[1]), districts)(assignments)[:, :, 0])
 
 

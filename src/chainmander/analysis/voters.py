@@ -1,4 +1,4 @@
-"""Where voters' districts under a given plan differ from their districts in the ensemble."""
+"""For each unit, its district's vote share under a given plan, against that in the ensemble."""
 
 from collections.abc import Callable, Iterable
 from itertools import repeat
@@ -22,9 +22,15 @@ Batches = Callable[[], Iterable[np.ndarray]]
 def write_voters(
     path: Path, study: StudyData, plans: Batches, probabilities: np.ndarray | None, withheld: bool
 ) -> None:
-    """Write a row for each election, given plan and unit.
+    """Write voters.parquet, with a row for each election, given plan and unit.
 
-    `plans` gives the plans to compare with, which count alike unless they have `probabilities`.
+    Args:
+        path: The file to write.
+        study: The votes and given plans.
+        plans: Gives the plans to compare with, in arrays shaped (plan, unit). It is called once for
+            each election.
+        probabilities: How much each of those plans counts, or None if all count alike.
+        withheld: Whether to leave the tails blank, because the ensemble gives no verdicts.
     """
     columns = dict.fromkeys(["plan", "election", "id"], pa.string())
     with parquet_writer(path, columns | dict.fromkeys(_NUMBERS, pa.float64())) as writer:

@@ -57,7 +57,20 @@ def plot(
 
 
 def chart(study: Study, figure: str, **choices: Any) -> Chart:
-    """The figure that `plot` draws from the same arguments, with its caption and its data."""
+    """Draw a figure as `plot` does, and keep its words and numbers.
+
+    Args:
+        study: An opened study.
+        figure: A name in `FIGURES`.
+        choices: The `ensemble`, `election`, `group` or `plan`, as `plot` takes them.
+
+    Returns:
+        The figure, with its title, caption and data.
+
+    Raises:
+        InputError: If a name is unknown, the figure takes no such choice, or the study lacks what
+            the figure needs.
+    """
     if figure not in FIGURES:
         raise InputError(f"There is no figure {figure!r}. {suggestion(figure, FIGURES)}")
     _, *needs = signature(FIGURES[figure]).parameters.values()

@@ -31,7 +31,16 @@ def _percent_tick(share: float, _: object) -> str:
 
 
 def seats_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
-    """The histogram of seats, with each given plan marked."""
+    """Draw the histogram of seats, with the given plans marked.
+
+    Args:
+        study: An opened study.
+        ensemble: The plans that the bars count.
+        election: The election whose votes decide the seats.
+
+    Returns:
+        A chart with a panel for each party or, of two parties, for the first.
+    """
     parties = study.counted(election)
     key = {"election": election, "statistic": "seats"}
     with drawing(0.9 + 2.1 * len(parties) ** 0.8, nrows=len(parties), squeeze=False) as (fig, grid):
@@ -69,7 +78,16 @@ def seats_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
 
 
 def measures_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
-    """The distribution of each partisan measure."""
+    """Draw the histograms of the efficiency gap and the like, with the given plans marked.
+
+    Args:
+        study: An opened study.
+        ensemble: The plans that the bars count.
+        election: The election whose votes are used.
+
+    Returns:
+        A chart with a panel for each statistic that is one number for a plan.
+    """
     present = ensemble.table("summary", election=election)["statistic"].unique()
     names = [name for name in present if not STATISTICS[name].each]
     rows, spacing = math.ceil(len(names) / 2), {"hspace": 0.1, "wspace": 0.08}
@@ -157,7 +175,17 @@ def _boxes(axes: Axes, left: Any, right: Any, bottom: Any, top: Any, colour: str
 
 
 def shares_figure(study: Study, election: str, ensemble: Ensemble | None = None) -> Chart:
-    """Each district's vote share, from the lowest to the highest."""
+    """Draw the first party's share in each district, from the lowest to the highest.
+
+    Args:
+        study: An opened study.
+        election: The election whose votes are used.
+        ensemble: The plans whose shares are shown as boxes, if any.
+
+    Returns:
+        A chart that marks the given plans. With many districts and two parties, it has a close-up
+        of those near 50%.
+    """
     party, *others = study.parties(election)
     caption = (
         f"Each plan's districts are lined up from the least to the most {party}. "
@@ -180,7 +208,17 @@ def shares_figure(study: Study, election: str, ensemble: Ensemble | None = None)
 
 
 def minority_figure(study: Study, group: str, ensemble: Ensemble | None = None) -> Chart:
-    """Each district's minority share, from the lowest to the highest."""
+    """Draw a minority group's share in each district, from the lowest to the highest.
+
+    Args:
+        study: An opened study.
+        group: The group's name.
+        ensemble: The plans whose shares are shown as boxes, if any.
+
+    Returns:
+        A chart that marks the given plans. With many districts, it has a close-up of those near the
+        study's `opportunity_share`.
+    """
     line = study.settings.analysis.opportunity_share
     caption = (
         "Each plan's districts are lined up by the group's share of the voting-age population. "
@@ -258,7 +296,16 @@ def _rank_panel(axes: Axes, ranks: pd.DataFrame, plans: list[str], line: float |
 
 
 def swing_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
-    """Seats as the statewide vote moves: the figure in which a "firewall" shows."""
+    """Draw the first party's seats as its vote shifts by the same amount in every district.
+
+    Args:
+        study: An opened study.
+        ensemble: The plans whose seats are shown as bands.
+        election: The election whose votes are shifted.
+
+    Returns:
+        A chart with a line for each given plan that figures mark.
+    """
     party = study.parties(election)[0]
     usual = ensemble.table("swing", election=election)
     given = ensemble.table("swing-plans", election=election)

@@ -16,7 +16,12 @@ TRACE_POINTS = 150
 
 
 def convergence_figure(study: Study, ensemble: Ensemble) -> Chart:
-    """Each chain's path, and every gated statistic against the limits."""
+    """Draw the evidence that the chains of `ensemble`, one of `study`'s, have converged.
+
+    Returns:
+        A chart of each chain's cut edges over time, beside the R-hat and effective size of every
+        statistic that the gate covers.
+    """
     scalars = ensemble.scores["cut_edges"].reset_index()
     every = max(1, scalars["chain"].value_counts().max() // TRACE_POINTS)
     trace = scalars[scalars["draw"] % every == 0]

@@ -75,9 +75,11 @@ class _Atlas:
             yield figure, [(left, self.whole), (right, self.close_up)]
 
     def boxed(self, x: float, y: float) -> bool:
+        """Whether the point (`x`, `y`) is in the close-up."""
         return bool(self.close_up and shapely.contains_xy(shapely.box(*self.close_up.bounds), x, y))
 
     def line(self) -> float:
+        """The width of district boundaries, in points."""
         return 0.6 if self.study.districts <= 30 else 0.3
 
 
@@ -122,7 +124,16 @@ def _key(study: Study, election: str | None, figure: Figure) -> str:
 
 
 def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
-    """A given plan's districts."""
+    """Draw a map of a given plan.
+
+    Args:
+        study: An opened study that has polygons.
+        plan: The given plan's name.
+        election: The election whose winners colour the districts, if any.
+
+    Returns:
+        A chart with a close-up where districts are crowded. Its data has a row for each district.
+    """
     atlas, given = _atlas(study), study.data.plans[plan]
     colours, results = _paint(study, election, given.assignment)
     with atlas.views() as (figure, views):
@@ -142,7 +153,16 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
 
 
 def sample_maps(study: Study, ensemble: Ensemble, election: str | None = None) -> Chart:
-    """Sampled plans, taken at even intervals."""
+    """Draw maps of four plans, taken at even intervals through an ensemble.
+
+    Args:
+        study: An opened study that has polygons.
+        ensemble: The ensemble.
+        election: The election whose winners colour the districts, if any.
+
+    Returns:
+        A chart whose data has each unit's district in each of the four.
+    """
     atlas, index = _atlas(study), ensemble.scores.index
     data = pd.DataFrame({"id": ensemble.ids})
     height = 0.5 + 2 * (0.3 + min(2.6, WIDTH / 2 * atlas.whole.aspect))
@@ -164,7 +184,18 @@ def sample_maps(study: Study, ensemble: Ensemble, election: str | None = None) -
 
 
 def voters_map(study: Study, ensemble: Ensemble, plan: str, election: str) -> Chart:
-    """Where a plan puts voters in districts unlike those the ensemble gives them."""
+    """Draw where a given plan puts voters in districts unlike those that an ensemble gives them.
+
+    Args:
+        study: An opened study that has polygons.
+        ensemble: The plans to compare with.
+        plan: The given plan's name.
+        election: The election whose votes are used.
+
+    Returns:
+        A chart that colours each unit by the first party's share in its district, less the
+        ensemble's mean of that share.
+    """
     atlas, parties = _atlas(study), study.parties(election)
     data = pd.read_parquet(
         ensemble.path / "voters.parquet",

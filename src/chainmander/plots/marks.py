@@ -1,4 +1,4 @@
-"""How plans, parties and ensembles look, the same in every figure of a study."""
+"""The colours, markers, legends and footers that all the figures of a study share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +29,16 @@ _PLAN_MARKS = (("o", INK), ("D", ORANGE), ("s", GREEN), ("^", PURPLE), ("v", SKY
 
 
 def plan_mark(position: int, size: float = 6.5, line: float = 0) -> dict[str, Any]:
-    """The style of the given plan at `position` in the config."""
+    """The style in which a given plan is marked.
+
+    Args:
+        position: The plan's place among those compared, from 0 to 4.
+        size: The marker's size, in points.
+        line: The width of the line through the markers, or 0 for none.
+
+    Returns:
+        Keyword arguments for `Axes.plot`.
+    """
     marker, colour = _PLAN_MARKS[position]
     return {
         "marker": marker,
@@ -43,7 +52,7 @@ def plan_mark(position: int, size: float = 6.5, line: float = 0) -> dict[str, An
 
 
 def party_colours(parties: Sequence[str]) -> list[str]:
-    """Blue and red where readers expect them, and the rest of the palette in order."""
+    """A colour for each of `parties`: blue and red where readers expect them, then others."""
     usual = {"dem": BLUE, "d": BLUE, "rep": VERMILION, "r": VERMILION, "gop": VERMILION}
     spare = [VERMILION, BLUE, GREEN, PURPLE, ORANGE, SKY, YELLOW]
     chosen = {}
@@ -54,7 +63,7 @@ def party_colours(parties: Sequence[str]) -> list[str]:
 
 
 def short(name: str, most: int = 26) -> str:
-    """A name on one line, cut to fit a figure. Names often differ last, so the end is kept."""
+    """`name` on one line of at most `most` characters. Its end, where names differ, is kept."""
     name, end = " ".join(name.split()), most // 3
     cut = f"{name[: most - end - 1]}\N{HORIZONTAL ELLIPSIS}{name[-end:]}"
     return name if len(name) <= most else cut
@@ -63,7 +72,14 @@ def short(name: str, most: int = 26) -> str:
 def legend(
     figure: Figure, areas: dict[str, str], plans: Sequence[str] = (), size: str = "medium"
 ) -> None:
-    """A key above the figure: the given plans' marks, then labelled colours."""
+    """Add a legend above a figure, in as few rows as fit.
+
+    Args:
+        figure: The figure.
+        areas: The colour of each kind of bar or band, by its label.
+        plans: The names of the given plans, whose marks come first.
+        size: The font size.
+    """
     handles: list[Any] = [Line2D([], [], **plan_mark(n)) for n in range(len(plans))]
     handles += [Patch(color=colour) for colour in areas.values()]
     for rows in range(1, len(handles) + 1):
@@ -92,7 +108,20 @@ def stamped(
     title: str,
     caption: str,
 ) -> Chart:
-    """Finish a figure with a line that says what it is, since copies travel without the page."""
+    """Finish a figure with a footer that says what it is, since copies travel without the page.
+
+    Args:
+        study: The study that it shows.
+        ensemble: The ensemble that it shows, if any. The footer warns if its verdicts are withheld.
+        figure: The figure, which is changed in place.
+        name: The name of its files, without a suffix.
+        data: The numbers drawn.
+        title: Its title, which the footer repeats.
+        caption: How to read it.
+
+    Returns:
+        The chart that holds all of these.
+    """
     parts = [
         short(study.name),
         short(title, 56),

@@ -1,4 +1,4 @@
-"""The figures of the article's experiment."""
+"""The figures of the cipher experiment, in which many chains try to decode one message."""
 
 from pathlib import Path
 from typing import Any
@@ -101,6 +101,17 @@ def _heat_map(bigrams: pd.DataFrame) -> Chart:
 def experiment_figures(
     experiment: dict[str, Any], bigrams: pd.DataFrame | Path, folder: Path
 ) -> dict[str, Exhibit]:
+    """Draw and save the experiment's three figures.
+
+    Args:
+        experiment: The `experiment` block of a message's decoding.json.
+        bigrams: The corpus's table of letter pairs, or its Parquet file.
+        folder: Where to save them, beside the page.
+
+    Returns:
+        The saved figures: "trace" (plausibility along each run), "errors" (where the runs end) and
+        "bigrams" (the corpus's matrix).
+    """
     table = bigrams if isinstance(bigrams, pd.DataFrame) else pd.read_parquet(bigrams)
     charts = {
         "trace": _trace(experiment),

@@ -1,4 +1,4 @@
-"""Maps whose cost and size depend on what can be seen, not on the number of polygons.
+"""Draw maps of many polygons, at a cost that depends on what can be seen and not on their number.
 
 The units are laid on a fine grid once. Each map then traces the outline of every class of units
 (a district, a band of values) from that grid, so nothing is dissolved and the result is vector art.
@@ -23,7 +23,13 @@ MOST_VECTOR_POINTS = 25_000  # a busier layer is stored as an image, which is th
 
 
 class PolygonMap:
-    """Polygons ready to be drawn many times. `bounds` is (west, south, east, north) to zoom in."""
+    """Polygons laid on a grid, ready to be drawn many times in different colours.
+
+    Args:
+        polygons: Shapely polygons, one for each unit.
+        bounds: The (west, south, east, north) to zoom in on. By default all are in view.
+        cells: How many cells the grid has along its longer side.
+    """
 
     def __init__(
         self, polygons: ArrayLike, bounds: Sequence[float] | None = None, cells: int = 1400
@@ -54,9 +60,14 @@ class PolygonMap:
     ) -> None:
         """Draw the polygons merged by class, in their own coordinates.
 
-        `classes` holds a whole number for each polygon (negative: leave it out; None: all are one
-        class). `colours` is one colour, "none", or a colour for each class from 0 up. A small map
-        can use every `step`th cell.
+        Args:
+            axes: Where to draw. Its limits are set, and its frame is hidden.
+            classes: A whole number for each polygon, such as its district. A negative one leaves it
+                out. By default all are in one class.
+            colours: One colour, "none", or a colour for each class from 0 up.
+            edge: The colour of the classes' outlines.
+            width: Their width, in points.
+            step: Use only every `step`-th cell, which is enough for a small map.
         """
         numbers = np.zeros(self.count, int) if classes is None else np.asarray(classes)
         paths = self._outlines(numbers, step)
@@ -72,7 +83,15 @@ class PolygonMap:
         axes.set_axis_off()
 
     def label_places(self, classes: ArrayLike, room: int = 20) -> list[tuple[int, float, float]]:
-        """The class, x and y of a point well inside each class that is `room` cells deep."""
+        """Find where to put each class's label.
+
+        Args:
+            classes: A whole number for each polygon, as `draw` takes.
+            room: A class gets no label unless some point is this many cells from its edge.
+
+        Returns:
+            For each class that has room, its number and the x and y of a point well inside it.
+        """
         places = []
         for number, mask, corner in self._masks(np.asarray(classes), step=4):
             depth = distance_transform_edt(mask)

@@ -1,4 +1,4 @@
-"""The style of every figure, and its copies: one inside the page, and SVG, PDF and CSV files."""
+"""The Matplotlib style of every figure, and saving a figure as SVG, PDF and CSV files."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -57,11 +57,18 @@ class _Figure(Figure):
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure that has been drawn but not saved, with the words and numbers that go with it."""
+    """A figure that has been drawn but not saved, with the words and numbers that go with it.
+
+    Attributes:
+        figure: The Matplotlib figure.
+        name: The name of its files, without a suffix.
+        data: The numbers drawn, which are saved as CSV.
+        title: Its heading on the page.
+        caption: How to read it.
+    """
 
     figure: Figure
     name: str
-    """The name of its files, without a suffix."""
     data: pd.DataFrame
     title: str
     caption: str
@@ -69,14 +76,19 @@ class Chart:
 
 @dataclass(frozen=True)
 class Exhibit:
-    """A saved figure, as a page's `figure` macro shows it."""
+    """A saved figure, as a page's `figure` macro shows it.
+
+    Attributes:
+        title: Its heading on the page.
+        caption: How to read it.
+        image: The SVG, as a data URI.
+        link: The path of its files from the page, without a suffix.
+    """
 
     title: str
     caption: str
     image: str
-    """The SVG, as a data URI."""
     link: str
-    """The copies' path from the page, without a suffix."""
 
 
 @contextmanager
@@ -96,7 +108,11 @@ def drawing(height: float = 3.2, **subplots: Any) -> Iterator[tuple[Figure, Any]
 
 
 def publish(chart: Chart, folder: Path) -> Exhibit:
-    """Save `chart` as SVG, PDF and CSV files in `folder`, which must lie beside the page."""
+    """Save `chart` as SVG, PDF and CSV files in `folder`, which must lie beside the page.
+
+    Returns:
+        What the page needs to show the figure and to link to its files.
+    """
     figure, svg = chart.figure, folder / f"{chart.name}.svg"
     write_spreadsheet(chart.data, svg.with_suffix(".csv"))
     with matplotlib.style.context(["default", _STYLE]):

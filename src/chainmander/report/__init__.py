@@ -1,1 +1,1 @@
-"""Figures and pages, made from the files that the other stages write."""
+"""The HTML pages and their wording, made from the files that the other stages write."""

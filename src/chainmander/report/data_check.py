@@ -1,4 +1,4 @@
-"""The page that accounts for what was done to a study's files."""
+"""The data check: a page that accounts for every join and repair of a study's input files."""
 
 import json
 from collections.abc import Sequence
@@ -43,7 +43,17 @@ def write_data_check(
     page: str | Path,
     figures: str | Path,
 ) -> None:
-    """Write the page from the records that the graph, the votes and the given plans left."""
+    """Write data-check.html from the records that preparing the study left.
+
+    Args:
+        study: The study's name.
+        units: Its units.parquet.
+        graph_check: Its checks/graph.json.
+        votes_check: Its checks/votes.json.
+        plan_checks: Each given plan's file in checks/plans/.
+        page: The file to write.
+        figures: The folder for the map's files, beside the page.
+    """
     graph, votes, *plans = (
         json.loads(Path(path).read_text(encoding="utf-8"))
         for path in (graph_check, votes_check, *plan_checks)

@@ -1,4 +1,4 @@
-"""The evidence that an ensemble's chains have converged."""
+"""The report's tables of evidence that an ensemble's chains have converged."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ WORST = 8
 
 
 def overview(study: Study) -> Table:
-    """One row for each ensemble."""
+    """A table of what the convergence gate found, with a row for each ensemble of `study`."""
     header = [
         "Ensemble",
         "Result",
@@ -43,7 +43,10 @@ def overview(study: Study) -> Table:
 
 
 def least_settled(ensemble: Ensemble) -> Table:
-    """The gated statistics that came nearest to failing, failures first."""
+    """A table of the gated statistics of `ensemble`: failures first, then the highest R-hats.
+
+    It has at most `WORST` rows.
+    """
     table = ensemble.table("diagnostics", gated=True)
     table = table.assign(failed=table["status"] == "failed")
     worst = table.sort_values(["failed", "rhat"], ascending=False, kind="stable").head(WORST)
@@ -63,7 +66,7 @@ def _name(row: Any) -> Cell:
 
 
 def diversity(ensemble: Ensemble) -> Table:
-    """How much the plans of each chain vary."""
+    """A table of how much the plans of `ensemble` vary, in each chain and over all."""
     header = ["Chain", "Plans", "Distinct", "Unlike the one before", "People in another district"]
     rows = [
         [

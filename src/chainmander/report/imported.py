@@ -1,4 +1,4 @@
-"""What a page says of an ensemble that another tool drew."""
+"""The report's sentences about an imported ensemble, which another tool drew."""
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import chance, number, percent, plural, quoted, series, setting

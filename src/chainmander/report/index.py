@@ -1,4 +1,4 @@
-"""The page that links to all the others."""
+"""The front page of the results, which links to the page of every study and message."""
 
 import json
 from collections.abc import Sequence
@@ -8,7 +8,13 @@ from chainmander.report.pages import render
 
 
 def write_index(page: str | Path, studies: Sequence[str], messages: Sequence[str]) -> None:
-    """List each study with its opening sentence, and each message with its verdict."""
+    """Write a page that lists each study with its headline, and each message with its verdict.
+
+    Args:
+        page: The file to write, in the folder that holds studies/ and messages/.
+        studies: The names of the studies, whose reports must have been written.
+        messages: The names of the messages, which must have been decoded.
+    """
     folder = Path(page).parent
     headlines = {
         name: (folder / "studies" / name / "summary.txt").read_text("utf-8") for name in studies

@@ -1,4 +1,4 @@
-"""Whether any people or votes were lost between a study's files and its units."""
+"""Sentences for the data check on people or votes that were lost between files and units."""
 
 from typing import Any
 
@@ -7,7 +7,16 @@ from chainmander.prose import number, plural
 
 
 def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list[str]]:
-    """Sentences on the counts that were `lost`, and on those that are `unknown` and taken as 0."""
+    """Say which counts did not reach a study's units, and which were missing from its files.
+
+    Args:
+        graph: The contents of checks/graph.json.
+        joins: The record of each file that was joined to the units.
+
+    Returns:
+        Sentences under "lost", on counts that were left out, and under "unknown", on those that
+        were taken as 0.
+    """
     lost, unknown = [], []
     if people := graph["dropped_people"]:
         lost.append(f"Dropped units hold {plural(people, 'person', 'people')}.")

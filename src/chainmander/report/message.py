@@ -1,4 +1,4 @@
-"""The page of one message."""
+"""The page that shows one decoded message, its key, and how sure each letter is."""
 
 import json
 from pathlib import Path
@@ -31,10 +31,16 @@ def _shade(certainty: float) -> str:
 def write_message_page(
     name: str, decoding: str, bigrams: Any, page: Path, figures: Path, linked: bool = True
 ) -> None:
-    """Write the page of a decoding, given as JSON.
+    """Write the page of a decoded message.
 
-    `bigrams` is the corpus's table or its Parquet file. A `linked` page lies among the
-    pipeline's results, and links to them.
+    Args:
+        name: The message's name.
+        decoding: The text of its decoding.json.
+        bigrams: The corpus's table of letter pairs, or its Parquet file. Only the figures of an
+            experiment use it.
+        page: The file to write.
+        figures: The folder for the figures' files, beside the page.
+        linked: Whether the page lies among the pipeline's results, and so links to them.
     """
     result, exhibits = json.loads(decoding), {}
     if linked or result["experiment"]:

@@ -1,4 +1,4 @@
-"""The methods section: what was done, worded from the settings that were really used."""
+"""The report's methods section: what was done, worded from the settings that were really used."""
 
 import math
 from typing import Any
@@ -23,7 +23,7 @@ _SAMPLERS = {
 
 
 def rules(ensemble: Ensemble) -> str:
-    """Which plans an ensemble allows, and which of those it prefers."""
+    """Sentences on which plans the sampled `ensemble` allows, and which of those it prefers."""
     info = ensemble.info
     sentences = [
         f"Every plan has {plural(info['districts'], 'contiguous district')}, each within "
@@ -48,7 +48,7 @@ def rules(ensemble: Ensemble) -> str:
 
 
 def sampling(ensemble: Ensemble) -> str:
-    """How an ensemble's plans were drawn."""
+    """Sentences on how the plans of `ensemble` were drawn: by which sampler, or from a list."""
     info = ensemble.info
     if ensemble.listed:
         return (
@@ -78,7 +78,7 @@ def sampling(ensemble: Ensemble) -> str:
 
 
 def terms(ensemble: Ensemble) -> Table | None:
-    """The terms of an ensemble's score."""
+    """A table of the score terms of `ensemble`, with their weights, goals and limits."""
     rows = [
         [
             Cell(capital(term["description"]), _role(term)),
@@ -118,7 +118,12 @@ def _figure(value: float | None) -> str:
 
 
 def cautions(study: Study, ensemble: Ensemble) -> list[str]:
-    """What a reader must know of an ensemble before relying on it."""
+    """What a reader must know before relying on `ensemble`, one of `study`'s.
+
+    Returns:
+        A warning for each of these that applies: another tool drew it, its sampler read votes or is
+        approximate, its rules refer to a given plan, or it misses a goal.
+    """
     if ensemble.imported:
         return [f"{imported.origin(ensemble)} {imported.broken_rules(ensemble)}"]
     name, found = quoted(ensemble.name), copies(study, ensemble)
@@ -147,7 +152,7 @@ def _referred(ensemble: Ensemble) -> str:
 
 
 def elections(study: Study) -> Table:
-    """Each election's totals, and how its votes were arrived at."""
+    """A table of each election of `study`: its totals, and how its votes were arrived at."""
     rows = [
         [
             election,
@@ -160,7 +165,12 @@ def elections(study: Study) -> Table:
 
 
 def adjustment(study: Study, name: str) -> str:
-    """What a reader must know of an election whose votes are not simply those of a full contest."""
+    """A sentence on how the votes of the election `name` in `study` were arrived at.
+
+    Returns:
+        That they are an average, are partly estimated, or make no allowance for uncontested races.
+        For any other election, "".
+    """
     (election,) = (e for e in study.json("checks/votes")["elections"] if e["election"] == name)
     fit = election["imputation"]
     if election["average"]:
@@ -175,7 +185,7 @@ def adjustment(study: Study, name: str) -> str:
 
 
 def preparation(study: Study) -> str:
-    """What was changed on the way from the files to the graph."""
+    """A sentence on what was changed between the files of `study` and its graph, or ""."""
     graph = study.json("checks/graph")
     repairs = graph["repairs"] or {"invalid": [], "refitted": []}
     repaired = {unit["id"] for unit in repairs["invalid"] + repairs["refitted"]}
@@ -197,7 +207,7 @@ def _plan_checks(study: Study) -> list[dict[str, Any]]:
 
 
 def given_plans(study: Study) -> Table:
-    """Each given plan as it lies on the study's units."""
+    """A table of each given plan's population balance and contiguity on the units of `study`."""
     rows = []
     for plan in _plan_checks(study):
         deviations = [district["deviation"] for district in plan["districts"]]
@@ -215,7 +225,7 @@ def given_plans(study: Study) -> Table:
 
 
 def sources(study: Study) -> dict[str, list[str]]:
-    """The names of the files read, under the credit for each, or under "" where none was given."""
+    """The names of the files that `study` read, by their credit, or under "" if they have none."""
     checks = [study.json("checks/graph"), study.json("checks/votes"), *_plan_checks(study)]
     files = {source["sha256"]: source for check in checks for source in check["sources"]}
     credited: dict[str, list[str]] = {}

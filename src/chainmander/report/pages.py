@@ -1,4 +1,4 @@
-"""Self-contained HTML pages from the templates beside this file."""
+"""Write self-contained HTML pages from the Jinja templates in report/templates/."""
 
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,13 @@ def _environment() -> Environment:
 
 
 def render(template: str, page: str | Path, /, **context: Any) -> None:
-    """Fill a template, escaping every value, and write it to `page`."""
+    """Fill a template, escaping every value, and write the page whole or not at all.
+
+    Args:
+        template: The template's file name, such as "study.html".
+        page: The file to write.
+        context: The variables that the template uses.
+    """
     html = _environment().get_template(template).render(context)
     with atomic(Path(page)) as scratch:
         scratch.write_text(html, encoding="utf-8", newline="\n")

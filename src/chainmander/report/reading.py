@@ -1,4 +1,4 @@
-"""What an ensemble's sampler read, in words.
+"""The report's sentences on what data an ensemble's sampler read, and whether that held votes.
 
 It is never given an election. But a group, a region, a column or a given plan can hold votes under
 another name, and the user's own code can read anything. So the page lists what was read, and says
@@ -16,12 +16,12 @@ _MEASURES = {"sizes": "their areas and borders", "outlines": "their outlines"}
 
 
 def is_blind(study: Study, ensemble: Ensemble) -> bool:
-    """Whether the sampler is known to have read only the population and the map."""
+    """Whether the sampler of `ensemble` is known to have read only `study`'s population and map."""
     return "read" in ensemble.info and not beyond_the_map(ensemble) and not copies(study, ensemble)
 
 
 def drawn(study: Study) -> str:
-    """What to call the featured ensemble's plans."""
+    """What to call the plans of the main ensemble of `study`, such as "imported plans"."""
     if study.main and study.main.imported:
         return "imported plans"
     blind = study.main and is_blind(study, study.main)
@@ -29,7 +29,10 @@ def drawn(study: Study) -> str:
 
 
 def beyond_the_map(ensemble: Ensemble) -> str:
-    """What the sampler read besides the population and the map, as a list in prose."""
+    """What the sampler of `ensemble` read besides the population and the map, as a list in prose.
+
+    It is "" if there was nothing else, or no record was kept.
+    """
     if (read := ensemble.info.get("read")) is None:
         return ""
     columns = [] if read["code"] else [name for name in read["columns"] if name != "population"]
@@ -42,7 +45,7 @@ def beyond_the_map(ensemble: Ensemble) -> str:
 
 
 def account(study: Study, ensemble: Ensemble) -> str:
-    """Everything that the sampler read, with the columns of the files that it came from."""
+    """Sentences on all that the sampler of `ensemble` read, and its source in `study`'s files."""
     if (read := ensemble.info.get("read")) is None:
         return "The release that drew this ensemble did not record what its sampler read."
     origins = study.settings.units.attributes()
@@ -77,7 +80,7 @@ def account(study: Study, ensemble: Ensemble) -> str:
 
 
 def copies(study: Study, ensemble: Ensemble) -> list[str]:
-    """A sentence for each column that the sampler read and that equals a party's votes."""
+    """A warning for each column read by the sampler of `ensemble` that equals `study`'s votes."""
     names = ensemble.info.get("read", {}).get("columns", [])
     columns = pd.read_parquet(study.path / "units.parquet", columns=names).select_dtypes("number")
     return [

@@ -1,4 +1,4 @@
-"""A study's page: its figures, its tables and its words."""
+"""Write a study's report, from its template, figures, tables and sentences."""
 
 from importlib.metadata import version
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The tables of a study's page."""
+"""The tables of results in a study's report, with every cell already worded."""
 
 import math
 from typing import Any
@@ -31,7 +31,7 @@ _USUAL = "Sampled plans, middle 90%"
 
 
 def shown(statistic: str, value: float) -> str:
-    """A statistic's value, as a percentage where that is usual."""
+    """A `value` of the built-in `statistic` as text: a percentage if the statistic is a share."""
     return percent(value) if STATISTICS[statistic].percent else amount(value)
 
 
@@ -69,7 +69,7 @@ def _seat_keys(study: Study) -> list[tuple[str, str]]:
 
 
 def seats_overview(study: Study) -> Table:
-    """Every plan under every election, at a glance."""
+    """A table of the seats that the first few given plans of `study` give in every election."""
     header = ["Election", *([_USUAL] if study.main else []), *study.shown]
     rows = []
     for election, party in _seat_keys(study):
@@ -86,7 +86,7 @@ def seats_overview(study: Study) -> Table:
 
 
 def seats(study: Study, plan: str) -> Table:
-    """One plan's seats under every election."""
+    """A table of the seats of `plan` in every election of `study`, against any main ensemble."""
     rows = [
         (_seat_label(study, election, party), row)
         for election, party in _seat_keys(study)
@@ -97,7 +97,7 @@ def seats(study: Study, plan: str) -> Table:
 
 
 def measures(study: Study, plan: str, election: str) -> Table:
-    """One plan's partisan measures under one election."""
+    """A table of the partisan measures of `plan` in `election`, against `study`'s main ensemble."""
     rows = [
         (STATISTICS[row.statistic].title, row)
         for row in records(study.values(plan=plan, election=election))
@@ -108,7 +108,7 @@ def measures(study: Study, plan: str, election: str) -> Table:
 
 
 def opportunity(study: Study, plan: str) -> Table:
-    """One plan's count of opportunity districts for each group."""
+    """A table of the opportunity districts of `plan` for each minority group of `study`."""
     rows = records(study.values(plan=plan, statistic="opportunity_districts"))
     line = setting(study.settings.analysis.opportunity_share)
     caption = f"Districts of the plan {quoted(plan)} in which a group reaches {line}"
@@ -116,7 +116,7 @@ def opportunity(study: Study, plan: str) -> Table:
 
 
 def swing_tests(ensemble: Ensemble, election: str) -> Table:
-    """One test for each plan over all swings."""
+    """A table of each given plan's test against `ensemble` over all the swings of `election`."""
     rows = []
     for row in ensemble.rows("swing-test", election=election):
         cells = [Cell(MISSING)] * 3
@@ -135,7 +135,7 @@ def swing_tests(ensemble: Ensemble, election: str) -> Table:
 
 
 def criteria(ensemble: Ensemble, plan: str) -> Table:
-    """One plan and the ensemble on the legal criteria; the ensemble alone when `plan` is blank."""
+    """A table of `plan` and `ensemble` on legal criteria; the ensemble alone if `plan` is ""."""
     rows = []
     for row in ensemble.rows("criteria", plan=plan):
         share = row.criterion.startswith("population_")
@@ -182,7 +182,17 @@ def _featured(study: Study, rows: list[Any]) -> list[tuple[Cell, Any]]:
 
 
 def local_tests(study: Study, ensemble: Ensemble, plan: str) -> Table:
-    """The tests that need no mixing. Without their guarantee, the numbers are not p-values."""
+    """A table of the tests that need no mixing, which compare a plan with a chain run from it.
+
+    Args:
+        study: An opened study.
+        ensemble: The ensemble under whose rules the chain ran.
+        plan: The given plan's name.
+
+    Returns:
+        The table. Where the tests' guarantee does not hold, as for a repaired plan, its headings
+        call the numbers shares of the run and not p-values.
+    """
     (status,) = ensemble.rows("local-plans", plan=plan)
     rows = [
         [
@@ -213,7 +223,7 @@ def _two_figures(p: float) -> str:
 
 
 def sensitivity(study: Study, plan: str) -> Table:
-    """One plan's findings under each ensemble."""
+    """A table of the verdicts on `plan` under each ensemble of `study`, and whether they agree."""
     names = [ensemble.name for ensemble in study.ensembles.values()]
     columns = [
         _featured(study, study.rows("sensitivity", plan=plan, ensemble=name)) for name in names

@@ -1,4 +1,4 @@
-"""The sentences with which a study's page opens."""
+"""The sentences with which a study's report opens: its headline, and what else bears on that."""
 
 from collections import Counter
 from typing import Any
@@ -39,7 +39,7 @@ _VERDICTS = {
 
 
 def headline(study: Study) -> str:
-    """What the study found about its first plan under its first election."""
+    """What `study` found, in a sentence or two: if it can, of its first plan and first election."""
     if study.compared and study.elections:
         return seats_finding(study, study.compared[0], study.elections[0])
     if study.main and study.main.withheld:
@@ -55,7 +55,16 @@ def headline(study: Study) -> str:
 
 
 def seats_finding(study: Study, plan: str, election: str) -> str:
-    """How many seats a plan gives the first party, and how often sampled plans do the same."""
+    """Say how many seats a plan gives the first party, and how often the ensemble does the same.
+
+    Args:
+        study: An opened study, whose main ensemble is used.
+        plan: The given plan's name.
+        election: The election whose votes decide the seats.
+
+    Returns:
+        Two sentences. The second is the verdict, or says why there is none.
+    """
     party = study.parties(election)[0]
     (row,) = records(study.values(plan=plan, election=election, party=party, statistic="seats"))
     opening = (
@@ -89,7 +98,10 @@ def seats_finding(study: Study, plan: str, election: str) -> str:
 
 
 def precision(study: Study) -> str:
-    """What the ensemble usually gives, and how sure the headline's share is."""
+    """Sentences on the mean seats in the main ensemble of `study`, and the headline's precision.
+
+    The result is "" without a given plan, an election and an ensemble whose verdicts stand.
+    """
     if not (study.compared and study.elections and study.main) or study.main.withheld:
         return ""
     row = _seat_rows(study, study.compared[0])[0]
@@ -109,7 +121,12 @@ def precision(study: Study) -> str:
 
 
 def corroboration(study: Study) -> list[tuple[str, str, str]]:
-    """What else bears on the first plan: the section, its subject, and a sentence."""
+    """What else in `study` bears on its first plan, such as other elections and measures.
+
+    Returns:
+        For each point, the ID of its section on the page, its subject, and a sentence. There are
+        none without a given plan and an ensemble whose verdicts stand.
+    """
     if not (study.compared and study.main) or study.main.withheld:
         return []
     plan, points = study.compared[0], []

@@ -1,4 +1,4 @@
-"""Numbers and verdicts in words. No share of plans is ever rounded to none or to all."""
+"""Tails and verdicts as the report words them. No share of plans is rounded to none or to all."""
 
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
@@ -17,7 +17,14 @@ _CRITERIA = {
 
 @dataclass(frozen=True)
 class Table:
-    """A table whose cells are already worded. The first `text` columns are aligned left."""
+    """A table of the report, whose cells are already worded.
+
+    Attributes:
+        caption: Its title.
+        header: The heading of each column.
+        rows: Each row's cells, as text or as `Cell`.
+        text: How many of the first columns hold words, and so are aligned left.
+    """
 
     caption: str
     header: list[str]
@@ -26,7 +33,13 @@ class Table:
 
 
 class Cell(NamedTuple):
-    """A table cell with a smaller second line."""
+    """A cell of a report's table.
+
+    Attributes:
+        text: Its first line.
+        detail: A smaller second line.
+        strong: Whether it is emphasised, as a finding is.
+    """
 
     text: str
     detail: str = ""
@@ -34,21 +47,21 @@ class Cell(NamedTuple):
 
 
 def exactly(share: float) -> str:
-    """The exact probability of some of the valid plans, but not of all."""
+    """As a percentage, the exact probability `share` of some of the valid plans, but not of all."""
     if min(share, 1 - share) < 1e-6:
         return "under 0.0001%" if share < 0.5 else "over 99.9999%"
     return chance(share, figures=3)
 
 
 def interval(low: float, high: float) -> str:
-    """A Monte Carlo interval, rounded outwards."""
+    """The Monte Carlo interval from `low` to `high` as percentages, rounded outwards."""
     if low <= 0:
         return f"at most {chance(high, ROUND_CEILING)}"
     return f"{chance(low, ROUND_FLOOR)} to {chance(high, ROUND_CEILING)}"
 
 
 def frequency(count: float, plans: float) -> str:
-    """How many of the plans, to stand before the word "plans": "2 in 1,000", "none of the 500"."""
+    """`count` out of `plans`, to stand before the word "plans": "2 in 1,000", "none of the 500"."""
     rest = plans - count
     if count == 0:
         return f"none of the {number(plans)}"
@@ -63,7 +76,18 @@ def frequency(count: float, plans: float) -> str:
 
 
 def of_the_list(count: float, plans: float, share: float, verb: str, rest: str) -> str:
-    """A clause on listed plans: "2 of the 5 valid plans, with 34.6% of the probability, give …"."""
+    """A clause on some of the plans in a list of every valid one.
+
+    Args:
+        count: How many plans it is about.
+        plans: How many valid plans there are.
+        share: The probability of those that it is about.
+        verb: What they do, in the plural, such as "give".
+        rest: The words after the verb.
+
+    Returns:
+        Text such as "2 of the 5 valid plans, with 34.6% of the probability, give as many or more".
+    """
     if plans == 1:
         return f"the only valid plan {f'{verb}s' if count else f'does not {verb}'} {rest}"
     if count in (0, plans):
@@ -75,9 +99,14 @@ def of_the_list(count: float, plans: float, share: float, verb: str, rest: str) 
 
 
 class Tail(NamedTuple):
-    """The plans that are at least as extreme as a given plan, and the interval of their share.
+    """The plans that are at least as extreme as a given plan.
 
-    Over a list of every valid plan, both ends of the interval are the exact probability.
+    Attributes:
+        plans_in_tail: How many they are.
+        plans: How many plans were compared.
+        share: Their share, by weight or probability where plans have those.
+        low: The lower end of that share's interval.
+        high: The upper end. Over a list of every valid plan, both ends are the exact probability.
     """
 
     plans_in_tail: float
@@ -87,7 +116,7 @@ class Tail(NamedTuple):
     high: float
 
     def cell(self, suffix: str = "") -> Cell:
-        """The share, with its interval beneath."""
+        """A cell with the share and then `suffix`, such as "as high", and the interval beneath."""
         if self.plans_in_tail == self.plans:
             return Cell(f"all {number(self.plans)}")
         exact = self.low == self.high
@@ -100,12 +129,12 @@ class Tail(NamedTuple):
 
 
 def side(row: Any) -> str:
-    """Whether the plan is on the "high" or the "low" side of the ensemble."""
+    """The side of the ensemble that the plan in `row` is on: "low", or else "high"."""
     return row.direction or "high"
 
 
 def smaller_tail(row: Any) -> Tail:
-    """The tail on the plan's side of the ensemble, from a row of outliers."""
+    """The tail on the plan's side of the ensemble, from a `row` of outliers.csv or criteria.csv."""
     if side(row) == "high":
         return Tail(
             row.plans_at_least, row.plans, row.at_least, row.at_least_low, row.at_least_high
@@ -114,12 +143,12 @@ def smaller_tail(row: Any) -> Tail:
 
 
 def tail_cell(row: Any) -> Cell:
-    """The share of sampled plans that are as extreme, unless it is withheld."""
+    """A cell with the share of plans as extreme as the one in `row`, or a dash if no verdict."""
     return Cell(MISSING) if row.verdict in NO_VERDICT else smaller_tail(row).cell(f"as {side(row)}")
 
 
 def verdict_cell(row: Any) -> Cell:
-    """The verdict, and beneath it whom the plan favours or on which side it lies."""
+    """A cell with the verdict in `row` and, for a finding, whom the plan favours or its side."""
     if row.verdict not in FLAGGED:
         return Cell(row.verdict)
     favours = getattr(row, "favours", "")
@@ -127,17 +156,17 @@ def verdict_cell(row: Any) -> Cell:
 
 
 def criterion_name(criterion: str) -> str:
-    """A short name for a legal criterion."""
+    """A short name for a `criterion` of criteria.csv: "county splits" for "splits_county"."""
     kind, _, subject = criterion.partition("_")
     made = {"splits": f"{subject} splits", "score": f"the term {quoted(subject)}"}
     return _CRITERIA.get(criterion) or made.get(kind, criterion.replace("_", " "))
 
 
 def quality(row: Any) -> str:
-    """Whether a plan is "better" or "worse" on a criterion than most sampled plans."""
+    """Whether the plan in a `row` of criteria.csv is "better" or "worse" than most plans."""
     return "better" if (side(row) == "high") == (row.better == "higher") else "worse"
 
 
 def span(low: str, high: str) -> str:
-    """A range, or one value where its ends agree."""
+    """The range from `low` to `high` in words, or one value if they are the same."""
     return low if low == high else f"{low} to {high}"

@@ -1,4 +1,4 @@
-"""A stored ensemble: a folder of plain Parquet files, each named after its own checksum."""
+"""Write and read an ensemble's stored plans: Parquet files, each named after its own checksum."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,7 +31,16 @@ def encode_part(
     assignments: np.ndarray,
     notes: Mapping[str, str] | None = None,
 ) -> bytes:
-    """A Parquet file of plans, given as (plan, unit), and of one value for each in `columns`."""
+    """Make one of a dataset's files, a part, in memory.
+
+    Args:
+        columns: A value for each plan, such as its `chain` and `draw`, by the column's name.
+        assignments: The plans, shaped (plan, unit).
+        notes: Text to keep in the file's metadata.
+
+    Returns:
+        The bytes of a Parquet file with a row for each plan.
+    """
     metadata = {"chainmander_format_version": str(FORMAT_VERSION), **(notes or {})}
     table = pa.table({**columns, "assignment": as_lists(assignments)}, metadata=metadata)
     sink = pa.BufferOutputStream()
@@ -41,7 +50,16 @@ def encode_part(
 
 
 def save_part(data: bytes, folder: Path, stem: str) -> Path:
-    """Write a file whole or not at all, under a name that ends in its checksum."""
+    """Write a file whole or not at all, under a name that ends in its checksum.
+
+    Args:
+        data: The file's bytes, from `encode_part`.
+        folder: The folder to write into.
+        stem: How the name begins.
+
+    Returns:
+        The file's path.
+    """
     path = folder / f"{stem}-{sha256(data).hexdigest()[:16]}.parquet"
     with atomic(path) as scratch:
         scratch.write_bytes(data)
@@ -49,14 +67,14 @@ def save_part(data: bytes, folder: Path, stem: str) -> Path:
 
 
 def open_part(path: Path) -> pq.ParquetFile | None:
-    """The file, or None if it is missing or not what its name says."""
+    """The Parquet file at `path`, or None if it is missing or lacks the checksum in its name."""
     data = path.read_bytes() if path.exists() else b""
     intact = path.stem.endswith(sha256(data).hexdigest()[:16])
     return pq.ParquetFile(pa.BufferReader(data)) if intact else None
 
 
 def assignments_of(table: pa.Table | pa.RecordBatch, units: int) -> np.ndarray:
-    """A table's plans as (plan, unit)."""
+    """The `assignment` column of `table`, for plans of `units` units, shaped (plan, unit)."""
     lists = pa.chunked_array(table["assignment"]).combine_chunks()
     return np.asarray(lists.flatten()).reshape(-1, units)
 
@@ -71,7 +89,17 @@ def _intact(path: Path) -> pq.ParquetFile:
 
 
 def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: str | Path) -> None:
-    """Join the chains' folders into one dataset, and describe it."""
+    """Join the chains' folders into one dataset, and describe it.
+
+    Args:
+        recipe: The ensemble's recipe.json.
+        chains: Each chain's folder of parts, in order.
+        plans: The dataset's plans/ folder, into which the parts are linked.
+        info: Where to write ensemble.json.
+
+    Raises:
+        InputError: If a part is damaged.
+    """
     parts = [path for chain in chains for path in sorted(Path(chain).glob("*.parquet"))]
     rows = {}
     for path in parts:
@@ -86,7 +114,25 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
 
 
 class Dataset:
-    """The ensemble in `folder`. Every file is checked as it is read."""
+    """An ensemble's stored plans, read straight from its folder, a file at a time.
+
+    It needs no other file of the study. An assignment gives each unit's district, numbered from 0,
+    with the units in the order of the study's units.parquet. Each file is checked against its
+    checksum as it is read, and one that is missing or altered raises InputError. For unit IDs,
+    votes and comparisons, use `open_study` and its `Ensemble`.
+
+    Args:
+        folder: The ensemble's results, such as "results/studies/iowa/neutral", which hold
+            ensemble.json and plans/.
+
+    Attributes:
+        folder: That folder, as a Path.
+        info: The contents of ensemble.json: the numbers of `plans`, `chains`, `units` and
+            `districts`, and how the plans were made.
+
+    Raises:
+        InputError: If ensemble.json is missing, damaged, or in a newer release's format.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -105,7 +151,12 @@ class Dataset:
         return _intact(self.folder / "plans" / name)
 
     def scalars(self) -> pd.DataFrame:
-        """Every column but the assignment, in order of chain and draw."""
+        """Read all that is stored about each plan but its assignment.
+
+        Returns:
+            A row for each plan, in order of chain and draw, with `chain`, `draw`, `cut_edges` and a
+            `score_<name>` for each term. Imported plans may also have a `weight`.
+        """
         tables = [
             part.read([name for name in part.schema_arrow.names if name != "assignment"], False)
             for part in map(self._open, self.info["parts"])
@@ -113,13 +164,18 @@ class Dataset:
         return pa.concat_tables(tables).to_pandas()
 
     def tables(self, chain: int) -> Iterator[pa.Table]:
-        """One chain's files in order, with every column."""
+        """The files of the chain numbered `chain`, in order, as Arrow tables with every column."""
         for name in self.info["parts"]:
             if name.startswith(f"{chain_stem(chain)}-"):
                 yield self._open(name).read(use_threads=False)
 
     def batches(self) -> Iterator[np.ndarray]:
-        """The assignments in the same order, as (plan, unit) arrays of a few megabytes."""
+        """Read every plan, without holding them all in memory.
+
+        Yields:
+            District numbers as uint16, shaped (plan, unit), a few megabytes at a time. The plans
+            are in the order of the rows of `scalars`.
+        """
         for name in self.info["parts"]:
             yield self._assignments(name)
 
@@ -128,7 +184,18 @@ class Dataset:
         return assignments_of(table, self.info["units"]).astype(np.uint16)
 
     def plan(self, chain: int, draw: int) -> np.ndarray:
-        """One plan's assignment."""
+        """Read one plan.
+
+        Args:
+            chain: The chain that drew it, from 0.
+            draw: Its place in that chain, from 0.
+
+        Returns:
+            Each unit's district, from 0.
+
+        Raises:
+            InputError: If there is no such plan.
+        """
         before = 0
         for name, rows in self.info["parts"].items():
             if name.startswith(chain_stem(chain)):
@@ -142,5 +209,5 @@ class Dataset:
 
 
 def chain_stem(chain: int) -> str:
-    """How the names of a chain's files begin."""
+    """How the file names of the chain numbered `chain` begin, such as "chain002"."""
     return f"chain{chain:03d}"

@@ -12,7 +12,16 @@ COMPARED = 100
 
 
 def distance(first: np.ndarray, second: np.ndarray, population: np.ndarray) -> float:
-    """The share of people who must change district to turn one plan into the other."""
+    """The share of people who must change district to turn one plan into another.
+
+    Args:
+        first: Each unit's district in one plan, from 0.
+        second: The same for the other plan.
+        population: Each unit's people.
+
+    Returns:
+        The share, from 0 to 1, with the two plans' districts paired so as to make it least.
+    """
     size = int(max(first.max(), second.max())) + 1
     shared = np.bincount(first.astype(np.intp) * size + second, population, size * size)
     shared = shared.reshape(size, size)
@@ -22,7 +31,17 @@ def distance(first: np.ndarray, second: np.ndarray, population: np.ndarray) -> f
 def diversity(
     chains: np.ndarray, fingerprints: np.ndarray, sample: Sample, study: StudyData
 ) -> pd.DataFrame:
-    """A row for each chain, and one for them all. `chains` has each plan's chain."""
+    """The table diversity.csv: how many plans are distinct, and how far apart they are.
+
+    Args:
+        chains: Each stored plan's chain.
+        fingerprints: Each stored plan's hash, from `TallyFiles`.
+        sample: The thinned plans, between which distances are measured.
+        study: The study, for its populations.
+
+    Returns:
+        A row for each chain, and a last one for them all.
+    """
     sampled_chains = sample.chains()
     wanted = np.arange(len(sampled_chains)) % max(1, len(sampled_chains) // COMPARED) == 0
     every = (plan for batch in sample.batches() for plan in batch)

@@ -1,4 +1,4 @@
-"""The end of a run: refuse it when an ensemble has not converged."""
+"""The convergence gate's last step: fail the run if an ensemble has not converged."""
 
 import json
 import sys
@@ -9,10 +9,16 @@ from chainmander.errors import InputError
 
 
 def enforce(assessments: Mapping[str, str | Path], passed: str | Path) -> None:
-    """Write the file `passed`, or say what failed.
+    """Record that every ensemble may be used, or say which may not and what to change.
 
-    `assessments` maps each ensemble's place in the config to its convergence.json. An
-    imported ensemble that fails does not fail the run, since no setting could mend it.
+    An imported ensemble that fails does not fail the run, since no setting could mend it.
+
+    Args:
+        assessments: Each ensemble's convergence.json, by the ensemble's place in the config.
+        passed: The file to write if the run passes. It gives each ensemble's status.
+
+    Raises:
+        InputError: If an ensemble that chainmander drew has failed the gate.
     """
     findings = {name: json.loads(Path(path).read_bytes()) for name, path in assessments.items()}
     lines = []

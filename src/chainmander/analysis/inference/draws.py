@@ -1,4 +1,4 @@
-"""One statistic's values over an ensemble: its distribution, its mixing and its tails."""
+"""One statistic's values over an ensemble: its distribution, its convergence and its tails."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,15 @@ EQUAL = 1e-10
 
 
 class Mixing(NamedTuple):
-    """A row of diagnostics."""
+    """How well the chains have converged on one statistic: a row of diagnostics.csv.
+
+    Attributes:
+        rhat: Rank-normalised split R-hat, which is near 1 when the chains agree.
+        ess: The bulk effective sample size.
+        tail_ess: The effective sample size at the 5% and 95% points. NaN for a count.
+        draws: How many plans these come from.
+        status: "ok", "noted", "failed", "constant", or "exact" over a list of every valid plan.
+    """
 
     rhat: float
     ess: float
@@ -35,22 +43,27 @@ class Mixing(NamedTuple):
 
 @dataclass
 class Draws:
-    """`values` holds each chain's plans in turn, `lengths[c]` of them.
+    """One statistic's values over the plans of an ensemble, which all count alike.
 
     No plan is ever left out of a tail. One that is off the statistic's scale, at plus or minus
     infinity, counts at that end. One with no value at all, NaN, counts in both tails.
+
+    Attributes:
+        values: The value of each plan, one chain after another.
+        lengths: How many plans each chain has.
+        stride: Diagnostics, percentiles and the edges of bins, which need sorting, use only every
+            `stride`-th plan.
+        most_effective: An upper bound on every effective sample size.
     """
 
     values: np.ndarray
     lengths: np.ndarray
     stride: int = 1
-    """What needs sorting (diagnostics, percentiles, bins) uses only every `stride`-th plan."""
     most_effective: float = np.inf
-    """A bound on its effective sizes."""
 
     @cached_property
     def defined(self) -> np.ndarray:
-        """The values that are numbers."""
+        """The values that are finite."""
         finite = np.isfinite(self.values)
         return self.values if finite.all() else self.values[finite]
 
@@ -65,11 +78,12 @@ class Draws:
 
     @cached_property
     def ordered(self) -> np.ndarray:
+        """Every `stride`-th finite value, lowest first."""
         return np.sort(self.defined[:: self.stride]).astype(float, copy=False)
 
     @cached_property
     def _on_scale(self) -> np.ndarray:
-        """The values, with numbers in the right order standing in for those that are none."""
+        """The values, with finite numbers in the right order in place of those that are not."""
         if len(self.defined) == len(self.values):
             return self.values
         known = self.ordered if len(self.ordered) else np.zeros(1)
@@ -78,32 +92,33 @@ class Draws:
 
     @cached_property
     def mean(self) -> float:
-        """That of the values that are numbers. Rounded, so that zero does not read as -1e-17."""
+        """The mean of the finite values, or NaN. Rounded, so that zero does not read as -1e-17."""
         if not len(self.defined):
             return np.nan
         return round(float(np.average(self.defined, weights=self.weights)), 13) + 0.0
 
     def deviation(self) -> float:
-        """The standard deviation of the values that are numbers."""
+        """The standard deviation of the finite values."""
         return float(self.defined.std(ddof=1))
 
     @cached_property
     def constant(self) -> bool:
+        """Whether every plan has the same value, apart from rounding error."""
         return np.ptp(self._on_scale) <= _slack(self.mean)
 
     @cached_property
     def whole(self) -> bool:
-        """Whether the statistic is a count."""
+        """Whether the values are whole numbers, so that the statistic is taken for a count."""
         return bool((self.ordered == np.rint(self.ordered)).all())
 
     def percentiles(self, percents: tuple[int, ...]) -> np.ndarray:
-        """For each, the least value that so many percent of the plans are at or below."""
+        """For each of `percents`, the least value that so many percent of plans are at or below."""
         whole = len(self.defined) == len(self.values)
         ordered = self.ordered if whole else np.sort(self.values[~np.isnan(self.values)])
         return ordered[[-(-len(ordered) * percent // 100) - 1 for percent in percents]]
 
     def spread(self) -> dict[str, float]:
-        """The extremes and percentiles. Each is some plan's value, or NaN if off the scale."""
+        """The extremes and percentiles, by the names in `SPREAD`. One off the scale is NaN."""
         if not len(self.defined):
             return dict.fromkeys(SPREAD, np.nan)
         ends = np.nanmin(self.values), np.nanmax(self.values)
@@ -111,6 +126,7 @@ class Draws:
         return dict(zip(SPREAD, as_numbers(values).tolist(), strict=True))
 
     def summary(self) -> dict[str, float]:
+        """A row of summary.csv: the count, mean, sd, `spread` and shares off the scale."""
         varies = len(self.defined) and np.ptp(self.defined) > _slack(self.mean)
         sd = self.deviation() if varies else 0.0 if len(self.defined) else np.nan
         off = [self.share(self.values == end) for end in (-np.inf, np.inf)]
@@ -118,7 +134,10 @@ class Draws:
         return row | dict(zip(OFF_SCALE, off, strict=True))
 
     def histogram(self) -> list[dict[str, float]]:
-        """Bins of the values that are numbers, with their plans and their share of all plans."""
+        """Rows of histograms.csv: each bin's ends, its plans, and their share of all plans.
+
+        Only finite values are binned. Where few are distinct, each has a bin of no width.
+        """
         if not len(self.ordered):
             return []
         starts = np.flatnonzero(np.diff(self.ordered, prepend=-np.inf) > _slack(self.mean))
@@ -136,6 +155,7 @@ class Draws:
 
     @cached_property
     def mixing(self) -> Mixing:
+        """R-hat, the effective sample sizes, and whether they are within the limits."""
         chains = self._by_chain(self._on_scale)
         if self.constant:
             return Mixing(np.nan, np.nan, np.nan, chains.size, "constant")
@@ -149,7 +169,7 @@ class Draws:
         return Mixing(spread, bulk, tail, chains.size, "noted" if spread > RHAT_NOTED else "ok")
 
     def discounted(self, size: float) -> float:
-        """An effective `size` from the plans' order, held to what else is known of them."""
+        """An effective `size` that was estimated from autocorrelation, held to `most_effective`."""
         return min(size, self.most_effective)
 
     def tail_size(self, inside: np.ndarray) -> float:
@@ -157,13 +177,19 @@ class Draws:
         return self.discounted(float(ess(self._by_chain(inside).astype(float), "mean")))
 
     def tails(self, value: float) -> tuple[np.ndarray, np.ndarray]:
-        """Which plans count as at most `value`, and which as at least."""
+        """Two masks of the plans: those that count as at most `value`, and as at least."""
         return ~(self.values > value + _slack(value)), ~(self.values < value - _slack(value))
 
     def place(self, value: float, check_tail: bool = True) -> dict[str, Any]:
-        """Count the plans on each side of `value`, as `tails.judge` needs them.
+        """Count the plans on each side of a given plan's value.
 
-        With `check_tail`, the effective size is also held to that of being in the smaller tail.
+        Args:
+            value: The given plan's value. An infinite one is treated as NaN.
+            check_tail: Whether to hold the effective size also to that of being in the smaller
+                tail.
+
+        Returns:
+            A row with the columns in `tails.PLACE`, for `tails.judge`.
         """
         value, size = float(as_numbers(value)), len(self.values)
         low, high = self.tails(value)
@@ -191,7 +217,7 @@ class Draws:
 
 
 def as_numbers(values: Any) -> np.ndarray:
-    """Values as a table shows them: one that is off the scale is blank, like one that is NaN."""
+    """`values` as a table shows them: an infinity, which is off the scale, becomes NaN."""
     return np.where(np.isinf(values), np.nan, values)
 
 

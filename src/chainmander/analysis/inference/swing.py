@@ -1,4 +1,4 @@
-"""Seats under a uniform swing, and a test that allows for having searched over swings."""
+"""Seats if every district's vote shifted alike (a uniform swing), and one test over all swings."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,12 +23,13 @@ _FINDING = [
 
 
 def swings(settings: Analysis) -> np.ndarray:
+    """The shifts of the vote share to try: `STEP` apart, up to `settings.swing` either way."""
     reach = int(settings.swing / STEP + 1e-9)
     return np.arange(-reach, reach + 1) * STEP
 
 
 def swung_seats(returns: Returns, settings: Analysis) -> np.ndarray:
-    """The first party's seats, shaped (swing, plan)."""
+    """The first party's seats in `returns` at each of `swings(settings)`, shaped (swing, plan)."""
     grid = swings(settings)
     plans, places = len(returns.lead), len(grid) + 1
     first_win = np.clip((ROUNDING - grid[0] + STEP - returns.lead) / STEP, 0, len(grid))
@@ -40,11 +41,19 @@ def swung_seats(returns: Returns, settings: Analysis) -> np.ndarray:
 def extremity(
     counts: np.ndarray, seats: np.ndarray, own: np.ndarray, joins: bool = True
 ) -> tuple[np.ndarray, float]:
-    """For each sampled plan, and for the given one, the fewest plans in any of its tails.
+    """How extreme each plan is at the swing where it is most extreme.
 
-    `seats` is shaped (swing, plan), `counts` (swing, number of seats) and `own` (swing,). The
-    given plan `joins` a sample for the counting, so that all plans are treated alike. It does not
-    join a list of every plan, whose `counts` are probabilities.
+    Args:
+        counts: How many of the ensemble's plans give each number of seats, shaped (swing, seats).
+            For a list of every valid plan, their probability.
+        seats: The seats of the ensemble's plans, shaped (swing, plan).
+        own: The given plan's seats, shaped (swing,).
+        joins: Whether the given plan is counted with the others, so that all are treated alike. It
+            joins a sample, but not a list of every valid plan.
+
+    Returns:
+        For each of the ensemble's plans, and then for the given one, the size of its smallest tail
+        at any swing, in the units of `counts`.
     """
     pooled = counts.copy()
     pooled[np.arange(len(own)), own] += joins
@@ -61,7 +70,16 @@ def _tail_counts(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass
 class SwingTables:
-    """Collects the three swing tables, an election at a time."""
+    """Collects the rows of the three swing tables, an election at a time.
+
+    Attributes:
+        settings: The study's `analysis` settings.
+        weighting: How much each of the ensemble's plans counts.
+        districts: How many districts a plan has.
+        ensemble: The rows so far of swing.csv.
+        given: Those of swing-plans.csv.
+        tests: Those of swing-test.csv, still without intervals or verdicts.
+    """
 
     settings: Analysis
     weighting: Weighting
@@ -71,7 +89,13 @@ class SwingTables:
     tests: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, election: Contest, seats: np.ndarray, given: dict[str, np.ndarray]) -> None:
-        """`seats` is `swung_seats` of the ensemble, and `given` of each given plan."""
+        """Add one election's rows, for the swings that keep the overall share from 0 to 1.
+
+        Args:
+            election: The election.
+            seats: `swung_seats` of the ensemble, shaped (swing, plan).
+            given: Each given plan's seats, shaped (swing,), by name.
+        """
         grid = swings(self.settings)
         votes = election.counts[:, 0].sum() / election.counts.sum() + grid
         possible = (votes >= 0) & (votes <= 1)
@@ -121,6 +145,15 @@ class SwingTables:
         }
 
     def tables(self, usual_ess: float, withheld: bool) -> dict[str, pd.DataFrame]:
+        """Finish the tables, once the convergence gate has been decided.
+
+        Args:
+            usual_ess: The median effective sample size of the statistics that the gate covers.
+            withheld: Whether the ensemble gives no verdicts, so that its tails are left blank.
+
+        Returns:
+            The tables "swing", "swing-plans" and "swing-test", by name.
+        """
         given = pd.DataFrame(
             self.given, columns=["plan", *_WHERE, "seats", "ensemble_mean", "at_most", "at_least"]
         )

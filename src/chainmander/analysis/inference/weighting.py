@@ -17,14 +17,18 @@ def significant(share: float) -> float:
     return float(f"{share:.12g}")
 
 
-def kish_size(weights: np.ndarray) -> float:
+def _kish_size(weights: np.ndarray) -> float:
     """Kish's effective size: the equal draws that are worth as much as draws of these `weights`."""
     return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 @dataclass
 class WeightedDraws(Draws):
-    """One statistic over plans that count unequally. `probabilities` has their shares of 1."""
+    """One statistic's values over plans that count unequally.
+
+    Attributes:
+        probabilities: Each plan's share of the whole weight. They sum to 1.
+    """
 
     probabilities: np.ndarray = field(kw_only=True)
 
@@ -45,12 +49,12 @@ class WeightedDraws(Draws):
         return self.values[order[np.searchsorted(running, shares - 1e-12)]]
 
     def deviation(self) -> float:
-        """The weighted standard deviation of the values that are numbers."""
+        """The weighted standard deviation of the finite values."""
         return float(np.average((self.defined - self.mean) ** 2, weights=self.weights) ** 0.5)
 
     def discounted(self, size: float) -> float:
         """An effective `size` that counts plans alike, less what unequal weights cost."""
-        return super().discounted(size * kish_size(self.probabilities) / len(self.values))
+        return super().discounted(size * _kish_size(self.probabilities) / len(self.values))
 
     def tail_size(self, inside: np.ndarray) -> float:
         """The effective size behind the share of the plans where `inside` is true.
@@ -63,7 +67,7 @@ class WeightedDraws(Draws):
         if not 0 < share < 1 or not variance:
             return size
         independent = share * (1 - share) / variance
-        return size * min(1, independent / kish_size(self.probabilities))
+        return size * min(1, independent / _kish_size(self.probabilities))
 
 
 class ExactDraws(WeightedDraws):
@@ -75,7 +79,10 @@ class ExactDraws(WeightedDraws):
         return Mixing(np.nan, np.nan, np.nan, len(self.values), EXACT)
 
     def place(self, value: float, check_tail: bool = True) -> dict[str, Any]:
-        """As `Draws.place`. An infinite effective size stands for the lack of sampling error."""
+        """Place `value` as `Draws.place` does, but with an infinite effective size.
+
+        That stands for the lack of sampling error, so `check_tail` is ignored.
+        """
         return super().place(value, check_tail=False) | {"ess": np.inf}
 
 
@@ -97,19 +104,22 @@ class Weighting:
 
     @classmethod
     def of_sample(cls, index: pd.DataFrame, fingerprints: np.ndarray | None = None) -> Self:
-        """The weighting of stored plans.
+        """The weighting of an ensemble's stored plans.
 
         Args:
-            index: A row for each plan, with its `chain` and any `weight`.
-            fingerprints: A number for each distinct plan, if another tool drew them. Resampling
-                scatters copies of a plan through a run, where autocorrelation does not see them.
-                So the copies in one chain then count as one heavier plan.
+            index: A row for each plan, in order of chain, with its `chain` and any `weight`.
+            fingerprints: Each plan's hash, if another tool drew them. Resampling scatters copies of
+                a plan through a run, where autocorrelation does not see them. So, for the effective
+                size, the copies in one chain count as one heavier plan.
+
+        Returns:
+            A weighting whose `most_effective` is finite only if there are `fingerprints`.
         """
         chains = index["chain"].to_numpy()
         weights = index["weight"].to_numpy(float) if "weight" in index else np.ones(len(index))
         most = np.inf
         if fingerprints is not None:
-            most = kish_size(pd.Series(weights).groupby([chains, fingerprints]).sum().to_numpy())
+            most = _kish_size(pd.Series(weights).groupby([chains, fingerprints]).sum().to_numpy())
         shares = weights / weights.sum() if "weight" in index else None
         return cls(np.unique(chains, return_counts=True)[1], shares, most_effective=most)
 
@@ -120,17 +130,23 @@ class Weighting:
 
     @cached_property
     def counts(self) -> np.ndarray | None:
-        """How many plans each one stands for, or None if one. In a list, its probability."""
+        """Each plan's weight, scaled to a mean of 1, or None if all count alike.
+
+        In a list of every valid plan, it is the plan's probability.
+        """
         if self.probabilities is None or self.exact:
             return self.probabilities
         return self.probabilities * len(self.probabilities)
 
     def draws(self, values: np.ndarray, stride: int = 1) -> Draws:
-        """A statistic's distribution.
+        """A statistic's distribution under this weighting.
 
         Args:
             values: Its value for each plan.
             stride: As in `Draws`. Only plans that count alike are thinned.
+
+        Returns:
+            The values, as the kind of `Draws` that counts them rightly.
         """
         if self.probabilities is None:
             return Draws(values, self.lengths, stride, self.most_effective)
