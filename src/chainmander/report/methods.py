@@ -77,7 +77,7 @@ def sampling(ensemble: Ensemble) -> str:
     )
 
 
-def terms(ensemble: Ensemble) -> Table | None:
+def terms(ensemble: Ensemble) -> Table:
     """A table of the score terms of `ensemble`, with their weights, goals and limits."""
     rows = [
         [
@@ -91,7 +91,7 @@ def terms(ensemble: Ensemble) -> Table | None:
         for term in ensemble.info["terms"]
     ]
     header = ["Term", "Weight", "Goal for the mean", "Hard limit"]
-    return Table("Terms of the score", header, rows) if rows else None
+    return Table("Terms of the score", header, rows)
 
 
 def _mean(ensemble: Ensemble, term: dict[str, Any]) -> float:
