@@ -43,7 +43,7 @@ have worked examples.
 
 
 def markdown(docstring: str | None) -> str:
-    """A docstring in Google's style as Markdown: each section gets a bold title and a list."""
+    """A Google-style docstring as Markdown, with a bold title and a list for each section."""
     assert docstring, "every public name needs a docstring"
     text = re.sub(r"\n {8}", " ", docstring)
     text = re.sub(r"^ {4}(\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
@@ -56,14 +56,20 @@ def call(name: str, item: Any) -> str:
     if isinstance(item, property | cached_property) or name in ("Study", "Ensemble", "InputError"):
         return name
     signature = inspect.signature(item)
-    kept = [p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"]
+    kept = [
+        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
+    ]
     return f"{name}{inspect.Signature(kept)}"
 
 
 def entry(name: str) -> Iterator[str]:
     """The paragraphs for one public name, and for its members."""
     item = resolve_name(f"chainmander.{name}")
-    yield from (f"### {name}", f"```python\n{call(name, item)}\n```", markdown(inspect.getdoc(item)))
+    yield from (
+        f"### {name}",
+        f"```python\n{call(name, item)}\n```",
+        markdown(inspect.getdoc(item)),
+    )
     for member in MEMBERS.get(item.__name__, "").split():
         part = getattr(item, member)
         yield f"#### `{call(f'{item.__name__}.{member}', part)}`"

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from chainmander.analysis.analyse import analyse
+from chainmander.analysis.comparison import place_values
 from chainmander.analysis.diagnostics.gate import enforce
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.weighting import Weighting
@@ -61,6 +62,36 @@ def test_intervals__of_an_importance_sample_cover_the_truth(shift):
     table = tails.judge(pd.DataFrame(places), np.nan, withheld=False)
     assert table["at_least"].mean() == pytest.approx(truth, rel=0.05)
     assert ((table["at_least_low"] <= truth) & (truth <= table["at_least_high"])).mean() >= 0.9
+
+
+def one_chain(values, weights):
+    order = np.random.default_rng(0).permutation(len(values))
+    index = pd.DataFrame({"chain": 0, "weight": np.array(weights, float)[order]})
+    return Weighting.of_sample(index, order).draws(np.array(values, float)[order])
+
+
+@pytest.mark.parametrize("scale", [1, 1e-170, 1e170])
+def test_tail__that_rests_on_one_heavy_plan_is_no_outlier(scale):
+    values, weights = np.repeat([[0, 1, 2], [1, 25, 0.001]], [2000, 1, 2999], axis=1)
+    place = one_chain(values, weights * scale).place(1, check_tail=False)
+    (row,) = tails.judge(pd.DataFrame([place]), np.nan, withheld=False).itertuples()
+    assert row.at_least == pytest.approx(28 / 2028, rel=1e-3)
+    assert row.ess < 150 and row.verdict == "unusual"
+
+
+def test_rhat__sees_runs_that_only_their_weights_set_apart():
+    values, chain = np.random.default_rng(0).normal(size=8000), np.arange(8000) // 4000
+    for tilt, status in ((0.5, "ok"), (chain - 0.5, "failed")):
+        index = pd.DataFrame({"chain": chain, "weight": np.exp(tilt * values)})
+        assert Weighting.of_sample(index).draws(values).mixing.status == status
+
+
+def test_own_statistic__is_judged_alike_at_any_scale():
+    values = pd.DataFrame({"x": np.random.default_rng(0).normal(size=4000)}).assign(zero=0.0)
+    own, weighting = pd.DataFrame({"x": [6.0], "zero": 0.0}), Weighting(np.full(4, 1000))
+    table = place_values(own * 1e-12, values * 1e-12, weighting, 4000, withheld=False)
+    assert table["verdict"].tolist() == ["outlier", "typical"]
+    assert table["value"].tolist() == pytest.approx([6e-12, 0], rel=1e-9, abs=0)
 
 
 def test_copies__scattered_by_resampling_fail_the_checks_but_not_the_run(tmp_path, capsys):

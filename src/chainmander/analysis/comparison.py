@@ -100,6 +100,10 @@ def place_values(
         raise InputError(
             "The statistic must return a number, or a list or mapping of them."
         ) from None
+    # Values within 1e-10 count as equal, which suits numbers near 1. Smaller ones are scaled up.
+    largest = pd.concat([own, values]).abs().replace([0, np.inf], np.nan).max().fillna(1)
+    scales = 2.0 ** np.minimum(np.ceil(np.log2(largest)), 0)
+    own, values = own / scales, values / scales
     draws = {name: weighting.draws(values[name].to_numpy()) for name in values}
     rows = [
         {"plan": plan, "statistic": name} | draws[name].place(row[name])
@@ -107,4 +111,6 @@ def place_values(
         for name in values
     ]
     table = tails.judge(pd.DataFrame(rows), usual_ess, withheld)
+    for column in ("value", "ensemble_mean"):
+        table[column] *= table["statistic"].map(scales)
     return table[["plan", "statistic", "value", "ensemble_mean", *tails.TAILS]]

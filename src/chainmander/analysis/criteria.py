@@ -85,9 +85,7 @@ def _distributions(yardstick: Target, reference: Reference, sample: Path) -> dic
     scores = _columns(reference.scores(), weighting)
     if not reference.listing:
         thinned = Sample(sample, len(yardstick.problem.units))
-        chains = Weighting.of_sample(pd.DataFrame({"chain": thinned.chains()}))
-        weighting = replace(chains, most_effective=weighting.most_effective)
-        batches = thinned.batches
+        weighting, batches = weighting.of_subset(thinned.chains()), thinned.batches
     valid = not reference.dataset.info.get("imported", {}).get("broken", {}).get("contiguity")
     rows = (_measure(yardstick, plan, valid) for batch in batches() for plan in batch)
     return _columns(pd.DataFrame(rows), weighting) | scores

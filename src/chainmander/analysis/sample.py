@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from chainmander.analysis.inference.weighting import at_even_weights
 from chainmander.analysis.tables import append, parquet_writer
 from chainmander.sampling.dataset import as_lists, assignments_of
 
@@ -60,8 +61,7 @@ class Sample:
         size = min(PLANS, len(index))
         chosen = np.arange(size) * len(index) // size
         if "weight" in index:
-            running = index["weight"].to_numpy().cumsum()
-            chosen = np.searchsorted(running, (np.arange(size) + 0.5) / size * running[-1])
+            chosen = at_even_weights(index["weight"].to_numpy(), size)
         columns = {"chain": pa.int32(), "draw": pa.int64(), "assignment": ASSIGNMENT}
         done = 0
         with parquet_writer(self.path, columns) as writer:

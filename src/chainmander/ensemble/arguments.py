@@ -40,7 +40,7 @@ def as_plans(plans: Any, study: StudyFiles) -> dict[str, GivenPlan]:
             if plan not in study.plans:
                 raise InputError(f"No plan is named {plan!r}. {suggestion(plan, study.plans)}")
             plan = study.plans[plan]
-        name = plan.name if isinstance(getattr(plan, "name", None), str) else "plan"
+        name = plan.name if isinstance(plan, pd.Series) and isinstance(plan.name, str) else "plan"
         name = f"{name} {number}" if name in found else name
         labels = by_unit(plan, study.population.index, f"The plan {name!r}")
         found[name] = GivenPlan.of(labels, study.districts, f"The plan {name!r}")

@@ -9,7 +9,8 @@ def origin(ensemble: Ensemble) -> str:
     about = ensemble.info["imported"]
     return (
         f"chainmander did not draw the ensemble {quoted(ensemble.name)}. Its "
-        f"{plural(len(ensemble), 'plan')} come from {series(about['files'])}, and chainmander "
+        f"{plural(len(ensemble), 'plan')} come{'s' * (len(ensemble) == 1)} from "
+        f"{series(about['files'])}, and chainmander "
         "cannot tell under what rules they were drawn, or whether votes were looked at."
     )
 
@@ -47,7 +48,7 @@ def broken_rules(ensemble: Ensemble) -> str:
         return f"None {plans} breaks {whose}: {series(list(rules))}. {deviation}"
     counts = [f"{number(count)} on {rule}" for rule, count in rules.items()]
     return (
-        f"{number(broken['any'])} {plans} ({chance(broken['any'] / len(ensemble))}) "
+        f"{number(broken['any'])} {plans} ({chance(broken['any'] / len(ensemble))} by count) "
         f"break{'s' * (broken['any'] == 1)} {whose}: {series(counts)}. They are counted like the "
         f"rest. {deviation}"
     )

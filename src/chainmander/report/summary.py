@@ -7,12 +7,13 @@ from chainmander.analysis.inference.tails import NOT_MEASURED
 from chainmander.analysis.results import records
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.ensemble.ensemble import Ensemble
-from chainmander.prose import chance, number, party_name, percent, plural, quoted, series, setting
+from chainmander.prose import number, party_name, percent, plural, quoted, series, setting
 from chainmander.report.reading import drawn
 from chainmander.report.wording import (
     FLAGGED,
     NO_VERDICT,
     criterion_name,
+    exactly,
     frequency,
     interval,
     of_the_list,
@@ -88,7 +89,7 @@ def seats_finding(study: Study, plan: str, election: str) -> str:
     if study.main.listed:
         clause = of_the_list(count, row.plans, share, "give", alike)
     elif study.main.weights is not None and 0 < count < row.plans:
-        clause = f"by weight, {chance(share)} of the {drawn(study)} give {alike}"
+        clause = f"by weight, {exactly(share, 2)} of the {drawn(study)} give {alike}"
     else:
         clause = f"{frequency(count, row.plans)} {drawn(study)} give{'s' * (count <= 1)} {alike}"
     verdict = _VERDICTS[row.verdict]
@@ -242,7 +243,7 @@ def _criteria_finding(study: Study, ensemble: Ensemble) -> str:
     if ensemble.listed:
         clause = of_the_list(tail.plans_in_tail, row.plans, tail.low, "separate", alike)
     elif ensemble.weights is not None and 0 < tail.plans_in_tail < row.plans:
-        clause = f"by weight, {chance(tail.share)} of the sampled plans separate {alike}"
+        clause = f"by weight, {exactly(tail.share, 2)} of the sampled plans separate {alike}"
     else:
         clause = f"{frequency(tail.plans_in_tail, row.plans)} sampled plans separate {alike}"
     verdict = f"In this, the plan is {_WORDS[row.verdict]}. The study has no election."

@@ -46,11 +46,11 @@ class Cell(NamedTuple):
     strong: bool = False
 
 
-def exactly(share: float) -> str:
-    """As a percentage, the exact probability `share` of some of the valid plans, but not of all."""
+def exactly(share: float, figures: int = 3) -> str:
+    """The `share` of some of the plans but not of all, as a percentage to so many `figures`."""
     if min(share, 1 - share) < 1e-6:
         return "under 0.0001%" if share < 0.5 else "over 99.9999%"
-    return chance(share, figures=3)
+    return chance(share, figures=figures)
 
 
 def interval(low: float, high: float) -> str:
@@ -123,7 +123,7 @@ class Tail(NamedTuple):
         if self.plans_in_tail == 0:
             share, detail = f"none of {number(self.plans)}", "exact"
         else:
-            share = exactly(self.share) if exact else chance(self.share)
+            share = exactly(self.share, 3 if exact else 2)
             detail = f"exact: {number(self.plans_in_tail)} of {number(self.plans)} plans"
         return Cell(f"{share} {suffix}".strip(), detail if exact else interval(self.low, self.high))
 

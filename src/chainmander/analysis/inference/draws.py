@@ -162,11 +162,15 @@ class Draws:
         if chains.shape[1] < FEWEST_DRAWS:
             return Mixing(np.nan, np.nan, np.nan, chains.size, "failed")
         spread, bulk = map(float, rhat_and_ess(chains))
-        bulk = self.discounted(bulk)
+        spread, bulk = np.fmax(spread, self.weighted_rhat()), self.discounted(bulk)
         tail = np.nan if self.whole else self.discounted(float(ess(chains, "tail")))
         if spread > RHAT_LIMIT or np.fmin(bulk, tail) < ESS_LIMIT:
             return Mixing(spread, bulk, tail, chains.size, "failed")
         return Mixing(spread, bulk, tail, chains.size, "noted" if spread > RHAT_NOTED else "ok")
+
+    def weighted_rhat(self) -> float:
+        """R-hat with each plan counted by its weight; NaN where all count alike."""
+        return np.nan
 
     def discounted(self, size: float) -> float:
         """An effective `size` that was estimated from autocorrelation, held to `most_effective`."""
@@ -196,7 +200,7 @@ class Draws:
         at_most, at_least = np.count_nonzero(low), np.count_nonzero(high)
         effective = np.fmin(self.mixing.ess, self.mixing.tail_ess)
         if check_tail and 0 < min(at_most, at_least) < size and np.isfinite(effective):
-            inside = low if at_most < at_least else high
+            inside = low if self.share(low) < self.share(high) else high
             effective = min(effective, self.tail_size(inside))
         return {
             "value": value,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.inference.draws import Draws, Mixing
+from chainmander.markov.mixing import rhat
 
 EXACT = "exact"  # the status of a statistic that needs no chain
 
@@ -20,6 +21,12 @@ def significant(share: float) -> float:
 def _kish_size(weights: np.ndarray) -> float:
     """Kish's effective size: the equal draws that are worth as much as draws of these `weights`."""
     return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def at_even_weights(weights: np.ndarray, count: int) -> np.ndarray:
+    """The positions of `count` plans at even steps of their summed `weights`. They count alike."""
+    running = np.cumsum(weights / (weights.max() or 1))
+    return np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1])
 
 
 @dataclass
@@ -52,6 +59,16 @@ class WeightedDraws(Draws):
         """The weighted standard deviation of the finite values."""
         return float(np.average((self.defined - self.mean) ** 2, weights=self.weights) ** 0.5)
 
+    def weighted_rhat(self) -> float:
+        """R-hat of the chains, each resampled by weight: weights alone can set runs apart."""
+        values, weights = self._by_chain(self._on_scale), self._by_chain(self.probabilities)
+        taken = [at_even_weights(row, len(row)) for row in weights]
+        return float(rhat(np.take_along_axis(values, np.array(taken), axis=1)))
+
+    def place(self, value: float, check_tail: bool = True) -> dict[str, Any]:
+        """As `Draws.place`, but the tail is always checked: one heavy plan can make it unsure."""
+        return super().place(value, check_tail=True)
+
     def discounted(self, size: float) -> float:
         """An effective `size` that counts plans alike, less what unequal weights cost."""
         return super().discounted(size * _kish_size(self.probabilities) / len(self.values))
@@ -83,7 +100,7 @@ class ExactDraws(WeightedDraws):
 
         That stands for the lack of sampling error, so `check_tail` is ignored.
         """
-        return super().place(value, check_tail=False) | {"ess": np.inf}
+        return super().place(value) | {"ess": np.inf}
 
 
 @dataclass(frozen=True)
@@ -117,7 +134,7 @@ class Weighting:
         """
         chains = index["chain"].to_numpy()
         weights = index["weight"].to_numpy(float) if "weight" in index else np.ones(len(index))
-        most = np.inf
+        weights, most = weights / weights.max(), np.inf  # or their squares could overflow
         if fingerprints is not None:
             most = _kish_size(pd.Series(weights).groupby([chains, fingerprints]).sum().to_numpy())
         shares = weights / weights.sum() if "weight" in index else None
@@ -127,6 +144,16 @@ class Weighting:
     def of_list(cls, probabilities: np.ndarray) -> Self:
         """The weighting of every valid plan, given their `probabilities` under the target."""
         return cls(np.array([len(probabilities)]), probabilities, exact=True)
+
+    def of_subset(self, chains: np.ndarray) -> "Weighting":
+        """The weighting of the plans in sample.parquet, given each one's chain in `chains`.
+
+        Where copies bound the effective size, the error of taking a subset adds to theirs.
+        """
+        most = self.most_effective
+        if np.isfinite(most):
+            most = 1 / (1 / most + 1 / len(chains) - 1 / self.lengths.sum())
+        return Weighting(np.unique(chains, return_counts=True)[1], most_effective=most)
 
     @cached_property
     def counts(self) -> np.ndarray | None:
