@@ -9,7 +9,7 @@ import pytest
 from chainmander import InputError
 from chainmander.config.census import Census
 from chainmander.config.files import local_path
-from chainmander.prepare.joins.census import any_part, census_sheet
+from chainmander.prepare.joins.census import any_part, census_table
 from tests.prepare import bureau
 from tests.prepare.studies import Built, box, frame
 
@@ -88,10 +88,10 @@ def test_census__reads_the_bureau_s_sample(data):
     header = pd.read_csv(data / "census/rigeo2018_2020Style.pl", sep="|", header=None, dtype=str)
     published = header.set_index(9)[90].astype(int)  # POP100, by GEOCODE
     for level, count in {"tract": 7, "block_group": 28, "block": 569}.items():
-        sheet = census_sheet(settings, level)
-        assert len(sheet.ids()) == count
-        assert sheet.column("population").tolist() == published[sheet.ids()].tolist()
-    blocks, tracts = census_sheet(settings, "block"), census_sheet(settings, "tract")
+        source = census_table(settings, level)
+        assert len(source.ids()) == count
+        assert source.column("population").tolist() == published[source.ids()].tolist()
+    blocks, tracts = census_table(settings, "block"), census_table(settings, "tract")
     for column in ("vap", "black_vap", "hispanic_vap", "white"):
         sums = blocks.column(column).groupby(blocks.column("unit")).sum()
         assert sums[tracts.ids()].tolist() == tracts.column(column).tolist()

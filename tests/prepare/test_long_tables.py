@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from chainmander import InputError
 from chainmander.config.sources import Table
-from chainmander.prepare.elections.long_tables.table import long_sheet
+from chainmander.prepare.elections.long_tables.pivot import pivot_long_table
 from tests.prepare.advice import following_advice, listed
 from tests.prepare.published import REWRITES, clean_table
 
@@ -18,11 +18,11 @@ TABLE = {"file": "v.csv", "id": "county", "long": {"columns": ["office", "party"
 ELECTION = {"Blue": "Senate BLU", "Red": "Senate RED"}
 
 
-def tally(table=TABLE, election=ELECTION):
+def count_votes(table=TABLE, election=ELECTION):
     """Each party's votes by county, from v.csv."""
     parties = {party: listed(titles) for party, titles in election.items()}
-    sheet = long_sheet(Table(**table))
-    counts = sheet.tally(parties, "elections.E").counts.set_axis(sheet.ids())
+    source = pivot_long_table(Table(**table))
+    counts = source.count_votes(parties, "elections.E").counts.set_axis(source.ids())
     return {party: counts[own].sum(axis=1).to_dict() for party, own in parties.items()}
 
 
@@ -33,7 +33,7 @@ def truth(clean):
 
 def advised(rows, table=TABLE, election=ELECTION):
     rows.to_csv("v.csv", index=False)
-    return following_advice(tally, table, election)
+    return following_advice(count_votes, table, election)
 
 
 def with_long(**rules):
@@ -130,7 +130,7 @@ def test_repeats__of_a_county_s_count_are_refused_when_the_units_are_its_precinc
     )
     pd.concat([CLEAN.assign(mode="POLLS"), absentee]).to_csv("v.csv", index=False)
     with pytest.raises(InputError, match="every precinct of a county the same count"):
-        tally(with_long(repeats="once") | {"id": "precinct"})
+        count_votes(with_long(repeats="once") | {"id": "precinct"})
 
 
 def test_election__can_name_candidates_in_any_order_of_their_names():
@@ -152,9 +152,9 @@ def test_fusion__is_refused_between_two_listed_parties_and_can_be_turned_off():
     election = ELECTION | {"Workers": "Senate WFP"}
     rows.to_csv("v.csv", index=False)
     with pytest.raises(InputError, match=r"votes for Blue .* and Workers"):
-        tally(election=election)
+        count_votes(election=election)
     assert advised(rows, election=election)[0]["Blue"] == truth(CLEAN)["Blue"]
-    assert tally(with_long(fusion=False), election)["Blue"] == truth(rows)["Blue"]
+    assert count_votes(with_long(fusion=False), election)["Blue"] == truth(rows)["Blue"]
 
 
 def test_fusion__joins_neither_write_ins_nor_namesakes_in_other_districts():
@@ -175,7 +175,7 @@ def test_fusion__does_not_follow_one_mislabelled_row_to_a_third_candidate():
     rows.loc[[0, len(CLEAN)], "party"] = ["GRN", "BLU"]
     rows.to_csv("v.csv", index=False)
     with pytest.raises(InputError, match="several candidates in one place"):
-        tally()
+        count_votes()
 
 
 def test_candidates__in_a_column_of_another_name_are_noticed():
@@ -215,9 +215,9 @@ def test_totals__that_differ_from_their_parts_are_settled_as_asked():
     parts = total["n"].sum()
     pd.concat([CLEAN, total.head(1).assign(precinct="Total", n=parts + 5)]).to_csv("v.csv")
     with pytest.raises(InputError, match=f"{parts + 5:,} votes against {parts:,}"):
-        tally()
+        count_votes()
     for rule, expected in {"parts": parts, "totals": parts + 5, "add": 2 * parts + 5}.items():
-        assert tally(with_long(unequal_totals=rule))["Blue"]["C0"] == expected
+        assert count_votes(with_long(unequal_totals=rule))["Blue"]["C0"] == expected
 
 
 def test_totals__with_no_telling_name_are_noticed_when_slightly_off():
@@ -261,19 +261,22 @@ def test_where__may_not_drop_the_precincts_that_report_in_the_other_way(rule):
 
 def test_where__excludes_values_and_refuses_one_that_is_not_there():
     CLEAN.to_csv("v.csv", index=False)
-    assert list(tally(TABLE | {"where": {"county": {"not": ["c0", "C2"]}}})["Red"]) == ["C1", "C3"]
+    assert list(count_votes(TABLE | {"where": {"county": {"not": ["c0", "C2"]}}})["Red"]) == [
+        "C1",
+        "C3",
+    ]
     with pytest.raises(InputError, match=r"No row of v.csv has 'C00' in county. Did you mean 'C0'"):
-        tally(TABLE | {"where": {"county": {"not": "C00"}}})
+        count_votes(TABLE | {"where": {"county": {"not": "C00"}}})
 
 
 def test_offices__that_are_added_must_each_be_reported():
     mayor = CLEAN.query("county != 'C0'").assign(office="Mayor", candidate="", n=5)
     pd.concat([CLEAN, mayor]).to_csv("v.csv", index=False)
     parties = {"Blue": ["Senate BLU", "Mayor BLU"], "Red": ["Senate RED", "Mayor RED"]}
-    counts = long_sheet(Table(**with_long(repeats="add"))).tally(parties, "E").counts
+    counts = pivot_long_table(Table(**with_long(repeats="add"))).count_votes(parties, "E").counts
     assert counts.isna().to_numpy().tolist() == [[False, True] * 2] + [[False] * 4] * 3
 
 
 def test_long_table__gives_the_same_votes_whatever_the_case_of_its_header():
     Path("v.csv").write_text(CLEAN.rename(columns=str.upper).to_csv(index=False, sep=";"))
-    assert tally() == truth(CLEAN)
+    assert count_votes() == truth(CLEAN)

@@ -102,9 +102,9 @@ class Plan(Reading):
             raise ValueError("a plan needs a `file` or a `column`")
         return self
 
-    def chain(self) -> list["Plan"]:
+    def with_fills(self) -> list["Plan"]:
         """This plan, and those that fill it."""
-        return [self, *(self.fill.chain() if isinstance(self.fill, Plan) else [])]
+        return [self, *(self.fill.with_fills() if isinstance(self.fill, Plan) else [])]
 
 
 class Imputation(Settings):
@@ -226,7 +226,7 @@ class Inputs(Settings):
         """The files from which a plan is read."""
         return [
             file
-            for part in plan.chain()
+            for part in plan.with_fills()
             for file in (
                 as_list(part.file) + self.block_files() if part.file else self.column_files()
             )

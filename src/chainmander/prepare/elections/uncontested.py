@@ -18,7 +18,7 @@ _REMEDY = (
 )
 
 
-def main_parties(votes: pd.DataFrame) -> list[str]:
+def _main_parties(votes: pd.DataFrame) -> list[str]:
     """The two parties with the most votes, in the config's order."""
     leading = votes.sum().nlargest(2).index
     return [party for party in votes if party in leading]
@@ -37,7 +37,7 @@ def refuse_uncontested(
     Some precincts do give a candidate nothing. A quarter of a district's voters do not, and nor do
     5,000 whose neighbours all give nothing too.
     """
-    parties = main_parties(votes)
+    parties = _main_parties(votes)
     cast = np.where(estimated, 0, votes[parties].sum(axis=1))
     quarter = max(votes[parties].sum(axis=None) / districts / 4, FEWEST_TELLING_VOTES)
 
@@ -81,7 +81,7 @@ def refuse_unreported(
         )
 
 
-def imputed(
+def impute_votes(
     name: str, votes: pd.DataFrame, statewide: pd.DataFrame, races: Assignment, settings: Imputation
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The votes with uncontested races estimated from `statewide`, and a record of the change.
@@ -90,7 +90,7 @@ def imputed(
     and weighted by votes. Turnout is the statewide race's, scaled as in contested races. A minor
     party does well only for want of a rival, so it keeps no more than its share in contested races.
     """
-    parties = main_parties(votes)
+    parties = _main_parties(votes)
     if absent := [party for party in parties if party not in statewide]:
         raise InputError(
             f"{settings.using!r} cannot impute {name!r}: it has no party {some(absent)}."

@@ -9,10 +9,14 @@ from chainmander.config.geography import Election, Geography
 from chainmander.errors import InputError
 from chainmander.io.atomic import atomic, write_json
 from chainmander.prepare.elections.turnout import refuse_impossible, turnout
-from chainmander.prepare.elections.uncontested import imputed, refuse_uncontested, refuse_unreported
+from chainmander.prepare.elections.uncontested import (
+    impute_votes,
+    refuse_uncontested,
+    refuse_unreported,
+)
 from chainmander.prepare.graph.files import describe_sources, open_catalog, read_edges
-from chainmander.prepare.joins.catalog import Catalog
-from chainmander.prepare.plans.given_plan import Assignment, assign
+from chainmander.prepare.joins.catalog import ColumnCatalog
+from chainmander.prepare.plans.given_plan import Assignment, assign_units
 
 _COLUMNS = {"id": "str", "election": "str", "party": "str", "votes": "float64"}
 
@@ -41,9 +45,11 @@ def build_votes(study: Geography, folder: str | Path) -> None:
             if key not in races:
                 compared = settings.districts in list(study.compared_plans)
                 count = study.districts if compared else None
-                races[key] = assign(plans[name], catalog, edges, f"elections.{name}.impute", count)
+                races[key] = assign_units(
+                    plans[name], catalog, edges, f"elections.{name}.impute", count
+                )
             guide = votes[settings.using]
-            votes[name], imputations[name] = imputed(name, cast, guide, races[key], settings)
+            votes[name], imputations[name] = impute_votes(name, cast, guide, races[key], settings)
         if not election.as_cast:
             estimated = (votes[name] != cast).any(axis=1).to_numpy()
             refuse_uncontested(name, cast, estimated, ids, edges, study.districts)
@@ -52,12 +58,12 @@ def build_votes(study: Geography, folder: str | Path) -> None:
         if parts := [votes[part] for part in election.average]:
             votes[name] = sum(part[parts[0].columns] for part in parts) / len(parts)
 
-    blocks = [
+    frames = [
         pd.DataFrame({"id": ids, "election": name, "party": party, "votes": column.to_numpy()})
         for name in study.elections
         for party, column in votes[name].items()
     ]
-    table = pd.concat(blocks or [pd.DataFrame(columns=list(_COLUMNS))]).astype(_COLUMNS)
+    table = pd.concat(frames or [pd.DataFrame(columns=list(_COLUMNS))]).astype(_COLUMNS)
     with atomic(folder / "votes.parquet") as scratch:
         table.to_parquet(scratch, index=False)
     elections = [
@@ -83,7 +89,7 @@ def build_votes(study: Geography, folder: str | Path) -> None:
 
 
 def _as_cast(
-    name: str, election: Election, catalog: Catalog, areas: pd.DataFrame, districts: int
+    name: str, election: Election, catalog: ColumnCatalog, areas: pd.DataFrame, districts: int
 ) -> pd.DataFrame:
     votes = catalog.votes(election, f"elections.{name}")
     if not votes.any(axis=None):

@@ -6,9 +6,9 @@ import geopandas as gpd
 
 from chainmander.errors import InputError
 from chainmander.prepare.geometry.borders import find_borders
-from chainmander.prepare.geometry.polygon_repair import repaired
+from chainmander.prepare.geometry.polygon_repair import repair_polygons
 from chainmander.prepare.geometry.projection import (
-    ground_ruler,
+    geodesic_ruler,
     in_metres,
     looks_like_degrees,
     with_crs,
@@ -34,8 +34,8 @@ def coverage(
             "`crs: EPSG:4326`."
         )
     flat = in_metres(stated)
-    polygons, borders, record = repaired(flat.to_numpy(), shapes.index, gap_width, name)
-    if ruler := ground_ruler(flat.crs):
+    polygons, borders, record = repair_polygons(flat.to_numpy(), shapes.index, gap_width, name)
+    if ruler := geodesic_ruler(flat.crs):
         borders = find_borders(polygons, ruler)
     return (
         gpd.GeoSeries(polygons, index=shapes.index, crs=flat.crs, name="geometry"),

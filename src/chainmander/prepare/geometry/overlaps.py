@@ -28,7 +28,9 @@ def overlaps(small: np.ndarray, large: np.ndarray) -> pd.DataFrame:
     return pairs[area > NEGLIGIBLE * whole].sort_values(["small", "large"], ignore_index=True)
 
 
-def largest(count: int, owners: np.ndarray, choices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def plurality(
+    count: int, owners: np.ndarray, choices: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """For each of `count` owners, the choice with the most weight, or -1. Ties go to the first."""
     table = pd.DataFrame({"owner": owners, "choice": choices, "weight": weights})
     table = table.groupby(["owner", "choice"], as_index=False).sum()
@@ -42,10 +44,10 @@ def largest(count: int, owners: np.ndarray, choices: np.ndarray, weights: np.nda
 def containing(small: np.ndarray, large: np.ndarray) -> np.ndarray:
     """For each small polygon, the large one that holds most of it, or -1."""
     pairs = overlaps(small, large)
-    return largest(len(small), *(pairs[column].to_numpy() for column in pairs))
+    return plurality(len(small), *(pairs[column].to_numpy() for column in pairs))
 
 
 def nearest(shapes: np.ndarray, targets: np.ndarray, reach: float | None = None) -> np.ndarray:
     """For each shape, the first of the nearest targets within `reach`, or -1."""
     shape, target = shapely.STRtree(targets).query_nearest(shapes, max_distance=reach)
-    return largest(len(shapes), shape, target, np.ones(len(shape)))
+    return plurality(len(shapes), shape, target, np.ones(len(shape)))

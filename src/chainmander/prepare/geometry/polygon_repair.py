@@ -27,7 +27,7 @@ def made_valid(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return shapes, broken
 
 
-def repaired(
+def repair_polygons(
     shapes: np.ndarray, ids: pd.Index, gap_width: float | None, name: str
 ) -> tuple[np.ndarray, Borders, dict[str, Any]]:
     """Polygons that share their borders exactly, those borders, and a record of what changed."""

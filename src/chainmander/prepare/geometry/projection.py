@@ -101,7 +101,7 @@ def in_metres(shapes: gpd.GeoSeries) -> gpd.GeoSeries:
     return (_rejoined(shapes) if crs.is_geographic else shapes).to_crs(CRS(plane.to_wkt()))
 
 
-def ground_ruler(crs: CRS) -> Callable[[np.ndarray, np.ndarray], np.ndarray] | None:
+def geodesic_ruler(crs: CRS) -> Callable[[np.ndarray, np.ndarray], np.ndarray] | None:
     """Metres on the ellipsoid between two (n, 2) arrays of points, if the plane needs them.
 
     The equal-area projection keeps areas by bending lengths: enough, in Alaska, to move a

@@ -5,12 +5,12 @@ import pandas as pd
 
 from chainmander.config.sources import as_list
 from chainmander.errors import InputError
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
 from chainmander.prepare.joins.regions import read_region
 
 
-def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
+def node_attributes(catalog: ColumnCatalog) -> dict[str, np.ndarray | pd.Series]:
     """The units' regions, groups and carried columns, by their names in the graph."""
     settings = catalog.inputs.units
     found: dict[str, np.ndarray | pd.Series] = {}
@@ -28,7 +28,7 @@ def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
             )
         found |= {name: count, f"{name}_total": total}
     for column in settings.columns:
-        if catalog.is_moved(column, "units.columns"):
+        if catalog.is_from_overlay(column, "units.columns"):
             found[column] = catalog.counts([column], "units.columns")
         else:
             found[column] = _typed(catalog.labels(column, "units.columns"))

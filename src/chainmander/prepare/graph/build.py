@@ -17,19 +17,19 @@ from chainmander.io.atomic import write_json
 from chainmander.io.formats import read_graph
 from chainmander.prepare.geometry.coverage import coverage
 from chainmander.prepare.geometry.measures import Measures, in_true_metres
-from chainmander.prepare.graph.attributes import described
+from chainmander.prepare.graph.attributes import node_attributes
 from chainmander.prepare.graph.edges import Adjacency, bridges, require_connected
 from chainmander.prepare.graph.files import DECIMALS, describe_sources, write_graph, write_units
 from chainmander.prepare.graph.given_graph import graph_measures, listed_adjacency
-from chainmander.prepare.graph.unit_table import Units, read_units
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.graph.unit_table import StudyUnits, read_units
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
 from chainmander.prepare.joins.ids import listed_in, locate
 from chainmander.prepare.joins.source_table import file_name
 
 
 class _Layout(NamedTuple):
-    catalog: Catalog
+    catalog: ColumnCatalog
     measures: Measures
     repairs: dict[str, Any] | None
     people: pd.Series  # by ID, for the units left out as well
@@ -68,7 +68,12 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
     }
     known = pd.DataFrame({key: value for key, value in sizes.items() if value is not None})
     nodes = pd.DataFrame(
-        {"id": units.ids, "population": population, **known.round(DECIMALS), **described(catalog)}
+        {
+            "id": units.ids,
+            "population": population,
+            **known.round(DECIMALS),
+            **node_attributes(catalog),
+        }
     )
     check = {
         "units": len(nodes),
@@ -117,14 +122,14 @@ def _lay_out(inputs: Inputs, table: pd.DataFrame, kept: np.ndarray) -> _Layout:
         measures = in_true_metres(Measures(None, adjacency), None)
     if measures is None:
         raise InputError(f"{name} has no polygons and is not a graph, so it needs `units.edges`.")
-    units = Units(table.index[kept], table.index[~kept], polygons)
-    catalog = Catalog(inputs, units, unit_table=table)
+    units = StudyUnits(table.index[kept], table.index[~kept], polygons)
+    catalog = ColumnCatalog(inputs, units, unit_table=table)
     people = catalog.counts(as_list(settings.population), "units.population", dropped_too=True)
     return _Layout(catalog, measures, repairs, pd.Series(people, index=units.known))
 
 
 def _connected(
-    adjacency: Adjacency, inputs: Inputs, units: Units, population: np.ndarray
+    adjacency: Adjacency, inputs: Inputs, units: StudyUnits, population: np.ndarray
 ) -> tuple[Adjacency, dict[str, Any]]:
     """The edges after the config's changes and any bridges, and a record of both."""
     ids = units.ids.to_numpy()
@@ -157,7 +162,7 @@ def _connected(
     return adjacency, edits
 
 
-def _pairs(pairs: list[tuple[str, str]], units: Units, setting: str) -> np.ndarray:
+def _pairs(pairs: list[tuple[str, str]], units: StudyUnits, setting: str) -> np.ndarray:
     found = locate([id_ for pair in pairs for id_ in pair], units.ids, setting).reshape(-1, 2)
     if (loops := found[:, 0] == found[:, 1]).any():
         raise InputError(

@@ -15,8 +15,8 @@ from chainmander.digests import file_digest
 from chainmander.io.atomic import atomic
 from chainmander.io.formats import read_table
 from chainmander.prepare.geometry.measures import Measures, in_true_metres
-from chainmander.prepare.graph.unit_table import Units
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.graph.unit_table import StudyUnits
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.source_table import file_name
 
 FORMAT_VERSION = 1
@@ -41,7 +41,9 @@ def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: I
         edges.to_parquet(scratch, index=False)
     both = pd.concat([edges, edges.rename(columns={"a": "b", "b": "a"})]).sort_values(["a", "b"])
     starts = np.searchsorted(both["a"], np.arange(len(nodes) + 1)).tolist()
-    links = _records(both.drop(columns=["a", "b"]).assign(id=nodes["id"].to_numpy()[both["b"]]))
+    neighbours = _records(
+        both.drop(columns=["a", "b"]).assign(id=nodes["id"].to_numpy()[both["b"]])
+    )
     graph = {
         "directed": False,
         "multigraph": False,
@@ -52,7 +54,7 @@ def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: I
             *_notes(measures),
         ],
         "nodes": _records(nodes),
-        "adjacency": [links[start:end] for start, end in pairwise(starts)],
+        "adjacency": [neighbours[start:end] for start, end in pairwise(starts)],
     }
     with atomic(folder / "graph.json") as scratch:
         scratch.write_text(json.dumps(graph, separators=(",", ":")), encoding="utf-8")
@@ -72,13 +74,13 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def open_catalog(folder: Path, inputs: Inputs) -> Catalog:
+def open_catalog(folder: Path, inputs: Inputs) -> ColumnCatalog:
     """The columns of a study whose graph has been built."""
     table = read_table(folder / "units.parquet")
     check = json.loads((folder / "checks" / "graph.json").read_text(encoding="utf-8"))
     polygons = table.geometry if isinstance(table, gpd.GeoDataFrame) else None
-    units = Units(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
-    return Catalog(inputs, units, table["population"].to_numpy())
+    units = StudyUnits(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
+    return ColumnCatalog(inputs, units, table["population"].to_numpy())
 
 
 def read_edges(folder: Path) -> np.ndarray:

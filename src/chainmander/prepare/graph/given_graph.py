@@ -43,7 +43,7 @@ def _graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
     """The edges among the nodes in `table`, which is the graph's nodes or some of them."""
     if len(graph.get("adjacency", ())) != len(graph["nodes"]):
         raise InputError(f"{name} is not in GerryChain's format: each node needs an `adjacency`.")
-    links = pd.DataFrame(
+    listed = pd.DataFrame(
         [
             (node[NODE_ID], edge.get(NODE_ID), edge.get("shared_perim"))
             for node, edges in zip(graph["nodes"], graph["adjacency"], strict=True)
@@ -52,12 +52,12 @@ def _graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
         columns=["a", "b", "length"],
     )
     everyone = pd.Index(as_text(pd.Series([node[NODE_ID] for node in graph["nodes"]])))
-    ends = np.column_stack([match_ids(as_text(links[end]), everyone) for end in "ab"])
-    _refuse_strangers(links[["a", "b"]].to_numpy(), ends, name)
+    ends = np.column_stack([match_ids(as_text(listed[end]), everyone) for end in "ab"])
+    _refuse_unknown_ids(listed[["a", "b"]].to_numpy(), ends, name)
     # The table's nodes come first, so that the others can be cut away.
     position = pd.Index(as_text(table[NODE_ID])).get_indexer(everyone)
     position[position < 0] = np.arange(len(table), len(everyone))
-    lengths = links["length"].to_numpy(float)
+    lengths = listed["length"].to_numpy(float)
     shared = outer = on_boundary = None
     if not np.isnan(lengths).all():
         shared = np.nan_to_num(lengths)  # a bridge that was added by hand has no length
@@ -83,7 +83,7 @@ def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Ad
     body, ends = cells.iloc[first:], found[first:, columns]
     outside = body.iloc[:, columns].apply(lambda ids: ids.str.lower() == OUTSIDE).any(axis=1)
     body, ends = body[~outside], ends[~outside]
-    _refuse_strangers(body.iloc[:, columns].to_numpy(), ends, name)
+    _refuse_unknown_ids(body.iloc[:, columns].to_numpy(), ends, name)
     shared = None
     for column, above in cells.iloc[:first].items():
         if above.str.fullmatch(r"(?i)shared[ _]?perim").any() and (body[column] != "").any():
@@ -92,10 +92,10 @@ def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Ad
     return _distinct(ends, shared, None, None)
 
 
-def _refuse_strangers(ids: np.ndarray, positions: np.ndarray, name: str) -> None:
+def _refuse_unknown_ids(ids: np.ndarray, positions: np.ndarray, name: str) -> None:
     if (positions < 0).any():
-        strangers = sorted({str(id_) or "(blank)" for id_ in ids[positions < 0]})
-        raise InputError(f"{name} has edges to IDs that are not units: {some(strangers)}.")
+        unknown_ids = sorted({str(id_) or "(blank)" for id_ in ids[positions < 0]})
+        raise InputError(f"{name} has edges to IDs that are not units: {some(unknown_ids)}.")
 
 
 def _distinct(

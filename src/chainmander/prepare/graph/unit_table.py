@@ -18,7 +18,7 @@ from chainmander.prepare.joins.source_table import file_name, read_rows
 
 
 @dataclass(frozen=True)
-class Units:
+class StudyUnits:
     """The units in use, sorted by ID."""
 
     ids: pd.Index
@@ -46,9 +46,9 @@ def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
         )
     ids = build_ids(table, id_columns or NODE_ID, name)
     people = [c for name in as_list(inputs.units.population) for c in spelled(name, table.columns)]
-    stakes = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
-    if stakes is not None and len(ids) > 2:
-        kept = ~total_rows(ids, stakes.to_numpy(), np.ones(len(ids), dtype=bool))
-        table, ids, stakes = table[kept], ids[kept], stakes[kept]
-    require_unique(ids, name, None if stakes is None else np.asarray(stakes))
+    population = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
+    if population is not None and len(ids) > 2:
+        kept = ~total_rows(ids, population.to_numpy(), np.ones(len(ids), dtype=bool))
+        table, ids, population = table[kept], ids[kept], population[kept]
+    require_unique(ids, name, None if population is None else np.asarray(population))
     return table.set_axis(pd.Index(ids, name=None)).sort_index()

@@ -11,8 +11,8 @@ from chainmander.config.sources import Reading, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import get_column
 from chainmander.prepare.geometry.overlaps import containing, on_plane
-from chainmander.prepare.graph.unit_table import Units
-from chainmander.prepare.joins.census import census_sheet
+from chainmander.prepare.graph.unit_table import StudyUnits
+from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import build_ids, match_ids, require_unique
 from chainmander.prepare.joins.source_table import file_name, read_rows, shapes_of
@@ -27,7 +27,7 @@ class Blocks(NamedTuple):
     polygons: np.ndarray | None  # in the units' projection
 
 
-def read_blocks(inputs: Inputs, units: Units, shapes: bool) -> Blocks | None:
+def read_blocks(inputs: Inputs, units: StudyUnits, shapes: bool) -> Blocks | None:
     """The study's blocks, if it has any; with `shapes`, only if they have polygons."""
     if inputs.blocks:
         blocks = _from_file(inputs.blocks, units, shapes)
@@ -44,7 +44,7 @@ def read_blocks(inputs: Inputs, units: Units, shapes: bool) -> Blocks | None:
     return Blocks(blocks.ids[order], blocks.population[order], blocks.unit[order], polygons)
 
 
-def _from_file(settings: BlockSettings, units: Units, shapes: bool) -> Blocks:
+def _from_file(settings: BlockSettings, units: StudyUnits, shapes: bool) -> Blocks:
     name, placed = file_name(settings.file), settings.unit is not None
     table = read_rows(settings.file, settings, settings.id, shapes or not placed)
     ids = build_ids(table, settings.id, name)
@@ -69,11 +69,11 @@ def _from_file(settings: BlockSettings, units: Units, shapes: bool) -> Blocks:
     return Blocks(pd.Index(ids), np.asarray(population), unit, polygons)
 
 
-def _from_census(inputs: Inputs, units: Units, shapes: bool) -> Blocks:
+def _from_census(inputs: Inputs, units: StudyUnits, shapes: bool) -> Blocks:
     assert inputs.census is not None
-    sheet = census_sheet(inputs.census, "block")
-    ids, population = pd.Index(sheet.ids()), sheet.column("population").to_numpy(float)
-    unit = match_ids(sheet.column("unit"), units.ids)
+    counts = census_table(inputs.census, "block")
+    ids, population = pd.Index(counts.ids()), counts.column("population").to_numpy(float)
+    unit = match_ids(counts.column("unit"), units.ids)
     polygons = None
     if shapes:
         source, id_column = inputs.census.boundary_file("block")
@@ -87,7 +87,9 @@ def _from_census(inputs: Inputs, units: Units, shapes: bool) -> Blocks:
     return Blocks(ids, population, unit, polygons)
 
 
-def _positions(unit_ids: pd.Series, population: np.ndarray, units: Units, name: str) -> np.ndarray:
+def _positions(
+    unit_ids: pd.Series, population: np.ndarray, units: StudyUnits, name: str
+) -> np.ndarray:
     found = match_ids(unit_ids, units.known)
     if (lost := (found < 0) & (population > 0)).any():
         raise InputError(

@@ -11,7 +11,7 @@ from chainmander.config.census import STATES, Census
 from chainmander.config.files import local_path
 from chainmander.errors import InputError, some
 from chainmander.io.archive import members
-from chainmander.prepare.joins.source_table import Sheet, file_name
+from chainmander.prepare.joins.source_table import SourceTable, file_name
 
 # Each level's summary level, and the fields of the header that make up its ID.
 LEVELS = {
@@ -49,11 +49,11 @@ _SEGMENTS = {
 }
 
 
-def census_sheet(census: Census, level: str) -> Sheet:
+def census_table(census: Census, level: str) -> SourceTable:
     """The counts of a level, with each row's `county` and, for blocks, its unit in `unit`."""
     counts = [column for segment in _SEGMENTS.values() for column in segment]
     table = cache(lambda: _read(census, level))
-    return Sheet(
+    return SourceTable(
         file_name(census.count_file()),
         [*counts, "county"],
         lambda: table()["id"],

@@ -11,61 +11,61 @@ import pandas as pd
 from chainmander.config.sources import Overlay, Table, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text
-from chainmander.prepare.elections.long_tables.wording import is_total
+from chainmander.prepare.elections.long_tables.keywords import is_total
 from chainmander.prepare.elections.turnout import refuse_percentages
-from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.counts import read_counts, total_rows
-from chainmander.prepare.joins.crosswalk import Link
+from chainmander.prepare.joins.crosswalk import UnitCrosswalk
 from chainmander.prepare.joins.ids import plain, rounding_hint
-from chainmander.prepare.joins.source_table import Sheet
+from chainmander.prepare.joins.source_table import SourceTable
 from chainmander.prepare.joins.spread import spread_once
 
 MOST_OUTSIDE = 0.01
 
 
-class Supplier:
+class ColumnSource:
     """A sheet, and its link to the units. Values come out for every unit of `Units.known`."""
 
     def __init__(
         self,
-        sheet: Sheet,
-        units: Units,
-        link: Callable[[], Link],
+        table: SourceTable,
+        units: StudyUnits,
+        crosswalk: Callable[[], UnitCrosswalk],
         settings: Table | Overlay | None = None,
         decimal: str | None = None,
     ) -> None:
-        self.sheet, self.units, self._link = sheet, units, link
+        self.table, self.units, self._crosswalk = table, units, crosswalk
         self.kind = type(settings).__name__.lower() if settings else "units"
         self.prefix = settings.prefix if settings else ""
         self._decimal = settings.decimal if settings else decimal
         self._zero_fill = settings is not None and settings.missing == "zero"
         self._totals: dict[str, dict[str, Any]] = {}
-        self._table = table = settings if isinstance(settings, Table) else None
+        self._table_settings = table_settings = settings if isinstance(settings, Table) else None
         self._unreported: list[str] = []
-        self._withheld = as_list(table and table.withheld)
+        self._withheld = as_list(table_settings and table_settings.withheld)
         self._notes: dict[str, list[dict[str, Any]]] = {}  # by the setting that named the columns
 
     @cached_property
-    def link(self) -> Link:
-        return self._link()
+    def crosswalk(self) -> UnitCrosswalk:
+        return self._crosswalk()
 
     def labels(self, column: str) -> pd.Series:
         """Each unit's text in a column, or "" for a unit with no row."""
         if self.kind != "overlay":
             self._refuse_repeats(column, "")
-        cells = np.append(as_text(self.sheet.column(column)).to_numpy(), "")
-        if (tied := self.link.tied) is not None:
+        cells = np.append(as_text(self.table.column(column)).to_numpy(), "")
+        if (tied := self.crosswalk.tied) is not None:
             mixed = plain(pd.Series(cells[tied["row"]], dtype="str")).groupby(
                 tied["unit"].to_numpy()
             )
             if len(units := mixed.nunique().loc[lambda found: found > 1].index):
                 raise InputError(
-                    f"{column} in {self.sheet.name} differs among the rows that the crosswalk "
+                    f"{column} in {self.table.name} differs among the rows that the crosswalk "
                     f"sends to {some(self.units.known[units])}. Give the crosswalk a `weight` "
                     "that counts each pair's people, so that the largest can decide."
                 )
         self._totals.setdefault(column, {})
-        return pd.Series(cells[self.link.own_row], dtype="str")
+        return pd.Series(cells[self.crosswalk.own_row], dtype="str")
 
     def counts(
         self,
@@ -76,48 +76,54 @@ class Supplier:
     ) -> dict[str, np.ndarray]:
         """Each unit's count in each column. `groups` are the columns of each party, or the like."""
         columns = [column for own in groups.values() for column in own]
-        if self.sheet.tally:
-            rows, self._notes[setting] = self.sheet.tally(groups, setting)
+        if self.table.count_votes:
+            rows, self._notes[setting] = self.table.count_votes(groups, setting)
         else:
-            in_use = self.link.shares[: len(self.units.ids)].sum(axis=0) > 0
+            in_use = self.crosswalk.shares[: len(self.units.ids)].sum(axis=0) > 0
             rows = pd.DataFrame({column: self._read(column, in_use) for column in columns})
         if shares_refused:
-            refuse_percentages(rows[self.link.reached], self.sheet.name, setting)
+            refuse_percentages(rows[self.crosswalk.reached], self.table.name, setting)
         self._unreported = self._refuse_unreported(population)
-        if self._table:
-            rows, notes = spread_once(rows, self.sheet, self.link, self._table)
+        if self._table_settings:
+            rows, notes = spread_once(rows, self.table, self.crosswalk, self._table_settings)
             self._notes[setting] = self._notes.get(setting, []) + notes
         return {
             c: self._on_units(c, rows[c].to_numpy(float, copy=True), population) for c in columns
         }
 
     def _read(self, column: str, in_use: np.ndarray) -> np.ndarray:
-        what = f"{column} in {self.sheet.name}"
-        cells, ids = self.sheet.column(column), self.sheet.ids()
+        what = f"{column} in {self.table.name}"
+        cells, ids = self.table.column(column), self.table.ids()
         return read_counts(cells, ids, what, self._decimal, in_use, withheld=self._withheld)
 
     def _on_units(
         self, column: str, values: np.ndarray, population: np.ndarray | None
     ) -> np.ndarray:
         """Each unit's count. Only a unit known to have no people may go without one, unasked."""
-        what, ids, reached = f"{column} in {self.sheet.name}", self.sheet.ids(), self.link.reached
+        what, ids, reached = (
+            f"{column} in {self.table.name}",
+            self.table.ids(),
+            self.crosswalk.reached,
+        )
         used = len(self.units.ids)
         blank = np.isnan(values)
         values[blank] = 0
         if self.kind == "overlay":
             self._refuse_foreign_polygons(what, values, reached)
         else:
-            self._refuse_repeats(column, f", holding {(values * self.link.repeated).sum():,.0f}")
+            self._refuse_repeats(
+                column, f", holding {(values * self.crosswalk.repeated).sum():,.0f}"
+            )
         totals = total_rows(ids, values, reached) & ~reached
-        stray = ~reached & (values != 0) & ~totals & ~self.link.ignored
-        lacking = (self.link.shares @ blank)[:used] > 0
+        stray = ~reached & (values != 0) & ~totals & ~self.crosswalk.ignored
+        lacking = (self.crosswalk.shares @ blank)[:used] > 0
         if self.kind != "overlay":
-            lacking |= self.link.own_row[:used] < 0
+            lacking |= self.crosswalk.own_row[:used] < 0
         if population is not None:
             lacking &= population > 0
         if stray.any() or (lacking.any() and not self._zero_fill):
             raise InputError(self._complaint(what, values, stray, lacking, population))
-        counts = self.link.shares @ values
+        counts = self.crosswalk.shares @ values
         if (below := counts[:used] < 0).any():
             raise InputError(
                 f"{what} is negative for {some(self.units.ids[below])}, once its adjustments are "
@@ -133,25 +139,25 @@ class Supplier:
         }
         return counts
 
-    def _refuse_repeats(self, column: str, stake: str) -> None:
-        if self.link.repeated.any():
-            ids = self.sheet.ids()[self.link.repeated]
+    def _refuse_repeats(self, column: str, holding: str) -> None:
+        if self.crosswalk.repeated.any():
+            ids = self.table.ids()[self.crosswalk.repeated]
             raise InputError(
-                f"{column} in {self.sheet.name} has several rows for one unit{stake}: "
+                f"{column} in {self.table.name} has several rows for one unit{holding}: "
                 f"{some(sorted(set(ids)))}. Remove the repeated rows or, if each is a candidate, "
                 f"describe the table with `long`.{rounding_hint(ids)}"
             )
 
     def _refuse_foreign_polygons(self, what: str, values: np.ndarray, reached: np.ndarray) -> None:
         """Refuse counts that would be taken twice, or taken from beyond the study's edge."""
-        ids = self.sheet.ids()
-        if (twins := self.link.repeated & (values > 0)).sum() > 1:
+        ids = self.table.ids()
+        if (twins := self.crosswalk.repeated & (values > 0)).sum() > 1:
             raise InputError(
                 f"{what} has repeated polygons, holding {values[twins].sum():,.0f}: "
                 f"{some(sorted(set(ids[twins])))}. Merge each precinct's parts into one row or, if "
                 "they are different precincts, give an `id` that tells them apart."
             )
-        outside = self.link.outside & reached & (values > 0)
+        outside = self.crosswalk.outside & reached & (values > 0)
         if values[outside].sum() > MOST_OUTSIDE * values.sum():
             raise InputError(
                 f"{what} has {values[outside].sum():,.0f} in polygons that lie outside the units: "
@@ -160,14 +166,14 @@ class Supplier:
 
     def _refuse_unreported(self, population: np.ndarray | None) -> list[str]:
         """A crosswalk's ID with no row takes votes from its units, though they have other rows."""
-        if (pairs := self.link.unreported) is None or pairs.empty:
+        if (pairs := self.crosswalk.unreported) is None or pairs.empty:
             return []
         pairs = pairs[pairs["unit"] < len(self.units.ids)]
         pairs = pairs if population is None else pairs[population[pairs["unit"]] > 0]
         ids = sorted(set(pairs["id"]))
         if ids and not self._zero_fill:
             raise InputError(
-                f"{self.sheet.name} has no row for {len(ids):,} ID(s) that its crosswalk puts in "
+                f"{self.table.name} has no row for {len(ids):,} ID(s) that its crosswalk puts in "
                 f"the units: {some(ids)}. Supply their counts, or set `missing: zero` if they are "
                 "truly zero."
             )
@@ -181,12 +187,12 @@ class Supplier:
         lacking: np.ndarray,
         population: np.ndarray | None,
     ) -> str:
-        ids, lines = self.sheet.ids(), [f"{what} does not fit the units."]
+        ids, lines = self.table.ids(), [f"{what} does not fit the units."]
         if stray.any():
             remedy = {
                 "overlay": "Check the file's `crs`, or leave them out with `where`.",
             }.get(self.kind, "Correct the IDs, or see the table's `where`, `spread` and `ignore`.")
-            if self._table and is_total(ids[stray].to_frame()).all():
+            if self._table_settings and is_total(ids[stray].to_frame()).all():
                 names = json.dumps(sorted(set(ids[stray])), ensure_ascii=False)
                 remedy = f"If they are totals of other rows, set `ignore: {names}`."
             listed = some(sorted(ids[stray].replace("", "(blank)")))
@@ -208,11 +214,11 @@ class Supplier:
         if not self._totals:
             return None
         return {
-            "file": self.sheet.name,
+            "file": self.table.name,
             "kind": self.kind,
-            "rows": len(self.sheet.ids()),
-            "unused_rows": sorted(self.sheet.ids()[~self.link.reached]),
-            **self.link.record,
+            "rows": len(self.table.ids()),
+            "unused_rows": sorted(self.table.ids()[~self.crosswalk.reached]),
+            **self.crosswalk.record,
             "unreported": self._unreported,
             "notes": {setting: notes for setting, notes in self._notes.items() if notes},
             "columns": {self.prefix + name: sums for name, sums in self._totals.items() if sums},

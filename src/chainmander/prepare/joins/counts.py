@@ -7,7 +7,7 @@ import pandas as pd
 
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_numbers, as_text
-from chainmander.prepare.elections.long_tables.wording import is_total
+from chainmander.prepare.elections.long_tables.keywords import is_total
 
 MAX_COUNT = 1e13  # square metres are read this way too
 SHARE_NAME = r"(?i)%|percent|share|(?<![a-z])(pct|perc)|pct$"  # in a column's name

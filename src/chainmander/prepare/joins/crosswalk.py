@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
-from chainmander.prepare.elections.long_tables.wording import is_total
-from chainmander.prepare.geometry.overlaps import largest
+from chainmander.prepare.elections.long_tables.keywords import is_total
+from chainmander.prepare.geometry.overlaps import plurality
 from chainmander.prepare.joins.ids import listed_in, match_ids
 
 Keys = tuple[pd.Series, pd.Series]  # of the rows, and of the units
@@ -16,7 +16,7 @@ OWN = ""  # the `way` of a pair whose row belongs to its unit, and is not merely
 
 
 @dataclass(frozen=True)
-class Link:
+class UnitCrosswalk:
     """Units here are `Units.known`: those in use, then those left out."""
 
     shares: csr_array  # (units, rows): the part of each row that each unit gets
@@ -35,7 +35,7 @@ class Link:
         return self.shares.sum(axis=0) > 0
 
 
-def weighted(
+def row_shares(
     unit: np.ndarray, row: np.ndarray, weight: np.ndarray, shape: tuple[int, int]
 ) -> csr_array:
     """Shares in proportion to `weight`, which must be positive somewhere in each row named."""
@@ -43,14 +43,14 @@ def weighted(
     return coo_array((weight / total[row], (unit, row)), shape=shape).tocsr()
 
 
-def id_link(
+def id_crosswalk(
     ids: pd.Series,
     known: pd.Index,
     ignore: list[str] | None = None,
     regions: dict[str, Keys] | None = None,
     population: np.ndarray | None = None,
-    crosswalk: pd.DataFrame | None = None,
-) -> Link:
+    given_pairs: pd.DataFrame | None = None,
+) -> UnitCrosswalk:
     """Send each row to the unit with its ID, or else over the units of its region.
 
     A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit`, the `way`
@@ -58,13 +58,16 @@ def id_link(
     is outside the study, and a row of -1 is an `id` that the table lacks.
     """
     ignored, record, unreported = listed_in(ids, ignore or [], "ignore"), {}, None
-    if crosswalk is None:
+    if given_pairs is None:
         unit = np.where(ignored, -1, match_ids(ids, known))
         pairs = pd.DataFrame({"row": range(len(ids)), "unit": unit, "way": OWN})[unit >= 0]
         record["restored"] = int((known[pairs["unit"]] != ids.to_numpy()[pairs["row"]]).sum())
         repeated = (unit >= 0) & pd.Series(unit).duplicated(keep=False).to_numpy()
     else:
-        unreported, pairs = crosswalk[crosswalk["row"] < 0], crosswalk[crosswalk["row"] >= 0]
+        unreported, pairs = (
+            given_pairs[given_pairs["row"] < 0],
+            given_pairs[given_pairs["row"] >= 0],
+        )
         pairs = pairs[~ignored[pairs["row"]]]
         repeated = np.zeros(len(ids), dtype=bool)
         if "key" in pairs:
@@ -72,10 +75,14 @@ def id_link(
     # A county's line of totals matches no unit either, and sharing it out would double its votes.
     unshared = ignored | is_total(ids.to_frame())
     regions = {name: (rows.mask(unshared, ""), of) for name, (rows, of) in (regions or {}).items()}
-    link = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
-    ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~link.reached)
+    crosswalk = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
+    ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~crosswalk.reached)
     return replace(
-        link, record=link.record | record, ignored=ignored, repeated=repeated, unreported=unreported
+        crosswalk,
+        record=crosswalk.record | record,
+        ignored=ignored,
+        repeated=repeated,
+        unreported=unreported,
     )
 
 
@@ -89,7 +96,9 @@ def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:
     return pairs.reset_index(drop=True)
 
 
-def _shared_out(pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int]) -> Link:
+def _shared_out(
+    pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int]
+) -> UnitCrosswalk:
     """A row goes to its units by the first that it has any of: weights, population, equal parts."""
     unit, row = pairs["unit"].to_numpy(int), pairs["row"].to_numpy(int)
     people = np.zeros(shape[0] + 1)  # the last is for all that lies outside
@@ -98,19 +107,19 @@ def _shared_out(pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple
     weight = np.ones(len(pairs))
     for better in (people[unit], pairs.get("weight", 0 * pairs["row"]).fillna(0).to_numpy(float)):
         weight = np.where(np.bincount(row, better, shape[1])[row] > 0, better, weight)
-    shares = weighted(unit % len(people), row, weight, (len(people), shape[1]))[:-1]
+    shares = row_shares(unit % len(people), row, weight, (len(people), shape[1]))[:-1]
     is_own = (pairs["way"] == OWN).to_numpy()
     own = pairs[is_own & (unit >= 0)]
     counted = "people" in own and own["people"].all()
-    claim = own["weight"].to_numpy(float) if counted else np.ones(len(own))
-    own_row = largest(shape[0], own["unit"].to_numpy(int), own["row"].to_numpy(int), claim)
+    priority = own["weight"].to_numpy(float) if counted else np.ones(len(own))
+    own_row = plurality(shape[0], own["unit"].to_numpy(int), own["row"].to_numpy(int), priority)
     record = {
         "matched": own["row"].nunique(),
         "spread": pairs[~is_own].groupby("way", sort=False)["row"].nunique().to_dict(),
     }
     spread = np.isin(np.arange(shape[1]), row[~is_own])
     tied = own[shares[own["unit"], own["row"]] > 0] if "key" in own and not counted else None
-    return Link(shares, own_row, record, spread=spread, tied=tied)
+    return UnitCrosswalk(shares, own_row, record, spread=spread, tied=tied)
 
 
 def key_pairs(row_keys: pd.Series, unit_keys: pd.Series) -> pd.DataFrame:

@@ -94,11 +94,13 @@ def listed_in(ids: pd.Series, listed: list[str], setting: str) -> np.ndarray:
     return ids.isin(distinct[locate(listed, distinct, setting)]).to_numpy()
 
 
-def require_unique(ids: pd.Series, name: str, stakes: np.ndarray | None = None) -> None:
+def require_unique(ids: pd.Series, name: str, population: np.ndarray | None = None) -> None:
     """Refuse blank and repeated IDs. `stakes` are the people in each row."""
     for faulty, fault in ((ids == "", "no ID"), (ids.duplicated(keep=False), "a repeated ID")):
         if faulty.any():
-            people = "" if stakes is None else f", holding {stakes[faulty].sum():,.0f} people,"
+            people = (
+                "" if population is None else f", holding {population[faulty].sum():,.0f} people,"
+            )
             listed = some(sorted(set(ids[faulty]))) or f"row {some(np.flatnonzero(faulty) + 1)}"
             raise InputError(
                 f"{faulty.sum():,} rows of {name}{people} have {fault}: {listed}. Every row needs "

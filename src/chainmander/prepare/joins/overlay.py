@@ -7,10 +7,10 @@ from pandas.api.types import is_string_dtype
 
 from chainmander.config.sources import Overlay
 from chainmander.errors import InputError, some
-from chainmander.prepare.geometry.overlaps import containing, largest, nearest, on_plane, overlaps
-from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.geometry.overlaps import containing, nearest, on_plane, overlaps, plurality
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.blocks import Blocks
-from chainmander.prepare.joins.crosswalk import Link, weighted
+from chainmander.prepare.joins.crosswalk import UnitCrosswalk, row_shares
 from chainmander.prepare.joins.source_table import file_name, shapes_of
 
 REACH_METRES = 5_000
@@ -18,14 +18,14 @@ MOST_UNCOVERED = 0.01
 SLIVER = 0.02  # of a polygon's area: an overlap that may be only two drawings of one border
 
 
-def overlay_link(
+def overlay_crosswalk(
     table: pd.DataFrame,
     ids: pd.Series,
     settings: Overlay,
-    units: Units,
+    units: StudyUnits,
     population: np.ndarray | None,
     blocks: Blocks | None,
-) -> Link:
+) -> UnitCrosswalk:
     """Share each polygon among the units by the first of these that it has any of: its blocks'
     people, the units' people (spread evenly over each unit), area, or the nearest unit.
 
@@ -61,14 +61,14 @@ def overlay_link(
         "uncovered": units.ids[stray["unit"].unique().astype(int)].tolist(),
         "uncovered_people": float(stray["weight"].sum()),
     }
-    return Link(
-        weighted(
+    return UnitCrosswalk(
+        row_shares(
             pairs["unit"].to_numpy(int),
             pairs["row"].to_numpy(int),
             pairs["weight"].to_numpy(float),
             shape,
         ),
-        largest(shape[0], *(pieces[column].to_numpy() for column in pieces)),
+        plurality(shape[0], *(pieces[column].to_numpy() for column in pieces)),
         record,
         repeated=_repeated(table, ids),
         outside=covered < SLIVER * shapely.area(sources),
@@ -119,7 +119,7 @@ def _by_nearness(pieces: pd.DataFrame, sources: np.ndarray, targets: np.ndarray)
 
 
 def _refuse_wide_gaps(
-    stray: pd.DataFrame, everyone: pd.DataFrame, units: Units, settings: Overlay
+    stray: pd.DataFrame, everyone: pd.DataFrame, units: StudyUnits, settings: Overlay
 ) -> None:
     people = stray["weight"].sum()
     if settings.missing == "stop" and people > MOST_UNCOVERED * everyone["weight"].sum():

@@ -6,13 +6,13 @@ import pandas as pd
 from chainmander.config.sources import Id, Prefix, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import BLANKS
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.ids import id_widths, plain, refuse_wider, strung
 
 COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of county
 
 
-def read_region(catalog: Catalog, region: Prefix | Id, setting: str) -> pd.Series:
+def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd.Series:
     """Each unit's region, in one spelling whatever its case or zeros. A blank or NA is none."""
     columns = [region.column] if isinstance(region, Prefix) else as_list(region)
     parts = [catalog.labels(column, setting) for column in columns]

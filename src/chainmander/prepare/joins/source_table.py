@@ -17,7 +17,7 @@ from chainmander.prepare.geometry.projection import with_crs
 from chainmander.prepare.joins.ids import plain
 
 
-class Tally(NamedTuple):
+class VoteCounts(NamedTuple):
     """Columns of counts that were added up from other rows, and lines for the data check on how."""
 
     counts: pd.DataFrame
@@ -25,14 +25,14 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SourceTable:
     """Rows with IDs, and named columns."""
 
     name: str
     columns: list[str]
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
-    tally: Callable[[dict[str, list[str]], str], Tally] | None = None
+    count_votes: Callable[[dict[str, list[str]], str], VoteCounts] | None = None
     """For a long table, whose columns depend on each other: all of an election's at once, given
     each party's columns and the election's place in the config."""
 
@@ -78,7 +78,7 @@ def shapes_of(table: pd.DataFrame, how: Reading, name: str) -> gpd.GeoSeries:
     return with_crs(table.geometry, how.crs, name)
 
 
-def wide_sheet(table: pd.DataFrame, ids: pd.Series, name: str) -> Sheet:
+def wide_table(table: pd.DataFrame, ids: pd.Series, name: str) -> SourceTable:
     """A table with one row for each ID."""
     columns = [str(column) for column, dtype in table.dtypes.items() if str(dtype) != "geometry"]
-    return Sheet(name, columns, lambda: ids, lambda column: get_column(table, column, name))
+    return SourceTable(name, columns, lambda: ids, lambda column: get_column(table, column, name))

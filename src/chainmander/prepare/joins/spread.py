@@ -6,21 +6,25 @@ import pandas as pd
 from chainmander.config.sources import Table
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text
-from chainmander.prepare.elections.long_tables import subtotals
-from chainmander.prepare.elections.long_tables.wording import is_way_of_voting
-from chainmander.prepare.joins.crosswalk import Link
+from chainmander.prepare.elections.long_tables import subtotal_search
+from chainmander.prepare.elections.long_tables.keywords import is_way_of_voting
+from chainmander.prepare.joins.crosswalk import UnitCrosswalk
 from chainmander.prepare.joins.ids import plain
-from chainmander.prepare.joins.source_table import Sheet, Tally
+from chainmander.prepare.joins.source_table import SourceTable, VoteCounts
 
 LIKE_A_TOTAL = 0.9, 1.15  # times the votes of the rest of its region, for every party
 
 
-def spread_once(counts: pd.DataFrame, sheet: Sheet, link: Link, settings: Table) -> Tally:
+def spread_once(
+    counts: pd.DataFrame, table: SourceTable, crosswalk: UnitCrosswalk, settings: Table
+) -> VoteCounts:
     """The counts of a sheet's rows, once no row to be spread is a total or a copy of others."""
     repeats, notes = settings.long.repeats if settings.long else "stop", []
     for column in settings.spread.values() if repeats != "add" else ():
-        ids, region = sheet.ids(), as_text(sheet.column(column))
-        if not (twice := _counted_twice(counts, ids, pd.factorize(plain(region))[0], link)).any():
+        ids, region = table.ids(), as_text(table.column(column))
+        if not (
+            twice := _counted_twice(counts, ids, pd.factorize(plain(region))[0], crosswalk)
+        ).any():
             continue
         rows = some(
             f"{id_!r} in {name}" for id_, name in zip(ids[twice], region[twice], strict=True)
@@ -34,22 +38,22 @@ def spread_once(counts: pd.DataFrame, sheet: Sheet, link: Link, settings: Table)
                 else "Delete it from the file or, if no other row has its ID, list it in `ignore`."
             )
             raise InputError(
-                f"In {sheet.name}, {rows} is the total or a copy of other rows of its region, and "
+                f"In {table.name}, {rows} is the total or a copy of other rows of its region, and "
                 f"`spread` would count {votes:,.0f} votes twice. {remedy}"
             )
         counts = counts.mask(pd.Series(twice, counts.index), 0, axis=0)
         notes.append({"kind": "repeats", "rows": int(twice.sum()), "votes": votes, "of": rows})
-    return Tally(counts, notes)
+    return VoteCounts(counts, notes)
 
 
 def _counted_twice(
-    counts: pd.DataFrame, ids: pd.Series, region: np.ndarray, link: Link
+    counts: pd.DataFrame, ids: pd.Series, region: np.ndarray, crosswalk: UnitCrosswalk
 ) -> np.ndarray:
-    votes, labels = np.where(link.reached[:, None], counts, np.nan), plain(ids).to_frame()
-    spread = np.broadcast_to(link.spread, len(ids))
+    votes, labels = np.where(crosswalk.reached[:, None], counts, np.nan), plain(ids).to_frame()
+    spread = np.broadcast_to(crosswalk.spread, len(ids))
     # Among rows of equal counts the searches suspect first the one that is "named".
-    parts = subtotals.Parts(votes, region, region, labels, named=spread)
-    found = subtotals.find_surplus(parts, subtotals.SUMS_AND_COPIES, spread)
+    parts = subtotal_search.Parts(votes, region, region, labels, named=spread)
+    found = subtotal_search.find_surplus(parts, subtotal_search.SUMS_AND_COPIES, spread)
     twice = spread & (found.cells.any(axis=1) | found.unequal)
     # No precinct is spread, so one that is about half of its region needs no exact match.
     left = pd.DataFrame(votes).mask(pd.Series(twice), axis=0)

@@ -11,12 +11,12 @@ from chainmander.config.geography import Inputs, Plan
 from chainmander.errors import InputError, some
 from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import write_spreadsheet
-from chainmander.prepare.geometry.overlaps import largest
+from chainmander.prepare.geometry.overlaps import plurality
 from chainmander.prepare.graph.edges import pieces
 from chainmander.prepare.graph.files import describe_sources, open_catalog, read_edges
-from chainmander.prepare.joins.catalog import Catalog
-from chainmander.prepare.plans.assignments import BY_UNIT, read_claims
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.plans.balance import deviations
+from chainmander.prepare.plans.unit_parts import BY_UNIT, read_unit_parts
 
 
 class Assignment(NamedTuple):
@@ -37,7 +37,7 @@ def build_plan(
     """Write the plan as `id, district` under given/, and its balance and pieces under checks/."""
     catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
     required = None if plan.reference else districts
-    labels, district, record = assign(plan, catalog, edges, f"plans.{name}", required)
+    labels, district, record = assign_units(plan, catalog, edges, f"plans.{name}", required)
     if required not in (None, len(labels)):
         hint = " If 0 means no district, leave those cells blank." if "0" in labels else ""
         raise InputError(
@@ -73,8 +73,12 @@ def build_plan(
     write_json(summary, Path(folder, "checks", "plans", f"{slug(name)}.json"))
 
 
-def assign(
-    plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str, districts: int | None = None
+def assign_units(
+    plan: Plan,
+    catalog: ColumnCatalog,
+    edges: np.ndarray,
+    setting: str,
+    districts: int | None = None,
 ) -> Assignment:
     """Put each unit in the district that has most of it. Ties go to the first district.
 
@@ -82,28 +86,28 @@ def assign(
     """
     population, count = catalog.population, len(catalog.units.ids)
     assert population is not None
-    layers = [read_claims(part, catalog, setting, districts) for part in plan.chain()]
+    layers = [read_unit_parts(part, catalog, setting, districts) for part in plan.with_fills()]
     labels = sorted(
-        {label for claims in layers for label in claims.district},
+        {label for parts in layers for label in parts.district},
         key=lambda label: (not label.isdigit(), label.zfill(20)),
     )
     district, moved, counts = np.full(count, -1), np.zeros(count), []
-    for claims in layers:
-        claimed = pd.Index(labels).get_indexer(claims.district)
-        winner = largest(count, claims.unit, claimed, claims.weight)
-        lost = np.bincount(claims.unit, claims.weight * (claimed != winner[claims.unit]), count)
+    for parts in layers:
+        codes = pd.Index(labels).get_indexer(parts.district)
+        winner = plurality(count, parts.unit, codes, parts.weight)
+        lost = np.bincount(parts.unit, parts.weight * (codes != winner[parts.unit]), count)
         placed = (district < 0) & (winner >= 0)
-        whole = np.bincount(claims.unit, claims.weight, count)
+        whole = np.bincount(parts.unit, parts.weight, count)
         moved[placed] = population[placed] * lost[placed] / whole[placed]
         district[placed] = winner[placed]
         counts.append(int(placed.sum()))
     unassigned = district < 0
     stranded = unassigned & (population > 0)
-    if unassigned.all() or (stranded.any() and plan.chain()[-1].fill is None):
+    if unassigned.all() or (stranded.any() and plan.with_fills()[-1].fill is None):
         raise InputError(
             f"`{setting}` gives no district to {population[stranded].sum():,} people, in "
             f"{stranded.sum():,} unit(s): {some(catalog.units.ids[stranded])}. "
-            f"Assign them, or give the plan a `fill`.{max(claims.hint for claims in layers)}"
+            f"Assign them, or give the plan a `fill`.{max(parts.hint for parts in layers)}"
         )
     used, district = np.unique(_from_neighbours(district, edges), return_inverse=True)
     record = {
@@ -123,7 +127,7 @@ def _from_neighbours(district: np.ndarray, edges: np.ndarray) -> np.ndarray:
     while (waiting := district < 0).any():
         unit, neighbour = unit[waiting[unit]], neighbour[waiting[unit]]
         ready = ~waiting[neighbour]
-        choice = largest(
+        choice = plurality(
             len(district), unit[ready], district[neighbour[ready]], np.ones(ready.sum())
         )
         district = np.where(waiting, choice, district)

@@ -5,48 +5,48 @@ from collections.abc import Iterator
 import pandas as pd
 
 from chainmander.errors import InputError, some
-from chainmander.prepare.elections.long_tables import wording
-from chainmander.prepare.elections.long_tables.rows import Rows, excluding, quoted
+from chainmander.prepare.elections.long_tables import keywords
+from chainmander.prepare.elections.long_tables.rows import LongRows, quoted, where_advice
 
 Parties = dict[str, list[str]]  # each party's titles, such as "Governor DEM"
 MAJOR_SHARE = 0.1
 FEWEST_TELLING_VOTES = 10
 
 
-def titled(titles: pd.Series, parties: Parties) -> pd.Series:
+def matched_titles(titles: pd.Series, parties: Parties) -> pd.Series:
     """Each title as the election spells it, or "" if the election does not name it."""
     named = {title.casefold(): title for own in parties.values() for title in own}
-    return wording.by_value(titles, lambda found: found.str.casefold().map(named).fillna(""))
+    return keywords.by_value(titles, lambda found: found.str.casefold().map(named).fillna(""))
 
 
-def with_parties(rows: Rows, parties: Parties, fusion: bool, setting: str) -> Rows:
+def with_parties(rows: LongRows, parties: Parties, fusion: bool, setting: str) -> LongRows:
     """The rows of an election's races, each with the `party` and `title` that it counts for.
 
     A candidate whom the election names has all their rows. So, with `fusion`, does one who stands
     on a line that it names.
     """
     party_of = {title: party for party, own in parties.items() for title in own} | {"": ""}
-    by_line, by_name = (titled(rows.facts[kind], parties) for kind in ("line", "candidate"))
+    by_line, by_name = (matched_titles(rows.facts[kind], parties) for kind in ("line", "candidate"))
     somebody, voted = rows.facts["person"] != "", rows.votes.fillna(0) != 0
 
     def shared(title: pd.Series, candidate: pd.Series) -> pd.Series:
         """Each candidate's title, for all their rows."""
-        claims = title.where(somebody & (title != ""))
-        rivals = claims.map(party_of).groupby(candidate).transform("nunique") > 1
+        own_title = title.where(somebody & (title != ""))
+        rivals = own_title.map(party_of).groupby(candidate).transform("nunique") > 1
         if rivals.any():
             own = rows[candidate == candidate[rivals].iloc[0]]
-            raise InputError(_two_parties(own, claims[own.facts.index].map(party_of), setting))
-        return claims.groupby(candidate).transform("first").where(somebody).fillna("")
+            raise InputError(_two_parties(own, own_title[own.facts.index].map(party_of), setting))
+        return own_title.groupby(candidate).transform("first").where(somebody).fillna("")
 
     by_name = by_name.mask(by_name == "", shared(by_name, rows.group(["race", "person"], [])))
     title = by_name.mask(by_name == "", by_line)
     if fusion:
         candidate = rows.group(["race", "person"], rows.roles.district)
         title = title.mask(title == "", shared(by_line.where(voted & (by_name == "")), candidate))
-    return rows.knowing(title=title, party=title.map(party_of))
+    return rows.with_facts(title=title, party=title.map(party_of))
 
 
-def _two_parties(rows: Rows, party: pd.Series, setting: str) -> str:
+def _two_parties(rows: LongRows, party: pd.Series, setting: str) -> str:
     votes = rows.votes.groupby(party).sum().sort_values(ascending=False)
     return (
         f"In {rows.file}, one candidate has votes for "
@@ -57,7 +57,7 @@ def _two_parties(rows: Rows, party: pd.Series, setting: str) -> str:
     )
 
 
-def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
+def refuse_other_spellings(rows: LongRows, others: LongRows, fusion: bool, setting: str) -> None:
     """Stop if rows that no party has seem to be one's own, under another spelling.
 
     `rows` are those of the election's races, and `others` the rest of the table.
@@ -65,7 +65,11 @@ def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
     if fusion and not rows.roles.candidate:
         _refuse_unknown_candidates(rows)
     parties = [party for party in rows.facts["party"].unique() if party]
-    searches = [_other_names, _other_lines, _large_lines, _stand_ins] if fusion else [_other_lines]
+    searches = (
+        [_other_names, _other_lines, _large_lines, _substitute_candidates]
+        if fusion
+        else [_other_lines]
+    )
     found = [(p, search(rows, p)) for search in searches for p in parties]
     found += [(party, _other_offices(rows, others, party)) for party in parties]
     for party, strays in found:
@@ -73,7 +77,7 @@ def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
             titles = stray.facts[kind].unique().tolist()
             own = rows.facts["title"][rows.facts["party"] == party].iloc[0]
             column = _telling_column(stray, rows, kind)
-            without = excluding(rows.roles, column, stray.values(column))
+            without = where_advice(rows.roles, column, stray.values(column))
             raise InputError(
                 f"In {rows.file}, {some(map(repr, titles))} may be another spelling of {own!r}, "
                 f"and its {stray.votes.sum():,.0f} votes would be lost:{stray.listed()}"
@@ -82,11 +86,11 @@ def refuse_strays(rows: Rows, others: Rows, fusion: bool, setting: str) -> None:
             )
 
 
-def _refuse_unknown_candidates(rows: Rows) -> None:
+def _refuse_unknown_candidates(rows: LongRows) -> None:
     """A column whose names each belong to one party, and recur on other lines, holds candidates."""
     claimed = (rows.facts["party"] != "") & (rows.votes > 0)
     for column in rows.roles.unknown:
-        names = wording.by_value(rows.text[column], lambda found: found.map(wording.person))
+        names = keywords.by_value(rows.text[column], lambda found: found.map(keywords.person))
         named = names.str.contains(r"[^\W\d]{2}") & ~names.isin(["true", "false"])
         parties = rows.facts["party"][claimed & named].groupby(names).nunique()
         recurring = _unclaimed(rows) & names.isin(parties.index)
@@ -101,10 +105,10 @@ def _refuse_unknown_candidates(rows: Rows) -> None:
             )
 
 
-Strays = Iterator[tuple[Rows, str]]  # rows, and the kind of title by which to list them
+_Suspects = Iterator[tuple[LongRows, str]]  # rows, and the kind of title by which to list them
 
 
-def _telling_column(stray: Rows, rows: Rows, kind: str) -> str:
+def _telling_column(stray: LongRows, rows: LongRows, kind: str) -> str:
     roles = rows.roles
     if not stray.facts["race"].isin(rows.facts["race"]).any():
         return next(c for c in roles.race if c == roles.race[-1] or not _within(stray, rows, c))
@@ -112,29 +116,29 @@ def _telling_column(stray: Rows, rows: Rows, kind: str) -> str:
     return roles.candidate[-1] if kind == "candidate" else lines[-1]
 
 
-def _within(stray: Rows, rows: Rows, column: str) -> bool:
+def _within(stray: LongRows, rows: LongRows, column: str) -> bool:
     return bool(stray.labels[column].isin(rows.labels[column]).all())
 
 
-def _unclaimed(rows: Rows) -> pd.Series:
+def _unclaimed(rows: LongRows) -> pd.Series:
     return (rows.facts["party"] == "") & (rows.votes.fillna(0) != 0)
 
 
-def _beside(rows: Rows, party: str) -> pd.Series:
+def _beside(rows: LongRows, party: str) -> pd.Series:
     """Whether the party has a row for each row's place and way of voting."""
     cell = rows.group(["unit", "race"], rows.roles.parts)
     return cell.isin(cell[rows.facts["party"] == party])
 
 
-def _other_names(rows: Rows, party: str) -> Strays:
+def _other_names(rows: LongRows, party: str) -> _Suspects:
     """Candidates named nearly as the party's is, or who take a named candidate's line and place."""
     facts, seat = rows.facts, rows.group(["race"], rows.roles.district)
     own, free = facts["party"] == party, _unclaimed(rows) & (facts["person"] != "")
     people = pd.DataFrame({"seat": seat, "person": facts["person"]})
     pairs = people[free].drop_duplicates().merge(people[own].drop_duplicates(), on="seat")
-    for at, stranger, person in pairs.itertuples(index=False):
-        if wording.same_person(stranger, person):
-            yield rows[free & (seat == at) & (facts["person"] == stranger)], "candidate"
+    for at, other_name, person in pairs.itertuples(index=False):
+        if keywords.same_person(other_name, person):
+            yield rows[free & (seat == at) & (facts["person"] == other_name)], "candidate"
     if rows.roles.candidate and rows.roles.party and own.any():
         line = rows.labels[rows.roles.party[0]]
         main = rows.votes[own].groupby(line[own]).sum().idxmax()
@@ -144,7 +148,7 @@ def _other_names(rows: Rows, party: str) -> Strays:
             yield rows[instead], "candidate"
 
 
-def _lines_instead(rows: Rows, party: str) -> Iterator[Rows]:
+def _lines_instead(rows: LongRows, party: str) -> Iterator[LongRows]:
     """Each line that no party has, and that never stands beside this party's."""
     line = rows.facts["line"].str.casefold()
     meets = (_beside(rows, party) & _unclaimed(rows)).groupby(line).transform("any")
@@ -152,17 +156,17 @@ def _lines_instead(rows: Rows, party: str) -> Iterator[Rows]:
         yield rows[_unclaimed(rows) & (line == title)]
 
 
-def _other_lines(rows: Rows, party: str) -> Strays:
+def _other_lines(rows: LongRows, party: str) -> _Suspects:
     """Lines in the party's place that are labelled nearly as it is."""
     columns = [column for column in rows.roles.title if column not in rows.roles.race]
     own = rows.text.loc[rows.facts["party"] == party, columns].drop_duplicates().to_numpy()
     for line in _lines_instead(rows, party):
         labels = line.text[columns].iloc[0]
-        if any(all(map(wording.alike, labels, known)) for known in own):
+        if any(all(map(keywords.alike, labels, known)) for known in own):
             yield line, "line"
 
 
-def _large_lines(rows: Rows, party: str) -> Strays:
+def _large_lines(rows: LongRows, party: str) -> _Suspects:
     """Lines in the party's place, or rows with no party at all, that have a major party's votes."""
     cell, labelled = rows.group(["unit", "race"], rows.roles.parts), rows.roles.candidate
     labelled = labelled + [c for c in rows.roles.title if c not in rows.roles.race]
@@ -173,7 +177,7 @@ def _large_lines(rows: Rows, party: str) -> Strays:
             yield line, "line"
 
 
-def _stand_ins(rows: Rows, party: str) -> Strays:
+def _substitute_candidates(rows: LongRows, party: str) -> _Suspects:
     """Candidates with a major party's votes who take this one's place in part of its district."""
     seat, cell = rows.group(["race"], rows.roles.district), rows.group(["unit"], rows.roles.parts)
     person = rows.facts["person"]
@@ -189,18 +193,18 @@ def _stand_ins(rows: Rows, party: str) -> Strays:
             yield rows[own], "candidate"
 
 
-def _other_offices(rows: Rows, others: Rows, party: str) -> Strays:
+def _other_offices(rows: LongRows, others: LongRows, party: str) -> _Suspects:
     """The party's line or candidate under another spelling of the office, in places it lacks."""
     roles, own = rows.roles, rows[rows.facts["party"] == party]
     known = own.text[roles.title].drop_duplicates().to_numpy()
     people = set(own.facts["person"]) - {""}
     suspects = others.facts["person"].isin(people)
     for at, labels in others.text.loc[~others.facts["line"].duplicated(), roles.title].iterrows():
-        if any(all(map(wording.alike, labels, title)) for title in known):
+        if any(all(map(keywords.alike, labels, title)) for title in known):
             suspects |= others.facts["line"] == others.facts.loc[at, "line"]
     if not (suspects := suspects & (others.votes.fillna(0) != 0)).any():
         return
-    others = others[others.facts["race"].isin(others.facts["race"][suspects])].labelled()
+    others = others[others.facts["race"].isin(others.facts["race"][suspects])].with_labels()
     lines = [column for column in roles.title if column not in roles.race]
     meets = others.facts["race"][others.found_in(rows, roles.parts + lines)]
     if (instead := suspects[others.facts.index] & ~others.facts["race"].isin(meets)).any():

@@ -8,13 +8,13 @@ import pandas as pd
 
 from chainmander.config.sources import as_list
 from chainmander.errors import some
-from chainmander.prepare.elections.long_tables.roles import Roles
-from chainmander.prepare.elections.long_tables.wording import by_value
+from chainmander.prepare.elections.long_tables.column_roles import ColumnRoles
+from chainmander.prepare.elections.long_tables.keywords import by_value
 from chainmander.prepare.joins.ids import plain
 
 
 @dataclass(frozen=True)
-class Rows:
+class LongRows:
     """Frames with one index, which follows the file's order.
 
     `text` is the cells as written, and `labels` the same without case or leading zeros. `facts`
@@ -25,7 +25,7 @@ class Rows:
     """
 
     file: str
-    roles: Roles
+    roles: ColumnRoles
     text: pd.DataFrame
     facts: pd.DataFrame
     labels: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -33,16 +33,16 @@ class Rows:
     def __len__(self) -> int:
         return len(self.facts)
 
-    def __getitem__(self, kept: pd.Series | np.ndarray) -> "Rows":
+    def __getitem__(self, kept: pd.Series | np.ndarray) -> "LongRows":
         labels = self.labels[kept] if self.labels.columns.size else self.labels
         return replace(self, text=self.text[kept], labels=labels, facts=self.facts[kept])
 
-    def labelled(self) -> "Rows":
+    def with_labels(self) -> "LongRows":
         """The same rows with their `labels`, which a whole large table is spared."""
         columns = {column: by_value(cells, plain) for column, cells in self.text.items()}
         return replace(self, labels=pd.DataFrame(columns))
 
-    def knowing(self, **facts: object) -> "Rows":
+    def with_facts(self, **facts: object) -> "LongRows":
         """The same rows with more facts."""
         return replace(self, facts=self.facts.assign(**facts))
 
@@ -55,7 +55,7 @@ class Rows:
         keys = [self.facts[fact] for fact in facts] + [self.labels[column] for column in columns]
         return self.facts.groupby(keys, sort=False).ngroup()
 
-    def found_in(self, other: "Rows", columns: list[str]) -> np.ndarray:
+    def found_in(self, other: "LongRows", columns: list[str]) -> np.ndarray:
         """Whether `other` has a row of the same unit with the same labels in these columns."""
         own, theirs = (
             pd.MultiIndex.from_arrays([rows.facts["unit"], *(rows.labels[c] for c in columns)])
@@ -95,7 +95,7 @@ def quoted(values: str | list[str]) -> str:
     return json.dumps(one, ensure_ascii=False)
 
 
-def excluding(roles: Roles, column: str, values: list[str]) -> str:
+def where_advice(roles: ColumnRoles, column: str, values: list[str]) -> str:
     """The setting that leaves out rows with these values, and all that it did before."""
     before = roles.filters.get(column, {"not": []})
     if isinstance(before, dict):
@@ -106,6 +106,6 @@ def excluding(roles: Roles, column: str, values: list[str]) -> str:
     return f"`where: {{{quoted(column)}: {rule}}}`"
 
 
-def adding(roles: Roles, columns: list[str]) -> str:
+def add_advice(roles: ColumnRoles, columns: list[str]) -> str:
     """The setting that declares more columns to be parts of one contest."""
     return f"`long: {{add: {quoted(roles.added + columns)}}}`"

@@ -7,12 +7,12 @@ import pandas as pd
 
 from chainmander.config.sources import Columns, Exclusion, Table, as_list
 from chainmander.io.columns import get_column
-from chainmander.prepare.elections.long_tables import wording
+from chainmander.prepare.elections.long_tables import keywords
 
 MOST_MODES = 50
 
 
-class Roles(NamedTuple):
+class ColumnRoles(NamedTuple):
     """A table's columns, by what they tell apart."""
 
     title: list[str]  # `long.columns`
@@ -34,7 +34,7 @@ class Roles(NamedTuple):
         return list(dict.fromkeys(self.mode + self.place + declared))
 
 
-def find_roles(table: pd.DataFrame, settings: Table, name: str) -> Roles:
+def find_roles(table: pd.DataFrame, settings: Table, name: str) -> ColumnRoles:
     """The roles that the config states, and those that the columns' names and values show.
 
     `table` holds text. A column is `unknown` unless it is shown to be something else.
@@ -54,14 +54,14 @@ def find_roles(table: pd.DataFrame, settings: Table, name: str) -> Roles:
         free[:] = [column for column in free if column not in found]
         return found
 
-    candidate = candidate or take(wording.CANDIDATE_COLUMN)
-    party = take(wording.PARTY_COLUMN)
+    candidate = candidate or take(keywords.CANDIDATE_COLUMN)
+    party = take(keywords.PARTY_COLUMN)
     if not set(title) & {*candidate, *party}:
         party = [title[-1], *party]
     race = [column for column in title if column not in candidate + party]
     free = [column for column in free if column not in title]
-    district, place = take(wording.DISTRICT_COLUMN), take(wording.PLACE_COLUMN)
-    mode, contest = take(wording.MODE_COLUMN), take(wording.CONTEST_COLUMN)
+    district, place = take(keywords.DISTRICT_COLUMN), take(keywords.PLACE_COLUMN)
+    mode, contest = take(keywords.MODE_COLUMN), take(keywords.CONTEST_COLUMN)
     unknown = []
     for column in free:
         values = table[column].drop_duplicates().to_frame()
@@ -70,26 +70,26 @@ def find_roles(table: pd.DataFrame, settings: Table, name: str) -> Roles:
             unknown.append(column)
         elif _names_contests(values):
             contest.append(column)
-        elif (wording.is_total(values) | wording.is_way_of_voting(values)).mean() > 0.5:
+        elif (keywords.is_total(values) | keywords.is_way_of_voting(values)).mean() > 0.5:
             mode.append(column)
         else:
             unknown.append(column)
     place = sorted(place, key=lambda column: table[column].nunique()) + district
     contest, unknown = ([c for c in found if c not in added] for found in (contest, unknown))
     filters = dict(zip(stated(settings.where), settings.where.values(), strict=True))
-    return Roles(
+    return ColumnRoles(
         title, race, candidate, party, mode, place, district, contest, added, unknown, filters
     )
 
 
 def county_column(table: pd.DataFrame) -> str | None:
     """The column of counties, whatever else it is used for."""
-    return next((c for c in table if re.fullmatch(wording.COUNTY_COLUMN, _words(str(c)))), None)
+    return next((c for c in table if re.fullmatch(keywords.COUNTY_COLUMN, _words(str(c)))), None)
 
 
 def _names_contests(values: pd.DataFrame) -> bool:
-    usual = wording.says(values, wording.CONTEST).mean() >= 0.5
-    return bool(usual or wording.says(values, wording.OTHER_CONTEST).any())
+    usual = keywords.mentions(values, keywords.CONTEST).mean() >= 0.5
+    return bool(usual or keywords.mentions(values, keywords.OTHER_CONTEST).any())
 
 
 def _words(column: str) -> str:

@@ -55,7 +55,7 @@ def by_value(cells: pd.Series, function: Callable[[pd.Series], pd.Series]) -> pd
     return function(pd.Series(values, dtype="str")).take(codes).set_axis(cells.index)
 
 
-def says(labels: pd.DataFrame, pattern: str) -> np.ndarray:
+def mentions(labels: pd.DataFrame, pattern: str) -> np.ndarray:
     """Whether any of each row's labels has the pattern in it."""
     found = np.zeros(len(labels), dtype=bool)
     for _, cells in labels.items():
@@ -66,14 +66,14 @@ def says(labels: pd.DataFrame, pattern: str) -> np.ndarray:
 
 def is_way_of_voting(labels: pd.DataFrame) -> np.ndarray:
     """Whether each row is labelled as absentee, early, election-day or the like."""
-    return says(labels, _WAY_OF_VOTING)
+    return mentions(labels, _WAY_OF_VOTING)
 
 
 def is_total(labels: pd.DataFrame) -> np.ndarray:
     """Whether each row is called a total. "Total absentee" is usually a part, so it is not."""
     found = np.zeros(len(labels), dtype=bool)
     for column in labels:
-        found |= says(labels[[column]], _TOTAL) & ~says(labels[[column]], _PART_S_TOTAL)
+        found |= mentions(labels[[column]], _TOTAL) & ~mentions(labels[[column]], _PART_S_TOTAL)
     return found
 
 

@@ -3,43 +3,51 @@
 import pandas as pd
 
 from chainmander.errors import InputError, some
-from chainmander.prepare.elections.long_tables import wording
-from chainmander.prepare.elections.long_tables.rows import Rows, adding, excluding, quoted
+from chainmander.prepare.elections.long_tables import keywords
+from chainmander.prepare.elections.long_tables.rows import (
+    LongRows,
+    add_advice,
+    quoted,
+    where_advice,
+)
 
 SAME_GROUND = 0.9  # of a district's places: two districts that share so many are two seats
 FEWEST_SHARED_PLACES = 3
 
 
-def refuse_several_contests(rows: Rows) -> None:
+def refuse_several_contests(rows: LongRows) -> None:
     """Stop if a race's rows are labelled as more than one contest in any district."""
     rows = rows[rows.votes.fillna(0) != 0]
     roles, seat = rows.roles, rows.group(["race"], rows.roles.district)
     usual_first = sorted(
-        roles.contest, key=lambda c: not wording.says(rows.labels[[c]], wording.USUAL_CONTEST).any()
+        roles.contest,
+        key=lambda c: not keywords.mentions(rows.labels[[c]], keywords.USUAL_CONTEST).any(),
     )
     for column in usual_first:
         # A blank beside a year or "general" says nothing. Beside "recount" it is the usual contest.
-        ordinary = wording.says(rows.labels[[column]], rf"{wording.USUAL_CONTEST}|\d\d|^$").all()
+        ordinary = keywords.mentions(
+            rows.labels[[column]], rf"{keywords.USUAL_CONTEST}|\d\d|^$"
+        ).all()
         stated = rows.labels[column].mask((rows.labels[column] == "") & ordinary)
         if (stated.groupby(seat).nunique() > 1).any():
             raise InputError(_choose_one(rows, column))
     for column in (c for c in roles.mode + roles.place if c not in roles.added):
         # There are special precincts and special absentee ballots, but no special districts here.
-        words = wording.OTHER_CONTEST if column in roles.district else wording.RECOUNT
-        again = wording.says(rows.text[[column]], words)
+        words = keywords.OTHER_CONTEST if column in roles.district else keywords.RECOUNT
+        again = keywords.mentions(rows.text[[column]], words)
         if again.any() and not again.all():
             names = rows.text[column][again].unique().tolist()
             raise InputError(
                 f"{rows.file} seems to have another contest, {some(map(repr, names))}, among the "
                 f"votes of {_races(rows)}:{rows[again].listed()}Leave it out with "
-                f"{excluding(roles, column, names)}. If its voters are counted nowhere else, set "
-                f"{adding(roles, [column])}."
+                f"{where_advice(roles, column, names)}. If its voters are counted nowhere else, "
+                f"set {add_advice(roles, [column])}."
             )
     for column in (c for c in roles.district if c not in roles.added):
         _refuse_seats_on_the_same_ground(rows, column)
 
 
-def refuse_unexplained_rows(rows: Rows) -> None:
+def refuse_unexplained_rows(rows: LongRows) -> None:
     """Stop if a party's rows for one place and way of voting differ in ways that we cannot add.
 
     That is by candidate, or by a column that is not known to mark parts of one contest.
@@ -62,21 +70,21 @@ def refuse_unexplained_rows(rows: Rows) -> None:
         raise InputError(_choose_candidate(rows, rivals, several))
 
 
-def _choose_candidate(rows: Rows, rivals: pd.Series, several: pd.Series) -> str:
+def _choose_candidate(rows: LongRows, rivals: pd.Series, several: pd.Series) -> str:
     """The message for a party that has several candidates in one place."""
     first, roles = rows[rivals == rivals[several].iloc[0]], rows.roles
     column = roles.candidate[-1]
     names = first.values(column)
     remedies = [
         f"If they are of different contests, leave one out, as with "
-        f"{excluding(roles, column, names[1:])}, or name candidates in the election, as "
+        f"{where_advice(roles, column, names[1:])}, or name candidates in the election, as "
         f"{quoted(first.facts['candidate'].iloc[0])}.",
-        f"If their voters differ and all are to count, set {adding(roles, roles.candidate)}.",
+        f"If their voters differ and all are to count, set {add_advice(roles, roles.candidate)}.",
     ]
     # The candidates of two districts meet only in a few split precincts.
     seldom = several.groupby(rows.facts["person"]).mean()[first.facts["person"]].max() < 0.5
     lines = first.labels[[c for c in roles.title if c in roles.party]]
-    if seldom or wording.says(lines, wording.NO_PARTY).all():
+    if seldom or keywords.mentions(lines, keywords.NO_PARTY).all():
         remedies.reverse()
     return (
         f"In {rows.file}, {first.facts['title'].iloc[0]!r} has several candidates in one place, so "
@@ -84,26 +92,26 @@ def _choose_candidate(rows: Rows, rivals: pd.Series, several: pd.Series) -> str:
     )
 
 
-def _choose_one(rows: Rows, column: str, example: str | None = None) -> str:
+def _choose_one(rows: LongRows, column: str, example: str | None = None) -> str:
     """The message for a column whose values may be contests. The likelier remedy comes first."""
     by_value = rows.facts.groupby(rows.labels[column], sort=False)
     found = pd.DataFrame({"units": by_value["unit"].nunique(), "votes": by_value["votes"].sum()})
     found["text"] = rows.values(column)
-    found["usual"] = wording.says(found[["text"]], f"{wording.USUAL_CONTEST}|^$")
+    found["usual"] = keywords.mentions(found[["text"]], f"{keywords.USUAL_CONTEST}|^$")
     found = found.sort_values(["usual", "units"], ascending=False, kind="stable")
     listed = some(f"{row.text!r} ({row.votes:,.0f} votes)" for row in found.itertuples())
     kept, *others = found["text"]
     choice = f"`where: {{{quoted(column)}: {quoted(kept)}}}`"
     remedies = [
         "If they are different contests, choose one, as with "
-        f"{excluding(rows.roles, column, others) if '' in found.index else choice}.",
-        f"If they are parts of one contest, set {adding(rows.roles, [column])}.",
+        f"{where_advice(rows.roles, column, others) if '' in found.index else choice}.",
+        f"If they are parts of one contest, set {add_advice(rows.roles, [column])}.",
     ]
     # Contests are held in the same places. Parts are many, or each has places of its own.
     place = rows.group(["unit", "race"], rows.roles.place)
     overlap = (rows.labels[column].groupby(place).nunique() > 1).any()
     everywhere = found["units"].min() == rows.facts["unit"].nunique()
-    called = wording.says(found[["text"]], rf"{wording.OTHER_CONTEST}|^(y|yes|true)$").any()
+    called = keywords.mentions(found[["text"]], rf"{keywords.OTHER_CONTEST}|^(y|yes|true)$").any()
     many = column not in rows.roles.contest and len(found) > 3
     if many or not (overlap or everywhere or called):
         remedies.reverse()
@@ -113,7 +121,7 @@ def _choose_one(rows: Rows, column: str, example: str | None = None) -> str:
     )
 
 
-def _refuse_seats_on_the_same_ground(rows: Rows, column: str) -> None:
+def _refuse_seats_on_the_same_ground(rows: LongRows, column: str) -> None:
     """A precinct may be split between districts. Two that cover the same places are two seats."""
     place = rows.group(["unit", "race"], [c for c in rows.roles.place if c != column])
     ground = pd.DataFrame({"place": place, "seat": rows.labels[column]}).drop_duplicates()
@@ -129,11 +137,11 @@ def _refuse_seats_on_the_same_ground(rows: Rows, column: str) -> None:
             raise InputError(
                 f"In {rows.file}, {column} {one!r} and {other!r} of {_races(both)} cover the same "
                 f"places, so they seem to be two contests. Choose one, as with "
-                f"{excluding(rows.roles, column, [other])}. If their voters differ, set "
-                f"{adding(rows.roles, [column])}."
+                f"{where_advice(rows.roles, column, [other])}. If their voters differ, set "
+                f"{add_advice(rows.roles, [column])}."
             )
 
 
-def _races(rows: Rows) -> str:
+def _races(rows: LongRows) -> str:
     names = rows.text[rows.roles.race].drop_duplicates().to_numpy()
     return some(repr(" ".join(name)) for name in names) if rows.roles.race else "the election"

@@ -11,32 +11,32 @@ from chainmander.config.sources import Table, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text, get_column
 from chainmander.io.formats import read_table
-from chainmander.prepare.elections.long_tables import wording
-from chainmander.prepare.elections.long_tables.contests import (
+from chainmander.prepare.elections.long_tables import keywords
+from chainmander.prepare.elections.long_tables.column_roles import county_column, find_roles
+from chainmander.prepare.elections.long_tables.double_counting import CountedOnce
+from chainmander.prepare.elections.long_tables.mixed_contests import (
     refuse_several_contests,
     refuse_unexplained_rows,
 )
-from chainmander.prepare.elections.long_tables.counting import Count
 from chainmander.prepare.elections.long_tables.parties import (
     Parties,
-    refuse_strays,
-    titled,
+    matched_titles,
+    refuse_other_spellings,
     with_parties,
 )
-from chainmander.prepare.elections.long_tables.roles import county_column, find_roles
-from chainmander.prepare.elections.long_tables.rows import Rows, adding, quoted
+from chainmander.prepare.elections.long_tables.rows import LongRows, add_advice, quoted
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import build_ids, plain
-from chainmander.prepare.joins.source_table import Sheet, Tally, file_name, filters
+from chainmander.prepare.joins.source_table import SourceTable, VoteCounts, file_name, filters
 
 _CODES = (-1, -9, -99, -999)  # what data sets print for a withheld count
 
 
-def long_sheet(settings: Table) -> Sheet:
+def pivot_long_table(settings: Table) -> SourceTable:
     """The sheet of a table that has a `long` layout."""
-    table = _LongTable(settings)
-    return Sheet(
-        table.rows.file, table.titles(), lambda: table.units["id"], table.column, table.tally
+    long = _LongTable(settings)
+    return SourceTable(
+        long.rows.file, long.titles(), lambda: long.units["id"], long.column, long.count_votes
     )
 
 
@@ -54,7 +54,7 @@ class _LongTable:
         by_mode = kept.columns.isin(self.rows.roles.mode)
         self.other_modes = kept.loc[:, ~by_mode].all(axis=1) & ~self.kept
 
-    def _rows(self, table: pd.DataFrame, name: str) -> tuple[Rows, pd.DataFrame]:
+    def _rows(self, table: pd.DataFrame, name: str) -> tuple[LongRows, pd.DataFrame]:
         """Every row, and each distinct ID that `where` keeps with its regions for `spread`."""
         keys = pd.DataFrame({"id": build_ids(table, self.settings.id, name, self.kept)})
         # "ABSENTEE" in two counties is two rows, to be spread over each.
@@ -69,7 +69,7 @@ class _LongTable:
             {c: _text(cells) for c, cells in table.loc[:, once].items()}, copy=False
         )
         roles, county = find_roles(text, self.settings, name), county_column(text)
-        area = unit if county is None else pd.factorize(wording.by_value(text[county], plain))[0]
+        area = unit if county is None else pd.factorize(keywords.by_value(text[county], plain))[0]
         self.county = county
         text = text[list(dict.fromkeys(column for role in roles for column in role))]
         candidate = _joined(text, roles.candidate)
@@ -80,9 +80,9 @@ class _LongTable:
             "race": _joined(text, roles.race).str.casefold(),
             "line": _joined(text, roles.title),
             "candidate": _joined(text, roles.race + roles.candidate).where(candidate != "", ""),
-            "person": wording.by_value(candidate, lambda names: names.map(wording.person)),
+            "person": keywords.by_value(candidate, lambda names: names.map(keywords.person)),
         }
-        return Rows(name, roles, text, pd.DataFrame(facts)), units
+        return LongRows(name, roles, text, pd.DataFrame(facts)), units
 
     def titles(self) -> list[str]:
         """What an election can name."""
@@ -93,27 +93,29 @@ class _LongTable:
     def column(self, title: str) -> pd.Series:
         if f"region {title}" in self.units:
             return self.units[f"region {title}"]
-        return self.tally({title: [title]}, "tables").counts[title]
+        return self.count_votes({title: [title]}, "tables").counts[title]
 
-    def tally(self, parties: Parties, setting: str) -> Tally:
+    def count_votes(self, parties: Parties, setting: str) -> VoteCounts:
         """Each title's votes for each ID, with every vote counted once."""
         facts = self.rows.facts
-        named = (titled(facts["line"], parties) != "") | (titled(facts["candidate"], parties) != "")
+        named = (matched_titles(facts["line"], parties) != "") | (
+            matched_titles(facts["candidate"], parties) != ""
+        )
         in_races = facts["race"].isin(facts["race"][named & self.kept])
         rows = self._with_votes(self.rows, named & self.kept)
-        races = _in_districts(rows[in_races & self.kept].labelled())
+        races = _in_districts(rows[in_races & self.kept].with_labels())
         refuse_several_contests(races)
         races = with_parties(races, parties, self.rules.fusion, setting)
         own = races[races.facts["party"] != ""]
         self._with_votes(own, True)
         self._refuse_ids_in_two_counties(own)
         self._refuse_modes_left_out(
-            *(rows[named & k].labelled() for k in (self.kept, self.other_modes))
+            *(rows[named & k].with_labels() for k in (self.kept, self.other_modes))
         )
-        refuse_strays(races, rows[~in_races & self.kept], self.rules.fusion, setting)
+        refuse_other_spellings(races, rows[~in_races & self.kept], self.rules.fusion, setting)
         refuse_unexplained_rows(own)
         self._refuse_negatives(own)
-        count = Count(own, self.rules)
+        count = CountedOnce(own, self.rules)
         counted = count.rows
         blank = counted[counted.votes.isna()]
         if len(blank) and self.settings.missing == "stop":
@@ -129,9 +131,9 @@ class _LongTable:
             *counted[counted.votes < 0].note("adjustments"),
             *rows[named & ~self.kept].note("filtered"),
         ]
-        return Tally(counts, notes)
+        return VoteCounts(counts, notes)
 
-    def _sums(self, titles: list[str], counted: Rows, races: Rows) -> pd.DataFrame:
+    def _sums(self, titles: list[str], counted: LongRows, races: LongRows) -> pd.DataFrame:
         """Votes by ID and title. With no row there were none, but only if the race was reported."""
         sums = (
             counted.facts.sort_values("votes").groupby(["unit", "title"])["votes"].sum().unstack()
@@ -145,15 +147,15 @@ class _LongTable:
             sums[title] = sums[title].where(sums.index.isin(races.facts["unit"][own]))
         return sums
 
-    def _with_votes(self, rows: Rows, checked: pd.Series | bool) -> Rows:
+    def _with_votes(self, rows: LongRows, checked: pd.Series | bool) -> LongRows:
         """The rows with their `votes`. Those `checked` must be numbers, blank or withheld."""
         what, ids = f"{self.rules.values} in {rows.file}", rows.facts["id"]
         decimal, marks = self.settings.decimal, as_list(self.settings.withheld)
         used = np.broadcast_to(checked, len(rows))
         votes = read_counts(self.cells[ids.index], ids, what, decimal, used, True, marks)
-        return rows.knowing(votes=votes)
+        return rows.with_facts(votes=votes)
 
-    def _refuse_ids_in_two_counties(self, rows: Rows) -> None:
+    def _refuse_ids_in_two_counties(self, rows: LongRows) -> None:
         """Precincts' names recur from county to county, and a crosswalk would pool their votes."""
         if not self.settings.crosswalk or self.county in (None, *rows.roles.added):
             return
@@ -162,12 +164,14 @@ class _LongTable:
                 f"In {rows.file}, the IDs {some(rows.facts['id'][several].unique())} are each in "
                 f"more than one {self.county}, so they may be different places with one name. Add "
                 f"{self.county!r} to the `id` of the table and of its crosswalk. If each ID is one "
-                f"place, set {adding(rows.roles, [str(self.county)])}."
+                f"place, set {add_advice(rows.roles, [str(self.county)])}."
             )
 
-    def _refuse_negatives(self, rows: Rows) -> None:
+    def _refuse_negatives(self, rows: LongRows) -> None:
         """A negative count may correct other rows, or be a code for one that is withheld."""
-        labelled = wording.says(rows.text.assign(**{" ": rows.facts["id"]}), wording.ADJUSTMENT)
+        labelled = keywords.mentions(
+            rows.text.assign(**{" ": rows.facts["id"]}), keywords.ADJUSTMENT
+        )
         doubtful = rows[(rows.votes < 0) & ~labelled]
         if len(doubtful) and not self.rules.adjustments:
             usual = doubtful.votes.mode().max()
@@ -181,7 +185,7 @@ class _LongTable:
                 + " ".join(reversed(remedies) if usual in _CODES else remedies)
             )
 
-    def _refuse_modes_left_out(self, kept: Rows, hidden: Rows) -> None:
+    def _refuse_modes_left_out(self, kept: LongRows, hidden: LongRows) -> None:
         """Choosing totals with `where` drops a precinct that has only parts, and the reverse."""
         found = hidden.found_in(kept, kept.roles.title + kept.roles.place)
         lost = hidden[~found & (hidden.votes > 0)]
@@ -193,7 +197,7 @@ class _LongTable:
                 f"`{some(lost.roles.mode)}` from `where`. A total and its parts are counted once."
             )
 
-    def _notes(self, races: Rows, counted: Rows, parties: Parties) -> list[dict[str, Any]]:
+    def _notes(self, races: LongRows, counted: LongRows, parties: Parties) -> list[dict[str, Any]]:
         """What the parties gained from other lines, where they have no row, and what is left."""
         facts, notes = counted.facts, []
         other_line = facts["line"].str.casefold() != facts["title"].str.casefold()
@@ -212,7 +216,7 @@ class _LongTable:
         return notes + [note | {"of": listed} for note in rest.note("others")]
 
 
-def _in_districts(rows: Rows) -> Rows:
+def _in_districts(rows: LongRows) -> LongRows:
     """The rows, with a blank district taken for the only one that its place or its race has."""
     labels = rows.labels
     for column in rows.roles.district:

@@ -13,8 +13,8 @@ from chainmander.errors import InputError, some
 from chainmander.io.cells import with_header
 from chainmander.io.columns import as_text, get_column
 from chainmander.io.formats import as_cells, read_cells
-from chainmander.prepare.geometry.overlaps import containing, largest, on_plane, overlaps
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.geometry.overlaps import containing, on_plane, overlaps, plurality
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.ids import build_ids, listed_in, match_ids, rounding_hint
 from chainmander.prepare.joins.source_table import file_name, kept_rows, shapes_of
 from chainmander.prepare.plans.district_names import (
@@ -29,7 +29,7 @@ MOST_STACKED = 0.01  # of the units: simplified outlines overlap on a few small 
 _SLIVER = 1e-6  # a weight that decides only for a unit whose blocks hold nobody
 
 
-class Claims(NamedTuple):
+class UnitParts(NamedTuple):
     """Parts of units, each in a district."""
 
     method: str
@@ -39,7 +39,9 @@ class Claims(NamedTuple):
     hint: str = ""  # a sentence for any message about units that are left without a district
 
 
-def read_claims(plan: Plan, catalog: Catalog, setting: str, districts: int | None) -> Claims:
+def read_unit_parts(
+    plan: Plan, catalog: ColumnCatalog, setting: str, districts: int | None
+) -> UnitParts:
     """What a plan's column or files say, without the parts that they leave unassigned.
 
     `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
@@ -47,41 +49,41 @@ def read_claims(plan: Plan, catalog: Catalog, setting: str, districts: int | Non
     if not plan.file:
         assert plan.column is not None
         labels = district_labels(catalog.labels(plan.column, setting))
-        claims = Claims("column", np.arange(len(labels)), labels, np.ones(len(labels)))
+        parts = UnitParts("column", np.arange(len(labels)), labels, np.ones(len(labels)))
     else:
         tables = [
             (source, read_cells(local_path(source), plan.layer)) for source in as_list(plan.file)
         ]
         if plan.id is None and all(isinstance(table, gpd.GeoDataFrame) for _, table in tables):
-            claims = _from_outlines(tables, plan, catalog)
+            parts = _from_outlines(tables, plan, catalog)
         else:
-            claims = _from_rows(tables, plan, catalog, districts)
-    inside = (claims.unit >= 0) & (claims.unit < len(catalog.units.ids))
-    claims = _only(claims, inside & (claims.district != ""))
-    if claims.method != "block file" and _zero_is_none(claims, catalog, districts):
-        return _only(claims, claims.district != "0")._replace(hint=ZERO_HINT)
-    return claims
+            parts = _from_rows(tables, plan, catalog, districts)
+    inside = (parts.unit >= 0) & (parts.unit < len(catalog.units.ids))
+    parts = _only(parts, inside & (parts.district != ""))
+    if parts.method != "block file" and _zero_is_none(parts, catalog, districts):
+        return _only(parts, parts.district != "0")._replace(hint=ZERO_HINT)
+    return parts
 
 
-def _only(claims: Claims, kept: np.ndarray) -> Claims:
-    return claims._replace(
-        unit=claims.unit[kept], district=claims.district[kept], weight=claims.weight[kept]
+def _only(parts: UnitParts, kept: np.ndarray) -> UnitParts:
+    return parts._replace(
+        unit=parts.unit[kept], district=parts.district[kept], weight=parts.weight[kept]
     )
 
 
-def _zero_is_none(claims: Claims, catalog: Catalog, districts: int | None) -> bool:
+def _zero_is_none(parts: UnitParts, catalog: ColumnCatalog, districts: int | None) -> bool:
     """Judged on whole units, so that the sliver of an outline does not count as a district."""
     assert catalog.population is not None
-    claimed, labels = pd.factorize(claims.district, sort=True)
+    codes, labels = pd.factorize(parts.district, sort=True)
     if "0" not in labels:
         return False
-    winner = largest(len(catalog.units.ids), claims.unit, claimed, claims.weight)
+    winner = plurality(len(catalog.units.ids), parts.unit, codes, parts.weight)
     return zero_means_none(np.append(labels, "")[winner], catalog.population, districts)
 
 
 def _from_outlines(
-    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog
-) -> Claims:
+    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: ColumnCatalog
+) -> UnitParts:
     plane = catalog.units.require_polygons("A plan given as outlines")
     outlines, names = [], []
     by_file = [] if plan.column else named_by_file([source for source, _ in tables])
@@ -103,10 +105,10 @@ def _from_outlines(
     unit, district, area = (pieces[column].to_numpy() for column in pieces)
     _refuse_stacked(unit, labels[district], area / plane.area.to_numpy()[unit], tables, catalog)
     if (blocks := catalog.block_shapes) is None:
-        return Claims("outlines, by area", unit, labels[district], area)
+        return UnitParts("outlines, by area", unit, labels[district], area)
     assert blocks.polygons is not None
     holder = containing(blocks.polygons, shapes)
-    return Claims(
+    return UnitParts(
         "outlines, by blocks",
         np.concatenate([blocks.unit, unit]),
         np.append(labels, "")[np.concatenate([holder, district])],
@@ -119,11 +121,11 @@ def _refuse_stacked(
     label: np.ndarray,
     share: np.ndarray,
     tables: list[tuple[Source, pd.DataFrame]],
-    catalog: Catalog,
+    catalog: ColumnCatalog,
 ) -> None:
     """Districts that lie on each other are of two plans, and the units would get a mix of both."""
-    claimed = pd.Series(share).groupby([unit, label]).sum().clip(upper=1).groupby(level=0).sum()
-    if len(twice := claimed.index[claimed > 1.5]) > MOST_STACKED * len(catalog.units.ids):
+    covered = pd.Series(share).groupby([unit, label]).sum().clip(upper=1).groupby(level=0).sum()
+    if len(twice := covered.index[covered > 1.5]) > MOST_STACKED * len(catalog.units.ids):
         raise InputError(
             f"{some(file_name(source) for source, _ in tables)} puts {len(twice):,} unit(s) in two "
             f"districts at once: {some(catalog.units.ids[twice])}. If it holds several plans, "
@@ -132,8 +134,11 @@ def _refuse_stacked(
 
 
 def _from_rows(
-    tables: list[tuple[Source, pd.DataFrame]], plan: Plan, catalog: Catalog, districts: int | None
-) -> Claims:
+    tables: list[tuple[Source, pd.DataFrame]],
+    plan: Plan,
+    catalog: ColumnCatalog,
+    districts: int | None,
+) -> UnitParts:
     """An assignment file's IDs are the units' or, if more of them fit so, the blocks'."""
     name = some(file_name(source) for source, _ in tables)
     grids = [(s, as_cells(t) if isinstance(t, gpd.GeoDataFrame) else t) for s, t in tables]
@@ -154,7 +159,7 @@ def _from_rows(
     rows = _matched(rows[~listed_in(rows["id"], plan.ignore, "ignore")], known, name)
     at, district = rows["at"].to_numpy(), rows["district"].to_numpy(dtype=object)
     if blocks is None:
-        return Claims("assignment file", at, district, np.ones(len(at)))
+        return UnitParts("assignment file", at, district, np.ones(len(at)))
     hint, inside = "", blocks.unit[at] >= 0
     if zero_means_none(district[inside], blocks.population[at][inside], districts):
         hint, district = ZERO_HINT, np.where(district == "0", "", district)
@@ -165,7 +170,7 @@ def _from_rows(
             f"{name} gives no district to {blocks.population[absent].sum():,.0f} people, in the "
             f"blocks {some(blocks.ids[absent])}. Assign them, or give the plan a `fill`.{hint}"
         )
-    return Claims("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER, hint)
+    return UnitParts("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER, hint)
 
 
 def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> pd.DataFrame:
@@ -217,12 +222,12 @@ def _id_column(found: list[np.ndarray], name: str) -> int:
 
 
 def _matched(rows: pd.DataFrame, known: pd.Index, name: str) -> pd.DataFrame:
-    if len(strangers := rows["id"][(rows["at"] < 0) & (rows["district"] != "")]):
+    if len(unknown_ids := rows["id"][(rows["at"] < 0) & (rows["district"] != "")]):
         raise InputError(
-            f"{name} assigns {len(strangers):,} ID(s) that the study lacks: "
-            f"{some(strangers.replace('', '(blank)'))}. The study's look like {some(known[:3])}. "
+            f"{name} assigns {len(unknown_ids):,} ID(s) that the study lacks: "
+            f"{some(unknown_ids.replace('', '(blank)'))}. The study's look like {some(known[:3])}. "
             "Correct them, or list them under the plan's `ignore`. A file of blocks needs the "
-            f"study's `blocks`.{rounding_hint(strangers)}"
+            f"study's `blocks`.{rounding_hint(unknown_ids)}"
         )
     rows = rows[rows["at"] >= 0]
     if len(repeated := rows["id"][rows["at"].duplicated(keep=False)]):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 
-def beyond_chance(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
+def beyond_coincidence(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
     """Which of many comparisons are matches that chance would give in under one table in 100.
 
     Each trial has `match`, its `chance` of one, its `size` in parts, the `numbers` compared, and a
@@ -17,8 +17,8 @@ def beyond_chance(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
         return match
     # Where a count is repeated, so is any coincidence in it. That is no new evidence.
     trials = trials.assign(area=area, table=0)
-    finding = trials.groupby(["area", "chance", "size", "match"]).ngroup()
-    ranked = trials[~finding.duplicated() | ~match].sort_values(["chance", "match"])
+    finding = trials.groupby(["area", "probability", "size", "match"]).ngroup()
+    ranked = trials[~finding.duplicated() | ~match].sort_values(["probability", "match"])
     in_table, in_area = (_evidence(ranked, pool) for pool in ("table", "area"))
     strongest = np.maximum(in_table, in_area).groupby(finding).max()
 
@@ -26,7 +26,7 @@ def beyond_chance(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
     customary = (in_table > 0).any() & ((by_area.transform("sum") > 1) | (match.mean() > 0.5))
     telling = np.isin(area, ranked["area"][in_area > 0])
     habitual = (by_area.transform("mean") > 0.5) & (telling | customary)
-    surprise = -np.log((2 * ranked["chance"][ranked["match"]]).clip(upper=1))
+    surprise = -np.log((2 * ranked["probability"][ranked["match"]]).clip(upper=1))
     surprise = surprise.groupby(ranked["pattern"]).agg(["sum", "size"]).query("size > 1")["sum"]
     telling = trials["pattern"].isin(surprise.index[surprise > np.log(1000 * by_pattern.ngroups)])
     habitual |= (by_pattern.transform("mean") > 0.9) & telling
@@ -43,7 +43,7 @@ def _evidence(ranked: pd.DataFrame, pool: str) -> pd.Series:
     so far exceed ten times those expected, since real counts are more alike than the model's.
     """
     by_pool = ranked.groupby(pool)
-    excess = by_pool["match"].cumsum() / (10 * by_pool["chance"].cumsum())
+    excess = by_pool["match"].cumsum() / (10 * by_pool["probability"].cumsum())
     evidence = np.log(excess.clip(lower=1)) * ranked["match"]
     strictness = np.clip(len(ranked), 10, 300) * by_pool.ngroups
     telling = evidence.groupby(ranked[pool]).transform("sum") > np.log(strictness)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chainmander.prepare.elections.long_tables.chance import beyond_chance
-from chainmander.prepare.elections.long_tables.wording import is_way_of_voting
+from chainmander.prepare.elections.long_tables.coincidence import beyond_coincidence
+from chainmander.prepare.elections.long_tables.keywords import is_way_of_voting
 
 NEARLY = 0.01  # how far an unnamed total may be from the sum of its parts
 MOST_SUBSETS = 50_000
@@ -84,7 +84,7 @@ def _sift(
     """
     current = parts._replace(votes=parts.votes.copy(), named=parts.named | labelled | headings)
     named, sums = np.zeros_like(labelled), np.zeros_like(labelled)
-    trusting = [(s, labelled | (headings & (s is namesakes))) for s in searches]
+    trusting = [(s, labelled | (headings & (s is _shared_labels))) for s in searches]
     rounds = [*(pair for pair in trusting if pair[1].any()), *((s, None) for s in searches)]
     queue = list(rounds)
     while queue and len(live := _in_play(current.votes, parts.parent)):
@@ -93,7 +93,7 @@ def _sift(
         trials, compared = _compare(current, groups)
         largest = trials["largest"]
         believed = (
-            beyond_chance(trials, parts.area[largest]) if trusted is None else trusted[largest]
+            beyond_coincidence(trials, parts.area[largest]) if trusted is None else trusted[largest]
         )
         found = trials[trials["match"] & believed & suspects[largest]]
         if found.empty:
@@ -172,7 +172,7 @@ def _compare(parts: Parts, groups: Groups) -> tuple[pd.DataFrame, np.ndarray]:
             # Groups that were picked for their counts show no habit by their labels.
             "pattern": pattern if groups.tries is None else np.arange(count),
             "numbers": compared.sum(axis=1) * (size - 1),
-            "chance": tries / odds,
+            "probability": tries / odds,
             "slack": (1 + 2 * gap).prod(axis=1),
         }
     )
@@ -187,7 +187,7 @@ def _unequal(parts: Parts, labelled: np.ndarray) -> np.ndarray:
     # A town that is half of its county votes much as the rest does, but is listed among them.
     position = pd.Series(np.arange(len(labelled))).groupby(parts.parent)
     at_an_end = ((position.cumcount() == 0) | (position.cumcount(ascending=False) == 0)).to_numpy()
-    accidents = trials["chance"] * trials["slack"] * len(trials)
+    accidents = trials["probability"] * trials["slack"] * len(trials)
     unlikely = accidents < np.where(at_an_end[trials["largest"]], 2e-3, 1e-4)
     found = np.zeros_like(labelled)
     found[trials["largest"][trials["near"] & unlikely & (trials["size"] > 2)]] = True
@@ -206,7 +206,7 @@ def siblings(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(pd.factorize(parts.parent[live])[0], live, multiples=True)
 
 
-def equals(parts: Parts, live: np.ndarray) -> Groups:
+def equal_siblings(parts: Parts, live: np.ndarray) -> Groups:
     """A parent's parts, if they all have as many votes."""
     size = pd.Series(np.nansum(parts.votes[live], axis=1)).groupby(parts.parent[live])
     return siblings(parts, live[size.transform("nunique") == 1])
@@ -220,7 +220,7 @@ def copies(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(group, live, multiples=True, tries=others / 2)
 
 
-def namesakes(parts: Parts, live: np.ndarray) -> Groups:
+def _shared_labels(parts: Parts, live: np.ndarray) -> Groups:
     """Parts that share a label or its first words, as a town's total and its precincts do."""
     labels, parent = parts.labels.iloc[live], parts.parent[live]
     text = sum((" " + labels[column] for column in labels), start=pd.Series("", labels.index))
@@ -244,7 +244,7 @@ def namesakes(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(group.to_numpy(), found["part"].to_numpy())
 
 
-def neighbours(parts: Parts, live: np.ndarray) -> Groups:
+def _adjacent_runs(parts: Parts, live: np.ndarray) -> Groups:
     """Each part with the run of parts, just above or below it, that has as many votes."""
     size, parent = np.nansum(parts.votes[live], axis=1), parts.parent[live]
     before, at = np.append(0, size.cumsum()).round(6), np.arange(len(live))
@@ -262,7 +262,7 @@ def neighbours(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(group, live[start[group] + offset], tries=tries)
 
 
-def subsets(parts: Parts, live: np.ndarray) -> Groups:
+def _subsets(parts: Parts, live: np.ndarray) -> Groups:
     """Every set of three or more parts, within parents that have few enough."""
     _, first, sizes = np.unique(parts.parent[live], return_index=True, return_counts=True)
     members: list[np.ndarray] = []
@@ -282,5 +282,5 @@ def subsets(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(np.arange(len(lengths)).repeat(lengths), part)
 
 
-SUMS = (siblings, namesakes, neighbours, subsets)
+SUMS = (siblings, _shared_labels, _adjacent_runs, _subsets)
 SUMS_AND_COPIES = (siblings, copies, *SUMS[1:])

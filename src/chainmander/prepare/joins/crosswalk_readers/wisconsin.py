@@ -7,19 +7,19 @@ from chainmander.config.files import Source
 from chainmander.config.sources import Reading
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text, get_column
-from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.crosswalk import OWN, Keys, key_pairs, with_regions
 from chainmander.prepare.joins.ids import build_ids, match_ids, plain
-from chainmander.prepare.joins.source_table import Sheet, file_name, read_rows
+from chainmander.prepare.joins.source_table import SourceTable, file_name, read_rows
 
 KINDS = {"25": "C", "43": "T", "47": "V"}  # city, town and village, by their LSAD code
 _ID = {"STATEFP": 2, "COUNTYFP": 3, "DISTRICT": 6}
 _NAME = r"^(?P<name>.+?)\s*-\s*(?P<kind>[CTV])\s*(?P<ward>\w+)$"  # Adams - C 0001
 
 
-def ward_crosswalk(
-    sheet: Sheet, names_file: Source, units: Units, population: np.ndarray | None
+def ward_pairs(
+    table: SourceTable, names_file: Source, units: StudyUnits, population: np.ndarray | None
 ) -> pd.DataFrame:
     """Match county, municipality and ward number; share the rest by municipality, then county."""
     name, names = file_name(names_file), read_rows(names_file, Reading(), _ID)
@@ -31,13 +31,13 @@ def ward_crosswalk(
     county = as_text(get_column(names, "COUNTYFP", name))
     of_units = _keys(county, parts["name"], parts["kind"], parts["ward"])
     county, place, kind, ward = (
-        as_text(sheet.column(column)) for column in ("CNTY_FIPS", "NAME", "LSAD", "STR_WARDS")
+        as_text(table.column(column)) for column in ("CNTY_FIPS", "NAME", "LSAD", "STR_WARDS")
     )
     of_rows = _keys(county, place, kind.map(KINDS).fillna(""), ward)
     own = key_pairs(of_rows["ward"], of_units["ward"]).assign(way=OWN)
     regions = {"municipality": (of_rows["municipality"], of_units["municipality"])}
     if population is not None:
-        people = read_counts(sheet.column("PERSONS"), sheet.ids(), f"PERSONS in {sheet.name}", ".")
+        people = read_counts(table.column("PERSONS"), table.ids(), f"PERSONS in {table.name}", ".")
         regions["county's new wards"] = _successors(of_rows, people, of_units, population)
     regions["county"] = (of_rows["county"], of_units["county"])
     return with_regions(own, regions)

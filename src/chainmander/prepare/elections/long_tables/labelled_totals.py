@@ -3,19 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from chainmander.prepare.elections.long_tables import wording
-from chainmander.prepare.elections.long_tables.rows import Rows
+from chainmander.prepare.elections.long_tables import keywords
+from chainmander.prepare.elections.long_tables.rows import LongRows
 
 CLOSE = 0.1  # a total this little above its parts most likely holds votes that they lack
 
 
-class Totals:
+class LabelledTotals:
     """The parts that are called totals, beside their siblings, party by party.
 
     A total may be `partial`, and cover only some of its siblings, as a town's does in a county.
     """
 
-    def __init__(self, rows: Rows, partial: bool) -> None:
+    def __init__(self, rows: LongRows, partial: bool) -> None:
         """`rows` know their `parent`, `part` and whether they are `named` a total."""
         facts, self._labels, self._partial = rows.facts, rows.labels, partial
         self._votes, self._named = facts["votes"].fillna(0), facts["named"]
@@ -56,7 +56,7 @@ class Totals:
         by_total = (self._count == 1) & (trusted == "totals")
         return self.unequal & (self._named != by_total)
 
-    def complaint(self, rows: Rows) -> str:
+    def complaint(self, rows: LongRows) -> str:
         """The message for the unequal `rows`. The likeliest remedy comes first."""
         wrong, group = self.unequal, self._group[self.unequal]
         totals, parts = (self._votes[wrong & k].sum() for k in (self._named, ~self._named))
@@ -88,7 +88,7 @@ class Totals:
         wrong = self.unequal
         if (self._totals >= (1 - CLOSE) * self._parts)[wrong].any():
             return False
-        words = self._labels[wrong].agg(" ".join, axis=1).map(wording.naming_words)
+        words = self._labels[wrong].agg(" ".join, axis=1).map(keywords.naming_words)
         for _, own in words.groupby(self._group[wrong]):
             others = own[~self._named[own.index]]
             if any(name <= other for name in own[self._named[own.index]] for other in others):

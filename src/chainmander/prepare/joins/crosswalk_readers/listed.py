@@ -16,7 +16,7 @@ from chainmander.prepare.joins.source_table import file_name, read_rows
 ROUNDING = 0.02  # how far an ID's shares may be from adding up to the whole
 
 
-def listed_crosswalk(
+def listed_pairs(
     ids: pd.Series, settings: Crosswalk, known: pd.Index, population: np.ndarray | None
 ) -> pd.DataFrame:
     """The pairs for a table's `ids` and the `known` units. `key` tells the file's IDs apart."""
@@ -78,11 +78,11 @@ def _refuse_unweighable(
 ) -> None:
     outside = (listed["unit"] < 0) & (listed.get("weight", 1) != 0)
     if outside.any() and settings.outside == "stop":
-        strangers = listed["name"][outside]
+        unknown_ids = listed["name"][outside]
         raise InputError(
-            f"{name} sends counts to {strangers.nunique():,} unit(s) that the study lacks: "
-            f"{some(strangers.replace('', '(blank)').unique())}. Correct them or, to leave out "
-            f"their share, set the crosswalk's `outside: drop`.{rounding_hint(strangers)}"
+            f"{name} sends counts to {unknown_ids.nunique():,} unit(s) that the study lacks: "
+            f"{some(unknown_ids.replace('', '(blank)').unique())}. Correct them or, to leave out "
+            f"their share, set the crosswalk's `outside: drop`.{rounding_hint(unknown_ids)}"
         )
     split = listed["key"].duplicated(keep=False)
     unknown = listed["key"].isin(listed["key"][outside]) | (population is None)

@@ -8,14 +8,14 @@ import pandas as pd
 
 from chainmander.config.sources import Long
 from chainmander.errors import InputError
-from chainmander.prepare.elections.long_tables import subtotals, wording
-from chainmander.prepare.elections.long_tables.rows import Rows
-from chainmander.prepare.elections.long_tables.totals import Totals
+from chainmander.prepare.elections.long_tables import keywords, subtotal_search
+from chainmander.prepare.elections.long_tables.labelled_totals import LabelledTotals
+from chainmander.prepare.elections.long_tables.rows import LongRows
 
 FEWEST_SHARED = 100  # votes; precincts often have the same few provisional ballots
 
 
-class Count:
+class CountedOnce:
     """An election's rows, from which those that others already hold are set aside.
 
     Rows are compared from the smallest parts to the largest: rows with the same labels, a
@@ -23,7 +23,7 @@ class Count:
     `rows` are those to add, and `notes` tell the data check of the rest.
     """
 
-    def __init__(self, rows: Rows, rules: Long) -> None:
+    def __init__(self, rows: LongRows, rules: Long) -> None:
         self.rows, self.rules = rows, rules
         self._aside: dict[str, list[pd.Index]] = {}
         roles = rows.roles
@@ -48,11 +48,13 @@ class Count:
         self._aside.setdefault(kind, []).append(index)
         self.rows = self.rows[~self.rows.facts.index.isin(index)]
 
-    def _by(self, level: list[str], facts: list[str], within: list[str]) -> Rows:
+    def _by(self, level: list[str], facts: list[str], within: list[str]) -> LongRows:
         """The rows that have siblings at a level, with their `parent`, `part` and `named`."""
         rows, facts = self.rows, ["unit", "race", *facts]
         parent, part = rows.group(facts, within), rows.group(facts, within + level)
-        rows = rows.knowing(parent=parent, part=part, named=wording.is_total(rows.labels[level]))
+        rows = rows.with_facts(
+            parent=parent, part=part, named=keywords.is_total(rows.labels[level])
+        )
         rows = rows[part.groupby(parent).transform("nunique") > 1]
         return replace(rows, labels=rows.labels[level])
 
@@ -60,19 +62,19 @@ class Count:
         """Set aside what is counted twice among parts that differ only in `level`."""
         rows = self._by(level, facts, within)
         partial = level != self.rows.roles.mode
-        self._set_aside(Totals(rows, partial).surplus(), "subtotals")
-        unequal = self._search(self._left(rows), subtotals.SUMS_AND_COPIES)
+        self._set_aside(LabelledTotals(rows, partial).surplus(), "subtotals")
+        unequal = self._search(self._left(rows), subtotal_search.SUMS_AND_COPIES)
         rows = self._left(rows)
-        rows = rows.knowing(named=rows.facts["named"] | rows.facts["part"].isin(unequal))
-        totals = Totals(rows, partial or bool(len(unequal)))
+        rows = rows.with_facts(named=rows.facts["named"] | rows.facts["part"].isin(unequal))
+        totals = LabelledTotals(rows, partial or bool(len(unequal)))
         self._set_aside(totals.surplus(), "subtotals")
         if totals.unequal.any():
             self._settle(rows, totals)
 
-    def _left(self, rows: Rows) -> Rows:
+    def _left(self, rows: LongRows) -> LongRows:
         return rows[rows.facts.index.isin(self.rows.facts.index)]
 
-    def _search(self, rows: Rows, searches: Sequence[subtotals.Search]) -> np.ndarray:
+    def _search(self, rows: LongRows, searches: Sequence[subtotal_search.Search]) -> np.ndarray:
         """Set aside the parts that arithmetic shows to be surplus; give the near misses."""
         surplus, named, unequal = self._surplus(rows, searches)
         self._set_aside(surplus & named, "subtotals")
@@ -80,7 +82,7 @@ class Count:
         return unequal
 
     def _surplus(
-        self, rows: Rows, searches: Sequence[subtotals.Search]
+        self, rows: LongRows, searches: Sequence[subtotal_search.Search]
     ) -> tuple[pd.Series, np.ndarray, np.ndarray]:
         """Whether each row is surplus, whether it is called a total, and the near misses' parts."""
         facts = rows.facts
@@ -91,8 +93,8 @@ class Count:
         votes = facts["votes"].fillna(0).groupby([part, party]).sum().unstack().to_numpy()
         parent, named = pd.factorize(facts["parent"])[0][first], facts["named"].to_numpy()[first]
         labels = rows.labels.iloc[first].reset_index(drop=True)
-        parts = subtotals.Parts(votes, parent, facts["area"].to_numpy()[first], labels, named)
-        found = subtotals.find_surplus(parts, searches, named | (self.rules.repeats != "add"))
+        parts = subtotal_search.Parts(votes, parent, facts["area"].to_numpy()[first], labels, named)
+        found = subtotal_search.find_surplus(parts, searches, named | (self.rules.repeats != "add"))
         surplus = pd.Series(found.cells[part, party], facts.index)
         return surplus, found.named[part], numbers[found.unequal].to_numpy()
 
@@ -107,7 +109,7 @@ class Count:
             )
         self._set_aside(surplus, "repeats")
 
-    def _settle(self, rows: Rows, totals: Totals) -> None:
+    def _settle(self, rows: LongRows, totals: LabelledTotals) -> None:
         """Do as the config says where a total is not the sum of its parts."""
         rule = self.rules.unequal_totals
         if rule == "stop":
@@ -116,17 +118,17 @@ class Count:
         if rule != "add":
             self._set_aside(totals.overruled(rule), f"unequal {rule}")
 
-    def _shared_modes(self, published: Rows, within: list[str]) -> None:
+    def _shared_modes(self, published: LongRows, within: list[str]) -> None:
         """A county's absentee count may stand under each precinct, if no total vouches for it."""
         roles = published.roles
-        totals = published[wording.is_total(published.labels[roles.mode])]
+        totals = published[keywords.is_total(published.labels[roles.mode])]
         vouched = self.rows.facts.index[self.rows.found_in(totals, roles.place)]
         rows = self.rows[~self.rows.facts.index.isin(vouched)]
         part = rows.group(["unit", "race"], within + roles.place)
-        rows = rows.knowing(parent=rows.group(["area", "race"], within), part=part, named=False)
+        rows = rows.with_facts(parent=rows.group(["area", "race"], within), part=part, named=False)
         rows = rows[rows.votes.groupby(part).transform("sum") >= FEWEST_SHARED]
         rows = replace(rows, labels=rows.facts[["part"]].astype("str"))
-        surplus, *_ = self._surplus(rows, [subtotals.equals])
+        surplus, *_ = self._surplus(rows, [subtotal_search.equal_siblings])
         shared = rows[rows.facts["parent"].isin(rows.facts["parent"][surplus])]
         if (shared.facts.groupby("parent")["unit"].nunique() > 1).any():
             raise InputError(
@@ -137,7 +139,7 @@ class Count:
             )
         self._repeated(surplus)
 
-    def _twins(self, lines: list[str]) -> tuple[Rows, pd.Series]:
+    def _twins(self, lines: list[str]) -> tuple[LongRows, pd.Series]:
         """The rows with votes, and a number shared by those whose labels are all the same."""
         rows = self.rows[self.rows.votes.fillna(0) != 0]
         return rows, rows.group(["unit", "race", "party"], lines + rows.roles.parts)
@@ -150,10 +152,10 @@ class Count:
         if not self.rules.namesakes and self.rules.repeats != "add":
             differ = rows.votes.groupby(twins).transform("nunique") > 1
             self._repeated((rank > 1) & ~differ.groupby(parent).transform("any"))
-        rows = rows.knowing(parent=parent, part=rank + parent * (len(rows) + 1), named=False)
+        rows = rows.with_facts(parent=parent, part=rank + parent * (len(rows) + 1), named=False)
         rows = replace(rows, labels=rank.astype("str").to_frame())
         rows = self._left(rows[rank.groupby(parent).transform("max") > 1])
-        self._search(rows, [subtotals.siblings, subtotals.copies])
+        self._search(rows, [subtotal_search.siblings, subtotal_search.copies])
 
     def _refuse_namesakes(self, lines: list[str]) -> None:
         rows, twins = self._twins(lines)
