@@ -33,7 +33,7 @@ POINTS_PER_SIDE = 8
 
 
 def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, float]:
-    """The result, and the least CPU time of three runs."""
+    """Call `work` three times with the other arguments; return its result and least CPU time."""
     seconds = []
     for _ in range(3):
         result = None
@@ -45,11 +45,13 @@ def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, fl
 
 
 def borders(graph: gerrychain.Graph) -> dict[frozenset, float]:
+    """Return the length of each edge of `graph`, by the set of its two ends."""
     edges = graph.get_nx_graph().edges(data="shared_perim")
     return {frozenset((a, b)): length for a, b, length in edges}
 
 
 def peers() -> None:
+    """Check that our graphs of real polygons equal GerryChain's, and print the time of each."""
     mirror = Path(os.environ["CHAINMANDER_MIRROR"])
     for label, name in REAL.items():
         raw = read_table(next(mirror.rglob(name))).set_index("GEOID20")
@@ -69,7 +71,7 @@ def peers() -> None:
 
 
 def synthetic_state(count: int, flaws: int) -> gpd.GeoDataFrame:
-    """A warped grid in longitude and latitude, of 32-sided cells, `flaws` of them out of place."""
+    """Return a warped grid in degrees of about `count` 32-sided cells, `flaws` of them moved."""
     side, rng = round(count**0.5), np.random.default_rng(1)
     ticks = side * POINTS_PER_SIDE + 1
     x, y = np.mgrid[:ticks, :ticks] + rng.uniform(-0.3, 0.3, (2, ticks, ticks))
@@ -88,10 +90,12 @@ def synthetic_state(count: int, flaws: int) -> gpd.GeoDataFrame:
 
 
 def write_state(count: int, flaws: int, path: Path) -> None:
+    """Save a `synthetic_state` of `count` cells with `flaws` misplaced ones at `path`."""
     synthetic_state(count, flaws).to_file(path)
 
 
 def build(path: Path) -> None:
+    """Build the graph of the polygons at `path`, and print the CPU time and the peak of memory."""
     start = time.process_time()
     build_graph(Inputs(units={"file": str(path), "id": "GEOID", "population": "POP"}), path.parent)
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
@@ -99,6 +103,7 @@ def build(path: Path) -> None:
 
 
 def scale() -> None:
+    """Time the building of graphs of 70,000 and 700,000 polygons."""
     for count in (70_000, 700_000):
         flaws = count // 1000
         print(f"{count:,} polygons, {flaws} of them misplaced: ", end="", flush=True)

@@ -1,3 +1,5 @@
+"""Downloads, their checksums and the mirror."""
+
 import hashlib
 import re
 from concurrent.futures import ThreadPoolExecutor

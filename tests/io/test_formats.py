@@ -1,3 +1,5 @@
+"""Reading tables and polygons in each format, and their columns."""
+
 import json
 import zipfile
 

@@ -1,3 +1,5 @@
+"""Detecting the encoding of text."""
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st

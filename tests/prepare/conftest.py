@@ -1,3 +1,5 @@
+"""Every test here runs in an empty folder of its own."""
+
 import pytest
 
 

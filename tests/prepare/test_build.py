@@ -1,3 +1,5 @@
+"""Building a study's units and graph from its files."""
+
 import json
 import zipfile
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Studies whose units and counts are the Census Bureau's files."""
+
 import io
 import zipfile
 from functools import cache

@@ -1,3 +1,5 @@
+"""Tables that reach the units through a crosswalk."""
+
 import numpy as np
 import pandas as pd
 import pytest

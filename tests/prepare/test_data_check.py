@@ -1,3 +1,5 @@
+"""The page that reports how a study's data were prepared."""
+
 import html
 import re
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The dual graph of a GeoDataFrame."""
+
 import geopandas as gpd
 import gerrychain
 import networkx as nx

@@ -1,3 +1,5 @@
+"""Joining tables to the units by ID."""
+
 import pandas as pd
 import pytest
 from hypothesis import given

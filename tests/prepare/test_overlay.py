@@ -1,3 +1,5 @@
+"""Moving the counts of other polygons onto the units."""
+
 import numpy as np
 import pytest
 from hypothesis import given, settings

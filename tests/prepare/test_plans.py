@@ -1,3 +1,5 @@
+"""Reading given plans from columns, assignment files, block files and outlines."""
+
 import json
 from pathlib import Path
 

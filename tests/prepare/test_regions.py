@@ -1,3 +1,5 @@
+"""Reading each unit's county or other region."""
+
 import pandas as pd
 import pytest
 

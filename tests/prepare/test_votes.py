@@ -1,3 +1,5 @@
+"""Building the table of votes, with uncontested races refused or imputed."""
+
 import numpy as np
 import pandas as pd
 import pytest

@@ -1,4 +1,4 @@
-"""What all settings share."""
+"""The base class of every block of settings, and names that are safe for files and folders."""
 
 import re
 from typing import Annotated, Any
@@ -47,6 +47,9 @@ Name = Annotated[str, AfterValidator(_folder_name)]
 
 
 def slug(label: str) -> str:
-    """A file name for free text, such as a plan's name; distinct even where case is ignored."""
+    """Return a file name for the free text `label`, such as a plan's name.
+
+    Different labels get different names, even on a file system that ignores case.
+    """
     plain = re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")[:40]
     return plain if plain == label and plain else f"{plain or 'x'}-{digest(label)[:6]}"

@@ -1,4 +1,4 @@
-"""Settings that stand in for a units file, and the conventions of each census."""
+"""Settings for using the Census Bureau's files as units, and where each census keeps them."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -124,10 +124,11 @@ class Census(Settings):
 
     @property
     def vintage(self) -> Vintage:
+        """The addresses and layouts of this year's files."""
         return VINTAGES[self.year]
 
     def boundary_file(self, level: str) -> tuple[Source, str]:
-        """The polygons of a level, and their ID column."""
+        """Return the file of polygons for `level`, such as "block", and its ID column."""
         path, id_column = self.vintage.boundaries[level]
         own = self.boundaries if level == self.level else None
         return own or self._published(f"geo/tiger/{path}"), id_column

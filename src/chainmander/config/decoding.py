@@ -1,4 +1,4 @@
-"""Settings of corpora and messages."""
+"""Settings for decoding: the messages, and the corpora that their language models come from."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -69,7 +69,18 @@ class Message(Settings):
 def all_corpora(
     corpora: Mapping[str, Corpus], messages: Mapping[str, Message]
 ) -> dict[str, Corpus]:
-    """The listed corpora, and the built-in one if a message needs it."""
+    """The corpora that a config needs built.
+
+    Args:
+        corpora: The config's corpora, by name.
+        messages: Its messages, by name.
+
+    Returns:
+        The listed corpora by name, and the built-in English if a message uses it.
+
+    Raises:
+        InputError: A message names a corpus that does not exist.
+    """
     known = {ENGLISH: Corpus(), **corpora}
     for name, message in messages.items():
         if message.corpus not in known:

@@ -1,4 +1,4 @@
-"""Studies that state only how they differ from another."""
+"""The `extends` setting, by which a study states only how it differs from another."""
 
 from typing import Any
 
@@ -9,7 +9,11 @@ WHOLE_ENTRIES = ("elections", "plans")
 
 
 def extended(studies: dict[str, Any]) -> dict[str, Any]:
-    """The studies, each with what it inherits written out."""
+    """Return `studies`, the config's raw blocks by name, each with what it inherits written out.
+
+    Raises:
+        InputError: A study extends one that does not exist, or extends itself.
+    """
 
     def resolve(name: str, heirs: tuple[str, ...]) -> Any:
         study = studies[name]

@@ -1,4 +1,4 @@
-"""How the config names a file."""
+"""How the config names a file, by a path or a URL, and where jobs then find it."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -78,12 +78,18 @@ Source = Annotated[str, AfterValidator(_check_path)] | Remote
 
 
 def stored_name(file: Download) -> str:
-    """The name under which a download is kept: its own, less what shells and Snakemake mind."""
+    """Return the name under which the download `file` is kept.
+
+    It is the name at its URL, less the characters that are special to shells and Snakemake.
+    """
     return re.sub(r"[^\w.-]+", "_", file.name, flags=re.ASCII).lstrip(".") or "download"
 
 
 def local_path(source: Source) -> str:
-    """Where a job finds the file."""
+    """Return the path at which a job finds `source`, a local file or a download.
+
+    A download has a folder of its own in resources/downloads, named for its URLs and checksums.
+    """
     if isinstance(source, str):
         return str(Path(source).expanduser()) if source.startswith("~/") else source
     key = digest([(file.url, file.sha256) for file in source.downloads()])[:12]
@@ -91,7 +97,11 @@ def local_path(source: Source) -> str:
 
 
 def local_paths(source: Source) -> list[str]:
-    """Every file of an input, any of which may be edited: its companions, or a geodatabase's."""
+    """Return the path of every file that makes up `source`, so that edits to any are noticed.
+
+    A local file comes with its companions, such as a shapefile's .dbf, and a geodatabase gives the
+    files in its folder. A download gives only its `local_path`.
+    """
     path = Path(local_path(source))
     if not isinstance(source, str):
         return [local_path(source)]
@@ -105,7 +115,7 @@ def local_paths(source: Source) -> list[str]:
 
 
 def remotes(settings: Any) -> list[Remote]:
-    """Every download named anywhere in a block of settings."""
+    """Return every download named anywhere in `settings`: a block, or a list or mapping of them."""
     if isinstance(settings, Remote):
         return [settings]
     if isinstance(settings, BaseModel):

@@ -56,7 +56,7 @@ class Units(Reading):
     narrower than a tenth of it. The default is 1% of the median unit's width, and at most 10."""
 
     def attributes(self) -> dict[str, list[str]]:
-        """The columns behind each of the graph's node attributes."""
+        """The input columns behind each of the graph's node attributes, by the attribute's name."""
         found = {"population": as_list(self.population), "area": as_list(self.area)}
         for name, region in self.regions.items():
             found[name] = [region.column] if isinstance(region, Prefix) else as_list(region)
@@ -103,7 +103,7 @@ class Plan(Reading):
         return self
 
     def with_fills(self) -> list["Plan"]:
-        """This plan, and those that fill it."""
+        """A list of this plan, then the plan that is its `fill`, then that one's, and so on."""
         return [self, *(self.fill.with_fills() if isinstance(self.fill, Plan) else [])]
 
 
@@ -159,7 +159,7 @@ class Election(Settings):
 
     @property
     def parties(self) -> dict[str, list[str]]:
-        """Each party's columns."""
+        """Each party's columns of votes, by the party's name, in the config's order."""
         return {party: as_list(columns) for party, columns in self.__pydantic_extra__.items()}
 
 
@@ -196,7 +196,7 @@ class Inputs(Settings):
         return self
 
     def unit_file(self) -> tuple[Source, Id | None]:
-        """The file of units, and its ID column."""
+        """The file of units, and its ID column or columns (None if the config names none)."""
         if self.census:
             return self.census.boundary_file(self.census.level)
         assert self.units.file is not None
@@ -210,7 +210,7 @@ class Inputs(Settings):
         return [file for file in files if file] + (self.block_files() if self.overlays else [])
 
     def block_files(self) -> list[Source]:
-        """The files that describe blocks."""
+        """The files that give the blocks' populations and polygons; none if there are no blocks."""
         if self.blocks:
             return [self.blocks.file]
         if not self.census:
@@ -223,7 +223,7 @@ class Inputs(Settings):
         return self.column_files() + as_list(self.units.edges)
 
     def plan_files(self, plan: Plan) -> list[Source]:
-        """The files from which a plan is read."""
+        """The files from which `plan`, and any plans that fill it, are read."""
         return [
             file
             for part in plan.with_fills()
@@ -272,7 +272,7 @@ class Geography(Inputs):
         return {name: plan for name, plan in self.plans.items() if not plan.reference}
 
     def races(self) -> dict[str, Plan]:
-        """For each imputed election, the districts in which it was run."""
+        """The plan in whose districts each imputed election was run, by the election's name."""
         named = {name: e.impute.districts for name, e in self.elections.items() if e.impute}
         return {name: self.plans[p] if isinstance(p, str) else p for name, p in named.items()}
 
@@ -282,11 +282,11 @@ class Geography(Inputs):
         return self.column_files() + [file for plan in plans for file in self.plan_files(plan)]
 
     def inputs_json(self) -> str:
-        """The settings that `Inputs` holds, which no election or plan changes."""
+        """The settings that `Inputs` holds, as JSON. No election or plan changes them."""
         return self.model_dump_json(include=set(Inputs.model_fields))
 
     def votes_json(self) -> str:
-        """The settings from which the votes are made: all but the plans that no election names."""
+        """The settings that the votes depend on, as JSON: all but plans that no election names."""
         named = {
             e.impute.districts
             for e in self.elections.values()

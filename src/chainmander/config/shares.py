@@ -14,7 +14,11 @@ _Written = float | Annotated[str, StringConstraints(pattern=_PERCENTAGE)]
 
 
 def as_fraction(share: Any) -> Any:
-    """A percentage such as "0.7%" as the very float that 0.007 is. Anything else is unchanged."""
+    """Return a `share` such as "0.7%" as the very float that 0.007 is, and any other unchanged.
+
+    Raises:
+        InputError: It is text with a percent sign, but is no percentage.
+    """
     if not (isinstance(share, str) and "%" in share):
         return share
     if not (found := re.match(_PERCENTAGE, share)):
@@ -23,7 +27,7 @@ def as_fraction(share: Any) -> Any:
 
 
 def as_percentage(fraction: float) -> str:
-    """A fraction as a percentage with all its digits, which `as_fraction` reads back exactly."""
+    """Return `fraction` as a percentage with all its digits, which `as_fraction` reads exactly."""
     return f"{Decimal(str(fraction)).scaleb(2).normalize():f}%"
 
 

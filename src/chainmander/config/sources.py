@@ -13,7 +13,10 @@ Exclusion = Annotated[dict[Literal["not"], Columns], Field(min_length=1)]
 
 
 def as_list(value: object) -> list:
-    """A setting that takes one value or several, as a list."""
+    """Return `value`, a setting that takes one item or several, as a list.
+
+    None gives an empty list, and a mapping gives its keys.
+    """
     if value is None:
         return []
     return list(value) if isinstance(value, list | dict) else [value]

@@ -1,4 +1,4 @@
-"""The user's own Python files that a score term or sampler runs."""
+"""Finding the user's own Python files that a score term or sampler runs."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,18 @@ def _imports(file: Path) -> Iterator[str]:
 
 
 def local_sources(import_paths: Iterable[str]) -> list[str]:
-    """The files in the working folder that the paths name, and those that these import."""
+    """Find the user's own code, so that an edit to it can be noticed.
+
+    Args:
+        import_paths: Names such as "my_terms:compactness", as the config gives them.
+
+    Returns:
+        The sorted paths of the modules in the working folder that they name, and of those there
+        that these import, however indirectly.
+
+    Raises:
+        InputError: One of the files has a syntax error.
+    """
     names = [path.partition(":")[0] for path in import_paths]
     found: set[str] = set()
     for name in names:

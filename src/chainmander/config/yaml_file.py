@@ -1,4 +1,4 @@
-"""Faults of a config file that Snakemake would pass over, or report without their place."""
+"""Checking a config file for faults that Snakemake would miss, or report without their line."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from chainmander.errors import InputError, suggestion
 
 
 def require_file(path: str | Path) -> None:
-    """Name a missing file, and the nearest one beside it."""
+    """Raise an InputError, which suggests the nearest name beside it, if `path` does not exist."""
     path = Path(path)
     if not path.exists():
         beside = sorted(path.parent.glob("[!.]*"))
@@ -52,7 +52,10 @@ def _refuse_misreading(word: yaml.ScalarNode, path: str | Path) -> None:
 
 
 def check_yaml(path: str | Path) -> None:
-    """Refuse a missing file, bad syntax, a repeated key and text that YAML would change."""
+    """Raise an InputError if the YAML file at `path` is missing, unreadable or misleading.
+
+    It misleads if it repeats a key, or has unquoted text that YAML would change, such as 011.
+    """
     require_file(path)
     try:
         root = yaml.compose(Path(path).read_text(encoding="utf-8"), yaml.SafeLoader)

@@ -32,17 +32,26 @@ ARCHIVES = (".zip", ".tar", ".tgz")
 
 
 def members(archive: zipfile.ZipFile) -> list[PurePosixPath]:
-    """The files in a zip, without those that a Mac adds."""
+    """Return the sorted paths of the files in `archive`, less hidden ones and a Mac's extras."""
     paths = [PurePosixPath(info.filename) for info in archive.infolist() if not info.is_dir()]
     return sorted(filter(_is_content, paths))
 
 
 @contextmanager
 def unpacked(path: Path, layer: str | None, kinds: Kinds) -> Iterator[tuple[Path, str | None]]:
-    """The data in `path`, out of all its wrappings, and the layer still to be chosen within it.
+    """Unpack the data in a compressed file or archive, into a folder that lasts for the block.
 
-    `kinds` are sets of suffixes. The first kind that an archive holds is its data, unless `layer`
-    names a member, or a member and a layer of it, as in "maps.gdb/senate".
+    Args:
+        path: The file. One that is neither compressed nor an archive is yielded as it is.
+        layer: A member's name, or a member and a layer of it, as in "maps.gdb/senate", or None.
+        kinds: Sets of suffixes, in order of preference. The first kind that an archive holds is its
+            data, unless `layer` names a member.
+
+    Yields:
+        The unpacked file, and the layer that is still to be chosen within it, if any.
+
+    Raises:
+        InputError: No one member is the data, or the archive is too large or nested too deeply.
     """
     if not _is_wrapped(path):
         yield path, layer

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and linking one into another folder."""
 
 import json
 import os
@@ -11,7 +11,10 @@ from uuid import uuid4
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which replaces `path` once it has been written and is on disk."""
+    """Yield a scratch path to write to, which replaces `path` once it is complete and on disk.
+
+    Missing folders are made. If the block raises, `path` is left as it was.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}.{path.name}")
     try:
@@ -24,13 +27,16 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_json(value: object, path: str | Path) -> None:
-    """Write indented JSON, whole or not at all."""
+    """Write `value` to `path` as indented JSON, whole or not at all."""
     with atomic(Path(path)) as scratch:
         scratch.write_bytes(json.dumps(value, indent=1).encode() + b"\n")
 
 
 def link(source: Path, folder: Path) -> None:
-    """Give a file a second name in `folder`, or a copy where the file system cannot."""
+    """Hard-link the file `source` into `folder`, or copy it where the file system cannot link.
+
+    It keeps its name, and replaces any file of that name.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     target = folder / source.name
     target.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Delimited text and spreadsheets: grids of cells, with a header somewhere near the top."""
+"""Reading delimited text and spreadsheets as grids of text cells, and finding their header."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,19 @@ _SEPARATORS = {"\t": 1, ";": 1, ",": 1, "|": 0.7, " ": 0.0021}
 
 
 def text_cells(path: Path, name: str) -> pd.DataFrame:
-    """The cells of a delimited file."""
+    """Read a delimited file, detecting its encoding and its separator.
+
+    Args:
+        path: The file.
+        name: What messages call it.
+
+    Returns:
+        A grid of trimmed text, without empty rows or columns. Its index is the row's number in the
+        file, from 1. Any header is still one of its rows.
+
+    Raises:
+        InputError: The file is empty, not text, over 2 GB, or leaves a quotation mark open.
+    """
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{name} is over the limit of 2 GB for a text table. Save it as Parquet.")
     with path.open(encoding=encoding_of(path.read_bytes(), name, WESTERN)) as lines:
@@ -66,7 +78,21 @@ def _columns(rows: list[list[str]]) -> pa.Table:
 
 
 def sheet_cells(path: Path, name: str, layer: str | None, expect: Sequence[str]) -> pd.DataFrame:
-    """The cells of the sheet `layer`, or of the only sheet that has the columns `expect`."""
+    """Read one sheet of a workbook.
+
+    Args:
+        path: The workbook.
+        name: What messages call it.
+        layer: The sheet's title. With None, the only sheet that has the columns `expect` is read,
+            or else the only one that is not empty.
+        expect: Names of columns that the table should have.
+
+    Returns:
+        A grid of text, as from `text_cells`.
+
+    Raises:
+        InputError: The sheet is missing or empty, or several could be meant.
+    """
     with pd.ExcelFile(path, engine="calamine") as book:
         if layer and layer not in book.sheet_names:
             raise InputError(
@@ -106,7 +132,20 @@ def _row_naming(cells: pd.DataFrame, expect: Sequence[str]) -> int | None:
 
 
 def with_header(cells: pd.DataFrame, name: str, expect: Sequence[str]) -> pd.DataFrame:
-    """The table below the row that names the columns `expect`, or else the first full row."""
+    """Make a table of a grid of cells, by finding its header below any titles.
+
+    Args:
+        cells: A grid of text, as from `text_cells`.
+        name: What messages call the file.
+        expect: Names of columns. The header is the first row that has them all, or else the first
+            that is over half as full as the fullest, among the first `TITLE_ROWS`.
+
+    Returns:
+        The rows below the header, less any repeats of it and any columns that it leaves unnamed.
+
+    Raises:
+        InputError: A row has cells beyond the header's last.
+    """
     position = _row_naming(cells, expect)
     if position is None:
         widths = (cells.head(TITLE_ROWS) != "").sum(axis=1).to_numpy()

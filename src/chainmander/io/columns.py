@@ -1,4 +1,4 @@
-"""A table's columns, found by name and read as text or as numbers."""
+"""Finding a table's columns by name, and reading them as text or as numbers."""
 
 from collections.abc import Iterable
 
@@ -12,14 +12,29 @@ _SPACED_THOUSANDS = r"\d{1,3}(?:" "[ '\N{RIGHT SINGLE QUOTATION MARK}]" r"\d{3})
 
 
 def spelled(column: str, known: Iterable[object]) -> list[str]:
-    """The names in `known` that are `column`; failing any, those that are but for case."""
+    """Return the names in `known` that equal `column`.
+
+    If none does, return those that differ from it only in case or in surrounding spaces.
+    """
     names = [str(name) for name in known]
     exact = [name for name in names if name == column]
     return exact or [name for name in names if name.strip().casefold() == column.strip().casefold()]
 
 
 def get_column(table: pd.DataFrame, column: str, name: str) -> pd.Series:
-    """The column of the table called `name`."""
+    """Find one column of a table.
+
+    Args:
+        table: The table.
+        column: The column's name. Case is ignored if no name matches exactly.
+        name: What messages call the table.
+
+    Returns:
+        The column, under the table's own spelling of its name.
+
+    Raises:
+        InputError: No column has that name, or several have.
+    """
     found = spelled(column, table.columns)
     if not found:
         raise InputError(f"{name} has no column {column!r}. {suggestion(column, table.columns)}")
@@ -31,7 +46,7 @@ def get_column(table: pd.DataFrame, column: str, name: str) -> pd.Series:
 
 
 def as_text(values: pd.Series) -> pd.Series:
-    """Trimmed text, in which a whole number has no ".0" and a missing value is ""."""
+    """Return `values` as trimmed text: a whole number has no ".0", and a missing value is ""."""
     if pd.api.types.infer_dtype(values) not in ("string", "empty", "integer"):
         values = values.astype(object).map(_cell_text, na_action="ignore")
     return values.astype("str").fillna("").str.strip()
@@ -45,14 +60,30 @@ def _cell_text(value: object) -> str:
 
 
 def unmarked(text: pd.Series) -> pd.Series:
-    """Text with ordinary digits and spaces, and without the marks that keep a cell as text."""
+    """Return `text` with ordinary digits and spaces, and without a spreadsheet's text marks.
+
+    Those are the marks that keep a cell from becoming a number, as in '007 and ="007".
+    """
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC")
     return text.str.replace(r"^'|^=\"|\"$", "", regex=True)
 
 
 def as_numbers(values: pd.Series, decimal: str | None, what: str) -> tuple[pd.Series, pd.Series]:
-    """The values as floats, NaN where blank or unreadable, and a mask of the unreadable."""
+    """Read a column as numbers, allowing for thousands separators and decimal commas.
+
+    Args:
+        values: The column, as text or as numbers.
+        decimal: The decimal mark, "." or ",", or None to detect it.
+        what: What messages call the column.
+
+    Returns:
+        The values as floats, and a mask of those that are neither blank nor a finite number.
+        Blanks, and text that is no number, become NaN.
+
+    Raises:
+        InputError: `decimal` is None, and the column does not show what 1.234 means.
+    """
     if pd.api.types.is_numeric_dtype(values):
         numbers = values.astype("float64")
         return numbers, np.isinf(numbers)

@@ -31,9 +31,17 @@ log = logging.getLogger(__name__)
 
 
 def download(remote: Remote, path: str | Path, record: str | Path) -> None:
-    """Put `remote` at `path`, and its companions beside it.
+    """Fetch a published file and its companions, and check each one's checksum.
 
-    `record` is the file of checksums for URLs that the config does not pin.
+    Args:
+        remote: The file, as the config names it.
+        path: Where to put it, as `config.files.local_path` gives. Companions land beside it.
+        record: The file of checksums for URLs that the config does not pin. A URL's first download
+            adds a line.
+
+    Raises:
+        InputError: A file cannot be fetched, has the wrong checksum, or is not the data, as when a
+            server sends a web page.
     """
     for file in remote.downloads():
         expected = pinned(file, Path(record))

@@ -1,4 +1,7 @@
-"""Any table or polygon file, as a data frame. A format is a function, listed in `_READERS`."""
+"""Reading any table or polygon file as a data frame.
+
+To add a format, write a function that takes a `_File`, and list it by suffix in `_READERS`.
+"""
 
 import json
 import re
@@ -28,28 +31,56 @@ _SPATIAL = re.compile(rb'"(features|geometry|coordinates)"\s*:')
 def read_table(
     path: str | Path, layer: str | None = None, expect: Sequence[str] = (), shapes: bool = True
 ) -> pd.DataFrame:
-    """The table in a file: a GeoDataFrame if it has polygons and `shapes` asks for them.
+    """Read a table, a polygon file or a graph's nodes, compressed or not.
 
-    `expect` names columns by which to find the header under a title. A graph gives its nodes.
+    Args:
+        path: The file, whose suffix tells its format, or a geodatabase's folder.
+        layer: Which layer, sheet, R object or member of an archive, if there are several.
+        expect: Names of columns, by which to find the header under a title and to choose a sheet.
+        shapes: False if the polygons are not needed. Parquet and R data give them regardless.
+
+    Returns:
+        A DataFrame, or a GeoDataFrame if shapes were read. Delimited text and spreadsheets give
+        columns of text.
+
+    Raises:
+        InputError: The file is missing or damaged, or `layer` does not pick out one table.
     """
     table, bare = _read(Path(path), layer, expect, shapes)
     return (with_header(table, str(path), expect) if bare else table).reset_index(drop=True)
 
 
 def read_cells(path: str | Path, layer: str | None = None) -> pd.DataFrame:
-    """A table that may have no header, as a grid of text. Polygons come as from `read_table`."""
+    """Read a table that may have no header.
+
+    Args:
+        path: The file, as for `read_table`.
+        layer: Which layer, sheet, R object or member of an archive, if there are several.
+
+    Returns:
+        A grid of text in which any header is one of the rows, or a GeoDataFrame if the file has
+        shapes.
+    """
     table, bare = _read(Path(path), layer, (), shapes=True)
     return table if bare or isinstance(table, gpd.GeoDataFrame) else as_cells(table)
 
 
 def as_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """A table as a grid of text, with its header in the first row."""
+    """Return `table` as a grid of text, with its header as the first row."""
     columns = [[str(name), *as_text(values)] for name, values in table.items()]
     return pd.DataFrame(dict(enumerate(columns)), index=range(1, len(table) + 2), dtype="str")
 
 
 def read_graph(path: str | Path, layer: str | None = None) -> dict | None:
-    """The content of a GerryChain graph JSON, or None if the file is something else."""
+    """Read a GerryChain graph JSON.
+
+    Args:
+        path: The file, compressed or not.
+        layer: Which member of an archive, if there are several.
+
+    Returns:
+        The parsed JSON, or None if the file is something else.
+    """
     with _opened(Path(path), layer) as (file, _):
         return _graph(file) if file.suffix.lower() == ".json" else None
 

@@ -1,4 +1,4 @@
-"""Polygons as the GeoJSON of RFC 7946: WGS 84, right-hand winding, cut at the antimeridian."""
+"""Writing polygons as standard GeoJSON: WGS 84, right-hand winding, cut at the antimeridian."""
 
 from io import BytesIO
 
@@ -14,7 +14,10 @@ PRECISION = 1e-7  # of a degree, about a centimetre: the digits that GDAL writes
 
 
 def as_geojson(frame: gpd.GeoDataFrame) -> bytes:
-    """A feature for each row, whose polygons are still valid once they are rounded."""
+    """Return `frame` as the bytes of a GeoJSON file (RFC 7946), with a feature for each row.
+
+    Coordinates are rounded to about a centimetre, in a way that keeps the polygons valid.
+    """
     frame = frame.to_crs("OGC:CRS84")
     west, _, east, _ = frame.total_bounds
     shapes = frame.geometry.to_numpy()

@@ -1,4 +1,4 @@
-"""A plan saved as JSON: Districtr's export, or a plain mapping from each unit to its district."""
+"""Reading a plan saved as JSON: Districtr's export, or a mapping from unit to district."""
 
 import json
 from pathlib import Path
@@ -9,9 +9,16 @@ from chainmander.io.text import WESTERN, to_text
 
 
 def json_plan(path: Path, name: str) -> pd.DataFrame | None:
-    """The columns `id` and `district`, or None if the JSON is something else.
+    """Read a JSON file as a plan.
 
     Districtr may give a unit a list of districts, and each then has a row. So does a repeated ID.
+
+    Args:
+        path: The file.
+        name: What messages call it.
+
+    Returns:
+        A table with the columns `id` and `district`, or None if the JSON is something else.
     """
     # Objects are read as tuples of pairs, since a dictionary would keep only a repeated ID's last.
     content = json.loads(to_text(path.read_bytes(), name, WESTERN), object_pairs_hook=tuple)

@@ -1,4 +1,6 @@
-"""The mirror: a folder of local copies of published files.
+"""Finding a published file in the mirror, a folder of local copies that saves a download.
+
+The environment variable CHAINMANDER_MIRROR names the folder.
 
 A copy is known by its checksum or, while that is unknown, by a path that spells out its URL.
 Its name is never enough: every year has a results.csv.
@@ -20,7 +22,15 @@ log = logging.getLogger(__name__)
 
 
 def find_copy(file: Download, expected: str | None) -> Path | None:
-    """The mirror's copy of `file`, whose checksum is `expected` if that is known."""
+    """Look for a download in the mirror.
+
+    Args:
+        file: The download.
+        expected: Its checksum, if known. If not, the copy's path must spell out the URL.
+
+    Returns:
+        The copy's path, or None if there is no copy or no mirror.
+    """
     held = _held()
     if expected is None:
         return held.get(_place(file))
@@ -33,7 +43,16 @@ def find_copy(file: Download, expected: str | None) -> Path | None:
 
 
 def how_to_supply(file: Download, expected: str | None, record: Path) -> str:
-    """Advice for a file that cannot be downloaded. `record` lists unpinned URLs' checksums."""
+    """Advise the user how to put a file that cannot be downloaded in the mirror.
+
+    Args:
+        file: The download.
+        expected: Its checksum, if known.
+        record: The file of checksums for URLs that the config does not pin.
+
+    Returns:
+        Sentences to end an error message.
+    """
     folder = f"the folder that the environment variable {MIRROR} names"
     if expected:
         return (

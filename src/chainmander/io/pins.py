@@ -1,4 +1,4 @@
-"""The checksum that a download must have: the config's, or else its first download's."""
+"""Finding the checksum that a download must have: the config's, or its first download's."""
 
 from pathlib import Path
 
@@ -12,5 +12,14 @@ def _recorded(record: Path) -> dict[str, str]:
 
 
 def pinned(file: Download, record: Path) -> str | None:
-    """A file's checksum, if the config or the record has one."""
+    """The SHA-256 checksum that a download is pinned to.
+
+    Args:
+        file: The download. A checksum in its own settings comes first.
+        record: The file of first downloads' checksums, such as resources/checksums.txt. It need not
+            exist.
+
+    Returns:
+        The checksum in hexadecimal, or None if neither has one.
+    """
     return file.sha256 or _recorded(record).get(file.url)

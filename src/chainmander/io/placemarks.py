@@ -1,4 +1,4 @@
-"""Maps that were drawn to be looked at, as KML is: label pins, and polygons sorted into folders."""
+"""Cleaning maps made for display, such as KML: removing label pins and joining folders."""
 
 import geopandas as gpd
 import numpy as np
@@ -11,7 +11,7 @@ FOLDER = "Folder"
 
 
 def without_labels(table: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
-    """The table, with each shape that mixes polygons with pins or lines cut down to the former."""
+    """Return `table`, with only the polygons of each shape that also has pins or lines."""
     shapes = table.geometry.to_numpy().copy()
     mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
     mixed &= shapely.get_dimensions(shapes) == 2
@@ -27,9 +27,18 @@ def _polygons(shape: shapely.Geometry) -> list[shapely.Polygon]:
 
 
 def joined_folders(folders: dict[str, gpd.GeoDataFrame], name: str) -> gpd.GeoDataFrame:
-    """The placemarks of all the folders, less the pins that only repeat a polygon's name.
+    """Join the folders of a KML file, less the pins that only repeat a polygon's name.
 
-    The column `Folder` says where each one was, unless the file has its own column of that name.
+    Args:
+        folders: Each folder's placemarks, by its title.
+        name: What messages call the file.
+
+    Returns:
+        One table. Its column `Folder` says where each placemark was, unless the file has its own
+        column of that name.
+
+    Raises:
+        InputError: All the folders are empty, or some cover the same ground.
     """
     tables = {title: table for title, table in folders.items() if len(table)}
     if not tables:

@@ -1,4 +1,4 @@
-"""R's data frames, and the `sf` maps built on them."""
+"""Reading R's data frames, and the `sf` maps built on them."""
 
 import warnings
 from collections.abc import Sequence
@@ -17,7 +17,19 @@ PARSED = CACHE / "r-data"
 
 
 def read_r_table(path: Path, name: str, layer: str | None) -> pd.DataFrame:
-    """The data frame in an .rds file, or the one called `layer` in an .rda file."""
+    """Read a data frame from an .rds, .rda or .RData file.
+
+    Args:
+        path: The file.
+        name: What messages call it.
+        layer: The data frame's name, or None if the file has only one.
+
+    Returns:
+        A DataFrame, or a GeoDataFrame if it has a column of shapes.
+
+    Raises:
+        InputError: `layer` does not pick out a data frame.
+    """
     # Parsing takes seconds, and several jobs read one file, so the first keeps what it parsed.
     tables = cached(PARSED, _parsed, [path], path.stem)
     if layer is None and len(tables) == 1:

@@ -1,4 +1,4 @@
-"""CSV files that are safe to open in a spreadsheet."""
+"""Writing CSV files that are safe to open in a spreadsheet, and reading them back."""
 
 import re
 from collections.abc import Iterable
@@ -15,9 +15,10 @@ _NEGATIVE_NUMBER = re.compile(r"'*-\d+(\.\d+)?")
 
 
 def write_spreadsheet(table: pd.DataFrame, path: str | Path) -> None:
-    """Write `table` as UTF-8 CSV, with an apostrophe before any text that would run as a formula.
+    """Write `table` to `path` as UTF-8 CSV, whole or not at all.
 
-    Numbers stay numbers, to 12 significant digits, and the index is left out.
+    Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay
+    numbers, to 12 significant digits, and the index is left out.
     """
     safe = table.rename(columns=_quote)
     for position, dtype in enumerate(table.dtypes):
@@ -31,7 +32,15 @@ def write_spreadsheet(table: pd.DataFrame, path: str | Path) -> None:
 
 
 def read_spreadsheet(path: str | Path, text: Iterable[str] = ()) -> pd.DataFrame:
-    """Read what `write_spreadsheet` wrote. Columns named in `text` stay text, even "01" or "NA"."""
+    """Read what `write_spreadsheet` wrote.
+
+    Args:
+        path: The CSV file.
+        text: Columns that stay text, even "01" or "NA". A blank in them is "".
+
+    Returns:
+        The table, without the apostrophes that were put before formulas.
+    """
     text = list(text)
     table = pd.read_csv(
         path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""]

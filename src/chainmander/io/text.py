@@ -1,4 +1,4 @@
-"""Bytes into text."""
+"""Detecting a text file's encoding, and decoding it."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,20 @@ _ESCAPED_ASCII = ("utf-7", "hz")  # a ciphertext's symbols can look like their e
 
 
 def encoding_of(data: bytes, name: str, among: Sequence[str] | None = None) -> str:
-    """The encoding of the file called `name`: one of `among`, or any for prose."""
+    """Detect the encoding of a file.
+
+    Args:
+        data: The file's contents.
+        name: What messages call it.
+        among: The encodings to consider, such as `WESTERN` for a table. None suits prose in any
+            language.
+
+    Returns:
+        A name that `bytes.decode` takes.
+
+    Raises:
+        InputError: The file is not text.
+    """
     found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
@@ -27,7 +40,19 @@ def encoding_of(data: bytes, name: str, among: Sequence[str] | None = None) -> s
 
 
 def to_text(data: bytes, name: str, among: Sequence[str] | None = None) -> str:
-    """Decode the contents of the file called `name`. `among` is as for `encoding_of`."""
+    """Decode a file in the encoding that `encoding_of` detects.
+
+    Args:
+        data: The file's contents.
+        name: What messages call it.
+        among: The encodings to consider, or None for any.
+
+    Returns:
+        The text.
+
+    Raises:
+        InputError: The file is not text, or ends within a character.
+    """
     try:
         return data.decode(encoding_of(data, name, among))
     except UnicodeDecodeError:

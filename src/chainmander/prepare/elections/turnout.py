@@ -1,4 +1,4 @@
-"""Votes beside people: turnout, and counts that no election could have given.
+"""Comparing votes with population: reporting turnout, and refusing counts that cannot be votes.
 
 Real precincts do cast more votes than the census gave them people, as they grow or are redrawn.
 The limits lie beyond the worst of those in eight states, which docs/votes.md lists.
@@ -25,9 +25,16 @@ _UNLESS = "If the votes are right, set `check_turnout: false` on the election."
 
 
 def turnout(votes: pd.Series, population: np.ndarray, areas: pd.DataFrame) -> dict[str, Any]:
-    """For the data check: votes per person, overall and by region, and units that have too many.
+    """Summarise an election's votes per person, for the data check.
 
-    `areas` has each unit's `id`, and a column for each kind of region.
+    Args:
+        votes: Each unit's votes, for all parties together.
+        population: Each unit's people.
+        areas: Each unit's `id`, and then a column for each kind of region.
+
+    Returns:
+        The `overall` rate, the lowest and highest of each kind of region in `regions`, the `excess`
+        of votes over people in the units that have one, and those `units_over`.
     """
     excess = (votes - population).clip(lower=0).round(6)
     regions = {}
@@ -49,7 +56,15 @@ def turnout(votes: pd.Series, population: np.ndarray, areas: pd.DataFrame) -> di
 def refuse_impossible(
     name: str, votes: pd.Series, population: np.ndarray, areas: pd.DataFrame, districts: int
 ) -> None:
-    """Stop if an election's votes are far beyond the people, or bear no relation to them."""
+    """Raise an InputError if votes are far beyond the people, unrelated to them, or are shares.
+
+    Args:
+        name: The election's name.
+        votes: Each unit's votes, for all parties together.
+        population: Each unit's people.
+        areas: Each unit's `id`, and a column for each kind of region. All are checked.
+        districts: How many districts the study has. An excess is judged against a district's size.
+    """
     _refuse_shares(name, votes, population)
     district = population.sum() / districts
     for kind in areas:
@@ -118,10 +133,15 @@ def _refuse_shares(name: str, votes: pd.Series, population: np.ndarray) -> None:
 
 
 def refuse_percentages(columns: pd.DataFrame, file: str, setting: str) -> None:
-    """Stop if one of an election's columns, as a file gives them, is a share and not a count.
+    """Raise an InputError if one of an election's columns is a share, and not a count.
 
     A share never passes 1 or 100. It must also be called one, or be a major party's and either
     have fractions beside whole counts or fall as the other parties' counts rise.
+
+    Args:
+        columns: The election's columns, as the file gives them.
+        file: What messages call the file.
+        setting: Where the config names the election.
     """
     columns = columns.fillna(0)
     columns = columns[columns.any(axis=1)]

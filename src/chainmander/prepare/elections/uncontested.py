@@ -1,4 +1,4 @@
-"""Races that a party did not contest: noticing them, and estimating their votes."""
+"""Noticing races that a party did not contest, and estimating (imputing) their votes."""
 
 from typing import Any
 
@@ -32,10 +32,18 @@ def refuse_uncontested(
     edges: np.ndarray,
     districts: int,
 ) -> None:
-    """Refuse an election in which a main party has no votes across a stretch of adjoining units.
+    """Raise an InputError if a main party has no votes across a stretch of adjoining units.
 
     Some precincts do give a candidate nothing. A quarter of a district's voters do not, and nor do
     5,000 whose neighbours all give nothing too.
+
+    Args:
+        name: The election's name.
+        votes: The votes as cast, with a row for each unit and a column for each party.
+        estimated: A mask of the units whose votes were imputed, which are excused.
+        ids: The units' IDs.
+        edges: Pairs of neighbouring units' positions, shaped (edge, 2).
+        districts: How many districts the study has.
     """
     parties = _main_parties(votes)
     cast = np.where(estimated, 0, votes[parties].sum(axis=1))
@@ -66,9 +74,17 @@ def refuse_unreported(
     edges: np.ndarray,
     districts: int,
 ) -> None:
-    """Refuse an election with no votes across a stretch of more people than any prison or base.
+    """Raise an InputError if adjoining units with more people than a prison or base have no votes.
 
     Some states leave an unopposed race off the ballot, so that neither party has votes there.
+
+    Args:
+        name: The election's name.
+        votes: The votes after any imputation, with a row for each unit and a column for each party.
+        population: Each unit's people.
+        ids: The units' IDs.
+        edges: Pairs of neighbouring units' positions, shaped (edge, 2).
+        districts: How many districts the study has.
     """
     silent = ~votes.any(axis=1).to_numpy()
     stretch = pieces(len(ids), edges[silent[edges].all(axis=1)])
@@ -84,11 +100,25 @@ def refuse_unreported(
 def impute_votes(
     name: str, votes: pd.DataFrame, statewide: pd.DataFrame, races: Assignment, settings: Imputation
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The votes with uncontested races estimated from `statewide`, and a record of the change.
+    """Estimate the votes of an election's uncontested races from a statewide election.
 
     In contested races, the first party's share is regressed on its statewide share, unit by unit
     and weighted by votes. Turnout is the statewide race's, scaled as in contested races. A minor
     party does well only for want of a rival, so it keeps no more than its share in contested races.
+
+    Args:
+        name: The election's name.
+        votes: Its votes as cast, with a row for each unit and a column for each party.
+        statewide: The statewide election's votes, in the same form.
+        races: The districts in which the races were run.
+        settings: The statewide election's name, and the share below which a race is uncontested.
+
+    Returns:
+        The votes with those of uncontested races replaced, and a record of the change for the data
+        check.
+
+    Raises:
+        InputError: `statewide` lacks a main party, or too few units were contested.
     """
     parties = _main_parties(votes)
     if absent := [party for party in parties if party not in statewide]:

@@ -1,4 +1,4 @@
-"""A study's elections -> votes.parquet."""
+"""Building a study's table of votes, by unit, election and party."""
 
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,19 @@ _COLUMNS = {"id": "str", "election": "str", "party": "str", "votes": "float64"}
 
 
 def build_votes(study: Geography, folder: str | Path) -> None:
-    """Write votes.parquet and checks/votes.json, for a study whose graph has been built."""
+    """Count, check, impute and average a study's elections.
+
+    It writes votes.parquet, with the columns `id`, `election`, `party` and `votes`, and
+    checks/votes.json.
+
+    Args:
+        study: The study's files and elections.
+        folder: The study's folder, in which the graph has been built.
+
+    Raises:
+        InputError: An election does not fit the units, is implausible, or has uncontested races
+            that the config does not provide for.
+    """
     folder = Path(folder)
     catalog, edges = open_catalog(folder, study), read_edges(folder)
     ids, population, plans = catalog.units.ids, catalog.population, study.races()

@@ -1,4 +1,4 @@
-"""Rook adjacency, by matching the line segments that polygons have in common."""
+"""Finding which polygons share a border (rook adjacency), by matching their line segments."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import shapely
 
 
 class Borders(NamedTuple):
-    """Who borders whom among n polygons."""
+    """The shared and outer borders of n polygons: m edges, and s segments that are not shared."""
 
     edges: np.ndarray  # (m, 2) positions, the smaller first, sorted
     shared: np.ndarray  # (m,) length of each edge's border
@@ -24,7 +24,13 @@ def find_borders(
 ) -> Borders:
     """Pair each segment with the same segment of a polygon on its other side.
 
-    `ruler` gives segments' lengths from their ends. Without it they are measured on the plane.
+    Args:
+        polygons: Polygons whose common borders have exactly the same vertices.
+        ruler: Gives segments' lengths from two (n, 2) arrays of their ends. Without it they are
+            measured on the plane.
+
+    Returns:
+        Which polygons are neighbours, and the lengths of their borders.
     """
     count = len(polygons)
     points, owner, starts = _vertices(shapely.orient_polygons(polygons))

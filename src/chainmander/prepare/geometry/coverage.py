@@ -1,4 +1,4 @@
-"""Polygons as given -> polygons in metres that fit together, and who borders whom."""
+"""Making a coverage of the units: polygons in metres that fit together, and their adjacency."""
 
 from typing import Any
 
@@ -21,7 +21,23 @@ MAX_UNITS = 2_000_000
 def coverage(
     shapes: gpd.GeoSeries, name: str, crs: str | None = None, gap_width: float | None = None
 ) -> tuple[gpd.GeoSeries, Adjacency, dict[str, Any]]:
-    """The repaired polygons of shapes indexed by ID, their adjacency, and what was changed."""
+    """Project and repair the units' polygons, and find which are neighbours.
+
+    Args:
+        shapes: The polygons as given, indexed by ID.
+        name: What messages call their file.
+        crs: Their coordinate system, if they state none or the wrong one.
+        gap_width: Enclosed gaps narrower than this many metres are closed. None takes the default
+            of `repair_polygons`.
+
+    Returns:
+        The repaired polygons in metres, their adjacency, and a record of the changes for the data
+        check.
+
+    Raises:
+        InputError: There are no polygons or too many, their coordinate system does not fit them, or
+            some cannot be repaired.
+    """
     if not 0 < len(shapes) <= MAX_UNITS:
         raise InputError(f"{name} has {len(shapes):,} units; from 1 to {MAX_UNITS:,} can be used.")
     if (shapes.isna() | shapes.is_empty).all():

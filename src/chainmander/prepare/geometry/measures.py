@@ -1,4 +1,4 @@
-"""The areas and border lengths of a graph that somebody else made, in true metres or not at all.
+"""Converting a ready-made graph's areas and border lengths to true metres, or discarding them.
 
 GerryChain measures polygons in whatever coordinates they have. Degrees stretch a district from east
 to west, and so change its compactness, and nothing but the polygons can undo that.
@@ -50,7 +50,11 @@ class Measures:
         return None
 
     def with_area(self, area: np.ndarray) -> "Measures":
-        """With the square metres that the config names, unless they belie the lengths."""
+        """Return a copy with `area`, each unit's square metres as `units.area` names them.
+
+        If those do not fit the borders, or the areas known already, the copy has neither areas nor
+        lengths, and its `doubt` says why.
+        """
         if self.adjacency.shared is None:
             return replace(self, area=area)
         named = Measures(area, self.adjacency)
@@ -66,12 +70,16 @@ class Measures:
 def in_true_metres(
     given: Measures, crs: CRS | None, polygons: gpd.GeoSeries | None = None
 ) -> Measures:
-    """A graph's measures: converted, taken afresh from its polygons, or discarded with a reason.
+    """Put a graph's measures in metres, by converting them or by measuring its polygons afresh.
 
     Args:
         given: The numbers as the graph has them.
         crs: The coordinate system that they are said to be in, if any.
         polygons: The units' polygons by ID, if the graph has them, with their coordinate system.
+
+    Returns:
+        The measures, with the same edges. Any that cannot be trusted are None, and `doubt` says
+        why.
     """
     if polygons is None:
         return _converted(given, crs)
@@ -85,23 +93,30 @@ def in_true_metres(
 
 
 def true_outlines(polygons: gpd.GeoSeries) -> gpd.GeoSeries:
-    """A graph's polygons on a plane that is true to scale."""
+    """Return a graph's `polygons` on a plane that is true to scale, projecting them if need be."""
     return polygons if are_true_to_scale(polygons) else coverage(polygons, NAME)[0]
 
 
 def amounts(cells: pd.Series) -> np.ndarray | None:
-    """Areas or lengths as numbers; None if any is blank, negative or text."""
+    """Return `cells` of areas or lengths as floats, or None if any is blank, negative or text."""
     values = pd.to_numeric(cells, errors="coerce").to_numpy(float)
     return values if (np.isfinite(values) & (values >= 0)).all() else None
 
 
 def outer_lengths(cells: pd.Series) -> np.ndarray | None:
-    """The nodes' `boundary_perim`, which GerryChain omits inland and may leave just below zero."""
+    """Return the nodes' `boundary_perim`, given as `cells`, as floats; None if any is text.
+
+    Blanks and negatives become 0: GerryChain omits the length inland, and may leave it just below
+    zero.
+    """
     return amounts(pd.to_numeric(cells.fillna(0), errors="coerce").clip(lower=0))
 
 
 def read_crs(stated: Any) -> CRS | None:
-    """The coordinate system that a graph or a config states, if it is one on the earth."""
+    """Return the coordinate system that a graph or a config has `stated`, without its heights.
+
+    It is None if nothing is stated, or if the system is not one on the earth.
+    """
     crs = horizontal(parse_crs(stated)) if stated else None
     return crs if crs and (crs.is_geographic or crs.is_projected) else None
 

@@ -1,4 +1,4 @@
-"""The polygons that a GerryChain graph may carry, and whether they can be measured as they are."""
+"""Reading the polygons on a GerryChain graph's nodes, and judging their coordinate system."""
 
 from typing import Any
 
@@ -18,7 +18,15 @@ MERCATOR_AMERICA = -7_000_000  # the easting of Maine in Web Mercator; no region
 
 
 def node_polygons(cells: pd.Series, crs: CRS | None) -> gpd.GeoSeries | None:
-    """The nodes' `geometry`, given as shapes or as GeoJSON, if every node has a polygon."""
+    """Read the nodes' `geometry` attribute.
+
+    Args:
+        cells: Each node's shape, as a Shapely object or as GeoJSON.
+        crs: Their coordinate system, if known.
+
+    Returns:
+        The polygons, with the index of `cells`, or None if any node lacks one.
+    """
     shapes = [_polygon(cell) for cell in cells]
     if any(shape is None for shape in shapes):
         return None
@@ -35,7 +43,11 @@ def _polygon(cell: Any) -> shapely.Geometry | None:
 
 
 def without_stale_crs(polygons: gpd.GeoSeries) -> gpd.GeoSeries:
-    """`Graph.from_file(reproject=True)` moves polygons to UTM, and still states the file's CRS."""
+    """Return `polygons`, with no coordinate system if their coordinates belie the stated one.
+
+    GerryChain's `Graph.from_file(reproject=True)` moves polygons to UTM, and still states the
+    file's system.
+    """
     if polygons.crs is None or polygons.crs.utm_zone:
         return polygons
     if polygons.crs.is_geographic:
@@ -47,7 +59,10 @@ def without_stale_crs(polygons: gpd.GeoSeries) -> gpd.GeoSeries:
 
 
 def are_true_to_scale(polygons: gpd.GeoSeries) -> bool:
-    """Whether they need no projecting. With no CRS, whether they seem to be on a local plane."""
+    """Return whether `polygons` can be measured without projecting them.
+
+    With no coordinate system they can, unless they look like degrees or America in Web Mercator.
+    """
     if looks_like_degrees(polygons):
         return False
     if polygons.crs is None:

@@ -16,7 +16,10 @@ _POLYGONAL = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
 
 
 def made_valid(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Valid polygons, empty where a shape has no area, and the positions that needed repair."""
+    """Return `shapes` as valid polygons, and the positions of those that were invalid.
+
+    A shape that is missing or has no area becomes an empty polygon.
+    """
     shapes = np.where(shapely.is_missing(shapes), shapely.Polygon(), shapes)
     broken = np.flatnonzero(~shapely.is_valid(shapes))
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=False)
@@ -30,7 +33,21 @@ def made_valid(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def repair_polygons(
     shapes: np.ndarray, ids: pd.Index, gap_width: float | None, name: str
 ) -> tuple[np.ndarray, Borders, dict[str, Any]]:
-    """Polygons that share their borders exactly, those borders, and a record of what changed."""
+    """Make the units' polygons valid, and make neighbours share their borders exactly.
+
+    Args:
+        shapes: The polygons, in metres.
+        ids: Their IDs.
+        gap_width: Enclosed gaps narrower than this many metres are closed. None means 1% of the
+            median unit's width, and at most 10.
+        name: What messages call their file.
+
+    Returns:
+        The repaired polygons, their borders, and a record of the changes for the data check.
+
+    Raises:
+        InputError: A unit has no polygon, or lies wholly under others.
+    """
     valid, broken = made_valid(shapes)
     if len(empty := ids[shapely.is_empty(valid)]):
         raise InputError(

@@ -1,4 +1,4 @@
-"""A plane on which lengths and areas are true, in metres."""
+"""Checking coordinate systems, and projecting shapes so that lengths and areas are true metres."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,11 @@ BATCH = 50_000  # shapes whose coordinates are in memory at a time
 
 
 def parse_crs(stated: object) -> CRS:
-    """A coordinate system from its code, or from any other form that PROJ reads."""
+    """Return the coordinate system `stated` by its code, or in any other form that PROJ reads.
+
+    Raises:
+        InputError: It is no coordinate system.
+    """
     try:
         return CRS.from_user_input(stated)
     except CRSError:
@@ -31,7 +35,19 @@ def parse_crs(stated: object) -> CRS:
 
 
 def with_crs(shapes: gpd.GeoSeries, crs: str | None, name: str) -> gpd.GeoSeries:
-    """The shapes with a coordinate system that fits them: `crs` if given, else their own."""
+    """Give shapes a coordinate system that fits their coordinates. No coordinate changes.
+
+    Args:
+        shapes: The shapes.
+        crs: The system that the config states, which overrules their own, or None.
+        name: What messages call their file.
+
+    Returns:
+        The shapes, with their coordinate system.
+
+    Raises:
+        InputError: They have none, or their coordinates cannot be in it.
+    """
     own = shapes.crs
     shapes = shapes.set_crs(parse_crs(crs), allow_override=True) if crs else shapes
     degrees = in_degrees_range(shapes)
@@ -56,25 +72,28 @@ def with_crs(shapes: gpd.GeoSeries, crs: str | None, name: str) -> gpd.GeoSeries
 
 
 def in_degrees_range(shapes: gpd.GeoSeries) -> bool:
-    """Whether the coordinates are small enough to be longitude and latitude."""
+    """Return whether the coordinates of `shapes` are small enough to be longitude and latitude."""
     west, south, east, north = shapes.total_bounds
     return bool(max(abs(west), abs(east)) <= 360 and max(abs(south), abs(north)) <= 90)
 
 
 def looks_like_degrees(shapes: gpd.GeoSeries) -> bool:
-    """Whether the coordinates are those of a place, in degrees. Made-up maps start near (0, 0)."""
+    """Return whether the coordinates of `shapes` are those of a real place, in degrees.
+
+    Made-up maps, which start near (0, 0), are not.
+    """
     west, south, east, north = shapes.total_bounds
     return in_degrees_range(shapes) and bool(max(west, south, -east, -north) > OPEN_SEA_DEGREES)
 
 
 def is_true_to_scale(shapes: gpd.GeoSeries) -> bool:
-    """Whether the shapes' own projection will do for measuring them."""
+    """Return whether `shapes` are in a projection that distorts their lengths by under 2%."""
     crs = horizontal(shapes.crs)
     return crs.is_projected and _distortion(crs, *_extent(shapes, crs)) < OWN_DISTORTION
 
 
 def in_metres(shapes: gpd.GeoSeries) -> gpd.GeoSeries:
-    """The shapes in their own projection if it is true to scale there, else in one that is.
+    """Return `shapes` in metres: in their own projection if it is true to scale, else in another.
 
     That is the UTM zone of their middle or, if they are too wide for it, an equal-area projection.
     """
@@ -102,7 +121,10 @@ def in_metres(shapes: gpd.GeoSeries) -> gpd.GeoSeries:
 
 
 def geodesic_ruler(crs: CRS) -> Callable[[np.ndarray, np.ndarray], np.ndarray] | None:
-    """Metres on the ellipsoid between two (n, 2) arrays of points, if the plane needs them.
+    """Return a function that measures on the ellipsoid, if the plane `crs` needs one; else None.
+
+    The function takes two (n, 2) arrays of points on the plane, and returns the metres between
+    them.
 
     The equal-area projection keeps areas by bending lengths: enough, in Alaska, to move a
     Polsby-Popper ratio by 1%.
@@ -116,18 +138,18 @@ def geodesic_ruler(crs: CRS) -> Callable[[np.ndarray, np.ndarray], np.ndarray] |
 
 
 def horizontal(crs: CRS) -> CRS:
-    """A coordinate system without its heights, or its shift to another datum."""
+    """Return `crs` without its heights, or its shift to another datum."""
     return (crs.source_crs if crs.is_bound and crs.source_crs else crs).to_2d()
 
 
 def projection_method(crs: CRS) -> str:
-    """The kind of a projection, such as "Transverse Mercator"."""
+    """Return the kind of projection that `crs` is, such as "Transverse Mercator", or "" if none."""
     operation = horizontal(crs).coordinate_operation
     return operation.method_name if operation else ""
 
 
 def eastward(shapes: np.ndarray) -> np.ndarray:
-    """Shapes in degrees, with longitudes from 0 to 360: unbroken across the antimeridian."""
+    """Return `shapes`, in degrees, with longitudes from 0 to 360: unbroken at the antimeridian."""
     return shapely.transform(shapes, lambda x, y: (x % 360, y), interleaved=False)
 
 

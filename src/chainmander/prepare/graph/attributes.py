@@ -1,4 +1,4 @@
-"""What the graph says of each unit: its people, regions and groups, and never its votes."""
+"""Reading the graph's node attributes: each unit's regions, groups and other columns."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,15 @@ from chainmander.prepare.joins.regions import read_region
 
 
 def node_attributes(catalog: ColumnCatalog) -> dict[str, np.ndarray | pd.Series]:
-    """The units' regions, groups and carried columns, by their names in the graph."""
+    """Read from `catalog` the regions, groups and columns that the config's `units` names.
+
+    Returns:
+        Each attribute's value for every unit, by its name in the graph. A group gives two: its own
+        name for its members, and that name with "_total" for everyone.
+
+    Raises:
+        InputError: A column is missing or faulty, or a group outnumbers its total.
+    """
     settings = catalog.inputs.units
     found: dict[str, np.ndarray | pd.Series] = {}
     for name, region in settings.regions.items():

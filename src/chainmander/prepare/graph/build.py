@@ -1,4 +1,4 @@
-"""A study's files -> units.parquet, graph.json, and the record of how they were made."""
+"""Building a study's units and dual graph from its input files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -36,7 +36,15 @@ class _Layout(NamedTuple):
 
 
 def build_graph(inputs: Inputs, folder: str | Path) -> None:
-    """Write a study's units.parquet, edges.parquet, graph.json and checks/graph.json."""
+    """Write a study's units.parquet, edges.parquet, graph.json and checks/graph.json.
+
+    Args:
+        inputs: The study's files, and how to read them.
+        folder: The study's folder of results.
+
+    Raises:
+        InputError: The files do not give a connected graph of units with IDs and people.
+    """
     table, settings = read_units(inputs, shapes=True), inputs.units
     dropped = listed_in(pd.Series(table.index), settings.drop, "units.drop")
     water = _is_water(table) & ~dropped & settings.drop_water

@@ -1,4 +1,4 @@
-"""A GeoDataFrame as a GerryChain graph."""
+"""Building a GerryChain graph from a GeoDataFrame of polygons."""
 
 import logging
 
@@ -28,10 +28,24 @@ def dual_graph(
 ) -> gerrychain.Graph:
     """The rook adjacency graph of a frame's polygons, repaired, and measured in metres.
 
-    Nodes are the values of the column `id` as text, or else the frame's index, in the rows' order.
-    They carry the frame's columns, `area`, `boundary_node` and `boundary_perim`; edges carry
-    `shared_perim`. Islands are joined to their nearest unit unless `bridge` is false. The graph's
-    attributes `repairs` and `bridges` say what was changed, and `geometry` holds the polygons.
+    Two units are neighbours if they share a stretch of border, and not only a point.
+
+    Args:
+        frame: A row for each unit, with its polygon.
+        id: The column of IDs, which become text, or several to string together. The default is the
+            frame's index.
+        crs: The coordinate system, if the frame states none or the wrong one.
+        gap_width: Enclosed gaps narrower than this many metres are closed. The default is 1% of the
+            median unit's width, and at most 10.
+        bridge: Whether to join islands to their nearest unit.
+
+    Returns:
+        A graph whose nodes are the IDs, in the rows' order. They carry the frame's columns, `area`,
+        `boundary_node` and `boundary_perim`; edges carry `shared_perim`. The graph's attributes
+        `repairs` and `bridges` say what was changed, and `geometry` holds the polygons.
+
+    Raises:
+        InputError: IDs are blank or repeated, or the polygons cannot be measured.
     """
     name = "the frame"
     if not isinstance(frame, gpd.GeoDataFrame) or frame.active_geometry_name is None:

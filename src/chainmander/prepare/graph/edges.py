@@ -1,4 +1,4 @@
-"""The dual graph's edges: edited by the config, and bridged until every unit can be reached."""
+"""The dual graph's edges and their lengths: editing them, and bridging disconnected pieces."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ FEW_PIECES = 8
 
 @dataclass(frozen=True)
 class Adjacency:
-    """Edges between units, which are known by their positions."""
+    """The m edges among n units, which are known by their positions. Methods return copies."""
 
     edges: np.ndarray  # (m, 2), the smaller position first, sorted, none repeated
     shared: np.ndarray | None  # (m,) metres of common border, where known
@@ -24,11 +24,11 @@ class Adjacency:
     on_boundary: np.ndarray | None  # (n,)
 
     def has(self, pairs: np.ndarray) -> np.ndarray:
-        """Whether each pair is an edge."""
+        """Return whether each of `pairs`, shaped (pair, 2) and either way round, is an edge."""
         return pd.Index(_keys(pairs)).isin(_keys(self.edges))
 
     def adding(self, pairs: np.ndarray) -> "Adjacency":
-        """With more edges, which have no length."""
+        """Return a copy in which `pairs` are edges too. New edges have a length of 0."""
         edges = np.concatenate([self.edges, np.sort(pairs.reshape(-1, 2), axis=1)])
         _, kept = np.unique(_keys(edges), return_index=True)
         if self.shared is None:
@@ -37,7 +37,10 @@ class Adjacency:
         return replace(self, edges=edges[kept], shared=shared[kept])
 
     def removing(self, pairs: np.ndarray) -> "Adjacency":
-        """Without some edges. Their borders become outer ones, so that perimeters stay whole."""
+        """Return a copy without the edges `pairs`.
+
+        Their borders become outer ones, so that perimeters stay whole.
+        """
         gone = np.isin(_keys(self.edges), _keys(pairs))
         ends = self.edges[gone].ravel()
         shared, outer, on_boundary = self.shared, self.outer, self.on_boundary
@@ -48,22 +51,22 @@ class Adjacency:
         return Adjacency(self.edges[~gone], _chosen(shared, ~gone), outer, on_boundary)
 
     def along(self, edges: np.ndarray) -> "Adjacency":
-        """With these edges and no others. They keep the lengths that they have here, if any."""
+        """Return a copy with `edges` and no others. They keep any lengths that they have here."""
         return self.removing(self.edges[~np.isin(_keys(self.edges), _keys(edges))]).adding(edges)
 
     def scaled(self, factor: float) -> "Adjacency":
-        """With every length multiplied."""
+        """Return a copy with every length multiplied by `factor`."""
         shared, outer = (None if old is None else old * factor for old in (self.shared, self.outer))
         return replace(self, shared=shared, outer=outer)
 
     def perimeters(self) -> np.ndarray | None:
-        """Each unit's whole border, where known."""
+        """The length of each unit's whole border, or None if lengths are not known."""
         if self.shared is None or self.outer is None:
             return None
         return self.outer + np.bincount(self.edges.ravel(), self.shared.repeat(2), len(self.outer))
 
     def among(self, kept: np.ndarray) -> "Adjacency":
-        """For the units where `kept` is true, numbered afresh."""
+        """Return a copy for the units where the mask `kept` is true, numbered afresh."""
         rest = self.removing(self.edges[~kept[self.edges].all(axis=1)])
         edges = (np.cumsum(kept) - 1)[rest.edges]
         return Adjacency(
@@ -81,13 +84,27 @@ def _keys(pairs: np.ndarray) -> np.ndarray:
 
 
 def pieces(count: int, edges: np.ndarray) -> np.ndarray:
-    """The connected piece that each of `count` units is in."""
+    """Find the connected components of a graph.
+
+    Args:
+        count: How many units it has.
+        edges: Pairs of their positions, shaped (edge, 2).
+
+    Returns:
+        The number of each unit's component, from 0.
+    """
     matrix = coo_array((np.ones(len(edges), dtype=bool), tuple(edges.T)), shape=(count, count))
     return connected_components(matrix, directed=False)[1]
 
 
 def require_connected(ids: pd.Index, population: np.ndarray, edges: np.ndarray) -> None:
-    """Refuse a graph in pieces, for units that have no polygons by which to bridge them."""
+    """Raise an InputError if a graph is in pieces. It is for units with no polygons to bridge.
+
+    Args:
+        ids: The units' IDs.
+        population: Each unit's people, for the message.
+        edges: Pairs of positions, shaped (edge, 2).
+    """
     piece = pieces(len(ids), edges)
     if (apart := piece != np.bincount(piece).argmax()).any():
         raise InputError(
@@ -98,10 +115,21 @@ def require_connected(ids: pd.Index, population: np.ndarray, edges: np.ndarray) 
 
 
 def bridges(polygons: np.ndarray, adjacency: Adjacency, barred: np.ndarray) -> np.ndarray:
-    """The shortest set of crossings that joins all the pieces, using no pair in `barred`.
+    """Find the shortest crossings that join all of a graph's pieces, such as islands.
 
     Each piece but the largest joins its nearest unit outside it, until one piece is left. Of
     crossings equally short, the one with the first IDs is taken.
+
+    Args:
+        polygons: Each unit's polygon, in metres.
+        adjacency: The edges so far, with `on_boundary`.
+        barred: Pairs of positions that must not be joined.
+
+    Returns:
+        The pairs of positions to add as edges, shaped (bridge, 2).
+
+    Raises:
+        InputError: Most polygons touch no other, or `barred` leaves no way to join them all.
     """
     found = np.empty((0, 2), dtype=np.int64)
     piece = pieces(len(polygons), adjacency.edges)

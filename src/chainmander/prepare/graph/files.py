@@ -1,4 +1,4 @@
-"""The files in a study's folder that hold its units and their graph."""
+"""Writing the files that hold a study's units and graph, and reading them back."""
 
 import json
 from itertools import pairwise
@@ -24,7 +24,13 @@ DECIMALS = 6  # of a metre; the digits beyond differ between builds of the proje
 
 
 def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | None) -> None:
-    """Write units.parquet."""
+    """Write units.parquet.
+
+    Args:
+        folder: The study's folder.
+        nodes: A row for each unit, with its `id` and attributes.
+        polygons: The units' polygons in the same order, if they have any.
+    """
     if polygons is not None:
         nodes = gpd.GeoDataFrame(nodes, geometry=polygons.to_numpy(), crs=polygons.crs)
     with atomic(folder / "units.parquet") as scratch:
@@ -32,7 +38,14 @@ def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | Non
 
 
 def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: Inputs) -> None:
-    """Write graph.json, in GerryChain's format, and its edges again as edges.parquet."""
+    """Write graph.json, in GerryChain's format, and its edges again as edges.parquet.
+
+    Args:
+        folder: The study's folder.
+        nodes: A row for each unit, with its `id` and attributes.
+        measures: The edges and their lengths, or the reason why those are missing.
+        inputs: The study's settings, which say which attributes are regions and groups.
+    """
     adjacency = measures.adjacency
     edges = pd.DataFrame(adjacency.edges, columns=["a", "b"])
     if adjacency.shared is not None:
@@ -75,7 +88,15 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def open_catalog(folder: Path, inputs: Inputs) -> ColumnCatalog:
-    """The columns of a study whose graph has been built."""
+    """Open the columns of a study whose graph has been built.
+
+    Args:
+        folder: The study's folder.
+        inputs: The settings from which the graph was built.
+
+    Returns:
+        A catalog that knows the units' IDs, polygons and population.
+    """
     table = read_table(folder / "units.parquet")
     check = json.loads((folder / "checks" / "graph.json").read_text(encoding="utf-8"))
     polygons = table.geometry if isinstance(table, gpd.GeoDataFrame) else None
@@ -84,12 +105,15 @@ def open_catalog(folder: Path, inputs: Inputs) -> ColumnCatalog:
 
 
 def read_edges(folder: Path) -> np.ndarray:
-    """The graph's edges, as pairs of positions."""
+    """Return the edges of the study in `folder`, as pairs of positions shaped (edge, 2)."""
     return pd.read_parquet(folder / "edges.parquet", columns=["a", "b"]).to_numpy()
 
 
 def describe_sources(sources: list[Source]) -> list[dict[str, str | None]]:
-    """Each file's name, checksum and, for a download, its address and credit."""
+    """Return the `name`, `url`, `credit` and `sha256` of each file that makes up `sources`.
+
+    A local file's `url` and `credit` are None.
+    """
     found: dict[str, dict[str, str | None]] = {}
     for source in sources:
         if isinstance(source, str):

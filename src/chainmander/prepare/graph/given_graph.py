@@ -1,4 +1,4 @@
-"""Adjacency that somebody else worked out: a GerryChain graph JSON, or an edge list."""
+"""Reading edges that the user supplies, in a GerryChain graph JSON or an edge list."""
 
 import numpy as np
 import pandas as pd
@@ -26,9 +26,20 @@ OUTSIDE = "out_of_state"  # the neighbour that Dave's Redistricting gives to uni
 def graph_measures(
     graph: dict, table: pd.DataFrame, kept: np.ndarray, crs: str | None, name: str
 ) -> Measures:
-    """The edges, lengths and areas of the nodes in `table` that are `kept`.
+    """Read the edges, border lengths and areas of a GerryChain graph.
 
-    `table` is the graph's nodes or some of them, by ID. `crs` overrules the graph's own.
+    Args:
+        graph: The parsed JSON.
+        table: The graph's nodes or some of them, indexed by ID.
+        kept: Whether each row of `table` is in use.
+        crs: A coordinate system that overrules the graph's own, if any.
+        name: What messages call the file.
+
+    Returns:
+        The measures of the kept nodes, in metres. Any that cannot be trusted are left out.
+
+    Raises:
+        InputError: The graph has no adjacency lists, or has edges to IDs that are not nodes.
     """
     adjacency, nodes = _graph_adjacency(graph, table, name).among(kept), table[kept]
     stated = read_crs(crs or dict(graph.get("graph") or {}).get("crs"))
@@ -73,7 +84,19 @@ def _graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
 
 
 def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Adjacency:
-    """The edges in a table of pairs of IDs, with or without a header."""
+    """Read an edge list: two columns of IDs, and perhaps `shared_perim`.
+
+    Args:
+        source: The file, which needs no header unless it has lengths.
+        known: The units' IDs.
+        decimal: The lengths' decimal mark, or None to detect it.
+
+    Returns:
+        Each edge once, by the units' positions in `known`.
+
+    Raises:
+        InputError: The file lacks two columns of unit IDs, or names an ID that is no unit's.
+    """
     name, cells = file_name(source), read_cells(local_path(source))
     found = np.column_stack([match_ids(cells[column], known) for column in cells])
     columns = np.sort(np.argsort(-(found >= 0).sum(axis=0), kind="stable")[:2])

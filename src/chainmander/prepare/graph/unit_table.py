@@ -1,4 +1,4 @@
-"""A study's units, as the steps that bring data to them need to know them."""
+"""Reading a study's units file, and holding its IDs and polygons for the joins."""
 
 from dataclasses import dataclass
 
@@ -19,10 +19,16 @@ from chainmander.prepare.joins.source_table import file_name, read_rows
 
 @dataclass(frozen=True)
 class StudyUnits:
-    """The units in use, sorted by ID."""
+    """A study's units.
+
+    Attributes:
+        ids: The IDs of the units in use, sorted. A unit's position is its place here.
+        dropped: The IDs that are in the units file, but left out.
+        polygons: The polygons of the units in use, in metres, if they have any.
+    """
 
     ids: pd.Index
-    dropped: pd.Index  # in the units file, but left out
+    dropped: pd.Index
     polygons: gpd.GeoSeries | None
 
     @property
@@ -31,13 +37,25 @@ class StudyUnits:
         return self.ids.append(self.dropped)
 
     def require_polygons(self, purpose: str) -> gpd.GeoSeries:
+        """Return the polygons, or raise an InputError saying that `purpose` needs them."""
         if self.polygons is None:
             raise InputError(f"{purpose} needs units with polygons, and these have none.")
         return self.polygons
 
 
 def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
-    """The rows of the units file, indexed and sorted by ID."""
+    """Read the units file, less the rows that `where` leaves out and any line of totals.
+
+    Args:
+        inputs: The study's files.
+        shapes: Whether the polygons are needed.
+
+    Returns:
+        The rows, indexed and sorted by ID.
+
+    Raises:
+        InputError: No ID column is named, or an ID is blank or repeated.
+    """
     source, id_columns = inputs.unit_file()
     name, table = file_name(source), read_rows(source, inputs.units, id_columns, shapes)
     if id_columns is None and read_graph(local_path(source), inputs.units.layer) is None:

@@ -1,4 +1,4 @@
-"""Census blocks: where each unit's people live."""
+"""Reading census blocks, which show where within each unit its people live."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from chainmander.prepare.joins.source_table import file_name, read_rows, shapes_
 
 
 class Blocks(NamedTuple):
-    """Blocks, sorted by ID."""
+    """A study's blocks, sorted by ID, with an entry for each in every array."""
 
     ids: pd.Index
     population: np.ndarray
@@ -28,7 +28,19 @@ class Blocks(NamedTuple):
 
 
 def read_blocks(inputs: Inputs, units: StudyUnits, shapes: bool) -> Blocks | None:
-    """The study's blocks, if it has any; with `shapes`, only if they have polygons."""
+    """Read a study's blocks, from its `blocks` file or else the Census Bureau's.
+
+    Args:
+        inputs: The study's files.
+        units: The units in which to place the blocks.
+        shapes: Whether their polygons are needed.
+
+    Returns:
+        The blocks, or None if the study has none, or if `shapes` is true and they have no polygons.
+
+    Raises:
+        InputError: The blocks lack IDs or populations, or do not fit the units.
+    """
     if inputs.blocks:
         blocks = _from_file(inputs.blocks, units, shapes)
     elif inputs.census and (inputs.census.blocks or not shapes):

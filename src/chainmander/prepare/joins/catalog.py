@@ -1,4 +1,4 @@
-"""Every column that a study can name: in the units file, a table, or an overlay."""
+"""Finding any column that a study names, whether in the units file, a table or an overlay."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -37,7 +37,17 @@ def _agree(first: Any, other: Any) -> bool:
 
 
 class ColumnCatalog:
-    """Columns by name, for the units in use. Files are read when first needed."""
+    """A study's columns by name, moved onto its units. Files are read when first needed.
+
+    Methods raise an InputError if a column is in no file, differs between two, or does not fit the
+    units.
+
+    Args:
+        inputs: The study's files.
+        units: Its units.
+        population: The people of each unit in use, once known. Counts are shared out by it.
+        unit_table: The units file as from `read_units`, if it has been read already.
+    """
 
     def __init__(
         self,
@@ -51,37 +61,54 @@ class ColumnCatalog:
         self._used: list[ColumnSource] = []
 
     def counts(self, columns: list[str], setting: str, dropped_too: bool = False) -> np.ndarray:
-        """The sum of columns of counts. `setting` is where the config names them."""
+        """Add up columns of counts.
+
+        Args:
+            columns: Their names.
+            setting: Where the config names them.
+            dropped_too: Whether the dropped units' sums are to follow those of the units in use.
+
+        Returns:
+            Each unit's sum, which is fractional where a row was shared among units.
+        """
         total = self._sums({"": columns}, setting, shares_refused=False)[""]
         return total if dropped_too else total[: len(self.units.ids)]
 
     def votes(self, election: Election, setting: str) -> pd.DataFrame:
-        """Each party's votes in each unit, as cast."""
+        """Read an election's votes as cast, before any imputation.
+
+        Args:
+            election: Each party's columns.
+            setting: Where the config names it.
+
+        Returns:
+            A row for each unit in use, and a column for each party.
+        """
         sums = self._sums(election.parties, setting, election.check_turnout)
         return pd.DataFrame(sums).head(len(self.units.ids))
 
     def labels(self, column: str, setting: str) -> pd.Series:
-        """A column as text. Units that have none get ""."""
+        """Return each unit's text in `column`, or "". `setting` is where the config names it."""
         found = self._find(column, setting)
         values = [source.labels(name) for source, name in found]
         return self._agreed(values, found, column, setting)[: len(self.units.ids)]
 
     def is_from_overlay(self, column: str, setting: str) -> bool:
-        """Whether a column comes from an overlay."""
+        """Return whether `column`, which the config names at `setting`, is an overlay's."""
         return self._find(column, setting)[0][0].kind == "overlay"
 
     def records(self) -> list[dict[str, Any]]:
-        """What has been taken from each file."""
+        """What has been taken from each file so far, for the data check."""
         return [record for source in dict.fromkeys(self._used) if (record := source.record())]
 
     @cached_property
     def blocks(self) -> Blocks | None:
-        """The blocks, if the study has any."""
+        """The blocks, or None if the study has none."""
         return read_blocks(self.inputs, self.units, shapes=False)
 
     @cached_property
     def block_shapes(self) -> Blocks | None:
-        """The blocks, if the study has their polygons."""
+        """The blocks with their polygons, or None if the study has no such polygons."""
         return read_blocks(self.inputs, self.units, shapes=True)
 
     def _sums(
@@ -142,7 +169,7 @@ class ColumnCatalog:
 
     @cached_property
     def _unit_frame(self) -> pd.DataFrame:
-        """The units file, in the order of `Units.known`."""
+        """The units file, in the order of `StudyUnits.known`."""
         frame = (
             read_units(self.inputs, shapes=False) if self._unit_table is None else self._unit_table
         )

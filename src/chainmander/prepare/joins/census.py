@@ -1,4 +1,4 @@
-"""The Census Bureau's PL 94-171 redistricting file."""
+"""Reading population by race and age from the Census Bureau's PL 94-171 redistricting file."""
 
 import zipfile
 from functools import cache
@@ -26,7 +26,7 @@ RACE_CELLS = 71
 
 
 def any_part(race: str) -> list[int]:
-    """The cells of table P1 or P3, from 1, that count people of a race alone or in combination."""
+    """Return the cells of table P1 or P3, from 1, that count `race` alone or in combination."""
     cells, cell = [], 1
     for size in range(1, len(RACES) + 1):
         cell += 2 if size == 2 else 1  # subtotals: of this many races, and of "two or more"
@@ -50,7 +50,16 @@ _SEGMENTS = {
 
 
 def census_table(census: Census, level: str) -> SourceTable:
-    """The counts of a level, with each row's `county` and, for blocks, its unit in `unit`."""
+    """Open a state's counts. The file is read when a value is first asked for.
+
+    Args:
+        census: The state, the year and the level of the study's units.
+        level: The level to read, such as "block".
+
+    Returns:
+        A table of `population`, `vap` (voting-age population), each group's part of both, and
+        `county`. It also gives `unit`, which for a block is the ID of the unit that holds it.
+    """
     counts = [column for segment in _SEGMENTS.values() for column in segment]
     table = cache(lambda: _read(census, level))
     return SourceTable(

@@ -1,4 +1,4 @@
-"""A file that supplies columns to the units, and the checks on what goes in and comes out."""
+"""Moving one file's columns onto the units, and checking that no count is lost or doubled."""
 
 import json
 from collections.abc import Callable
@@ -24,7 +24,21 @@ MOST_OUTSIDE = 0.01
 
 
 class ColumnSource:
-    """A sheet, and its link to the units. Values come out for every unit of `Units.known`."""
+    """One file that supplies columns: its table, and its crosswalk to the units.
+
+    Values come out for every unit of `StudyUnits.known`, so for dropped units too.
+
+    Args:
+        table: The file's rows.
+        units: The study's units.
+        crosswalk: Makes the crosswalk, when it is first needed.
+        settings: The file's settings, or None for the units file and the Census Bureau's counts.
+        decimal: The decimal mark, for a file with no `settings`.
+
+    Attributes:
+        kind: "table", "overlay", or "units" for a file with no `settings`.
+        prefix: What the config puts before each column's name.
+    """
 
     def __init__(
         self,
@@ -47,10 +61,15 @@ class ColumnSource:
 
     @cached_property
     def crosswalk(self) -> UnitCrosswalk:
+        """How the table's rows reach the units."""
         return self._crosswalk()
 
     def labels(self, column: str) -> pd.Series:
-        """Each unit's text in a column, or "" for a unit with no row."""
+        """Return each unit's text in `column`, or "" for a unit with no row.
+
+        Raises:
+            InputError: A unit has several rows, and nothing says which stands for it.
+        """
         if self.kind != "overlay":
             self._refuse_repeats(column, "")
         cells = np.append(as_text(self.table.column(column)).to_numpy(), "")
@@ -74,7 +93,20 @@ class ColumnSource:
         setting: str,
         shares_refused: bool,
     ) -> dict[str, np.ndarray]:
-        """Each unit's count in each column. `groups` are the columns of each party, or the like."""
+        """Move columns of counts onto the units.
+
+        Args:
+            groups: The columns of each party, or of any other set that is to be added up.
+            population: The people of each unit in use, if known. An empty unit needs no count.
+            setting: Where the config names the columns, for messages.
+            shares_refused: Whether to refuse columns that look like percentages.
+
+        Returns:
+            Each unit's count, by column.
+
+        Raises:
+            InputError: A count is unreadable or missing, or would be lost or taken twice.
+        """
         columns = [column for own in groups.values() for column in own]
         if self.table.count_votes:
             rows, self._notes[setting] = self.table.count_votes(groups, setting)
@@ -210,7 +242,7 @@ class ColumnSource:
         return "\n  ".join(lines)
 
     def record(self) -> dict[str, Any] | None:
-        """What was taken from this file, if anything."""
+        """What was taken from this file, for the data check, or None if nothing was."""
         if not self._totals:
             return None
         return {

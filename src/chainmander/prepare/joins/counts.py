@@ -1,4 +1,4 @@
-"""Counts of people and votes."""
+"""Reading columns as counts of people or votes, noticing lines of totals, and rounding."""
 
 from collections.abc import Sequence
 
@@ -24,10 +24,22 @@ def read_counts(
     signed: bool = False,
     withheld: Sequence[str] = (),
 ) -> np.ndarray:
-    """The cells as counts, NaN where blank or withheld.
+    """Read a column as counts.
 
-    Those `used` must not be other text, nor negative unless `signed`. `withheld` are the file's
-    own marks for a withheld count.
+    Args:
+        cells: The column.
+        ids: Each row's ID, for messages.
+        what: What messages call the column.
+        decimal: The decimal mark, or None to detect it.
+        used: A mask of the rows to check, if not all.
+        signed: Whether counts may be negative.
+        withheld: The file's own marks for a withheld count, beyond usual ones such as "*".
+
+    Returns:
+        The counts as floats, with NaN where they are blank or withheld.
+
+    Raises:
+        InputError: A checked cell is other text, too large, or negative unless `signed`.
     """
     if withheld:
         cells = as_text(cells).mask(lambda text: text.isin(withheld), "")
@@ -52,13 +64,22 @@ def read_counts(
 
 
 def total_rows(ids: pd.Series, counts: np.ndarray, used: np.ndarray) -> np.ndarray:
-    """A line of totals under a table, known by its name and by the sum of the other `used` rows."""
+    """Find a line of totals: it is called one or has no ID, and equals the sum of the other rows.
+
+    Args:
+        ids: Each row's ID.
+        counts: Each row's count.
+        used: A mask of the rows that a total would add up.
+
+    Returns:
+        Whether each row is a line of totals.
+    """
     named = is_total(ids.to_frame()) | (ids == "").to_numpy()
     return named & np.isclose(counts, counts[used].sum() - counts * used, rtol=1e-9)
 
 
 def whole_numbers(counts: np.ndarray) -> np.ndarray:
-    """The counts rounded so that their total is kept: the largest fractions are rounded up."""
+    """Return `counts` as integers that keep their rounded total: the largest fractions go up."""
     whole = np.floor(counts + 1e-9).astype(np.int64)
     by_fraction = np.argsort((whole - counts).round(9), kind="stable")
     whole[by_fraction[: max(0, round(counts.sum()) - whole.sum())]] += 1

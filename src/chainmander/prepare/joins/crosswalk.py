@@ -1,4 +1,7 @@
-"""How the rows of a file reach the units: by ID, through a crosswalk, or shared over a region."""
+"""Crosswalks, which say what share of each of a file's rows goes to each unit.
+
+A row reaches units by its ID, through a crosswalk file, or by being spread over a region.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,7 +20,12 @@ OWN = ""  # the `way` of a pair whose row belongs to its unit, and is not merely
 
 @dataclass(frozen=True)
 class UnitCrosswalk:
-    """Units here are `Units.known`: those in use, then those left out."""
+    """How one file's rows are shared among the units.
+
+    The units are those of `StudyUnits.known`: first those in use, then those left out. Multiplying
+    `shares` by a column of counts gives the units' counts. Text, such as a county's name, is taken
+    from `own_row`. `record` is for the data check.
+    """
 
     shares: csr_array  # (units, rows): the part of each row that each unit gets
     own_row: np.ndarray  # (units,) the row that stands for the unit, or -1
@@ -38,7 +46,17 @@ class UnitCrosswalk:
 def row_shares(
     unit: np.ndarray, row: np.ndarray, weight: np.ndarray, shape: tuple[int, int]
 ) -> csr_array:
-    """Shares in proportion to `weight`, which must be positive somewhere in each row named."""
+    """Share each row among its units, in proportion to weights.
+
+    Args:
+        unit: The unit's position, for each pair of a unit and a row.
+        row: The row's position, for each pair.
+        weight: Each pair's weight. Every row that is named needs a positive one.
+        shape: How many units and rows there are.
+
+    Returns:
+        The part of each row that each unit gets, shaped (unit, row).
+    """
     total = np.bincount(row, weight, shape[1])
     return coo_array((weight / total[row], (unit, row)), shape=shape).tocsr()
 
@@ -51,11 +69,22 @@ def id_crosswalk(
     population: np.ndarray | None = None,
     given_pairs: pd.DataFrame | None = None,
 ) -> UnitCrosswalk:
-    """Send each row to the unit with its ID, or else over the units of its region.
+    """Send each row to the unit with its ID, or else spread it over the units of its region.
 
-    A `crosswalk` takes the place of matching IDs. It has the positions `row` and `unit`, the `way`
-    in which each pair was found, and perhaps a `weight` and whether that is `people`. A unit of -1
-    is outside the study, and a row of -1 is an `id` that the table lacks.
+    Args:
+        ids: Each row's ID.
+        known: The units' IDs, in the order of `StudyUnits.known`.
+        ignore: IDs of rows to leave out.
+        regions: For each kind of region, smallest first: that of each row, and of each unit.
+        population: The people of each unit in use, if known. A row with several units and no
+            weights is shared by it, or else equally.
+        given_pairs: A table that takes the place of matching IDs. It has the positions `row` and
+            `unit`, the `way` in which each pair was found (`OWN`, or the kind of region), and
+            perhaps a `weight` and whether that is `people`. A unit of -1 is outside the study, and
+            a row of -1 is an `id` that the table lacks.
+
+    Returns:
+        The crosswalk.
     """
     ignored, record, unreported = listed_in(ids, ignore or [], "ignore"), {}, None
     if given_pairs is None:
@@ -87,7 +116,15 @@ def id_crosswalk(
 
 
 def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:
-    """The pairs, and for each row that has none, every unit of the first region that it is in."""
+    """Pair each row that has no unit yet with every unit of the first region that it is in.
+
+    Args:
+        pairs: The pairs so far, as `row`, `unit` and `way`.
+        regions: For each kind of region, in the order to try: that of each row, and of each unit.
+
+    Returns:
+        The old pairs and the new, whose `way` is the kind of region.
+    """
     for region, (row_keys, unit_keys) in regions.items():
         left = ~np.isin(np.arange(len(row_keys)), pairs["row"])
         pairs = pd.concat(
@@ -123,7 +160,10 @@ def _shared_out(
 
 
 def key_pairs(row_keys: pd.Series, unit_keys: pd.Series) -> pd.DataFrame:
-    """The positions `row` and `unit` of every pair with the same key. A blank key matches none."""
+    """Return the positions `row` and `unit` of every pair whose `row_keys` and `unit_keys` agree.
+
+    A blank key matches none.
+    """
     rows = pd.DataFrame({"key": row_keys.to_numpy(), "row": range(len(row_keys))})
     units = pd.DataFrame({"key": unit_keys.to_numpy(), "unit": range(len(unit_keys))})
     return rows[rows["key"] != ""].merge(units)[["row", "unit"]]

@@ -1,4 +1,4 @@
-"""IDs: built from columns, and matched in spite of what spreadsheets do to them."""
+"""Building IDs from columns, and matching them in spite of what spreadsheets do to them."""
 
 from decimal import Decimal
 
@@ -15,14 +15,40 @@ _EXPONENT = r"\d(?:[.,]\d+)?e\+\d{1,2}"
 def build_ids(
     table: pd.DataFrame, columns: Id, name: str, used: pd.Series | None = None
 ) -> pd.Series:
-    """Each row's ID, as text. Only the rows that are `used` decide a column's width."""
+    """Build each row's ID from one column, or from several strung together.
+
+    Args:
+        table: The rows.
+        columns: A column, a list of them, or a mapping from each to its width in digits.
+        name: What messages call the table.
+        used: A mask of the rows that decide the columns' widths, if not all.
+
+    Returns:
+        The IDs as text, with the table's index.
+
+    Raises:
+        InputError: A column is missing, or holds a number wider than stated.
+    """
     parts = [as_text(get_column(table, column, name)) for column in as_list(columns)]
     widths = id_widths([part if used is None else part[used] for part in parts], columns, name)
     return strung(parts, widths)
 
 
 def id_widths(parts: list[pd.Series], columns: Id, name: str) -> list[int]:
-    """How many digits each column of an ID has: as stated, or else as its widest number has."""
+    """Decide to how many digits each column of an ID is padded with zeros.
+
+    Args:
+        parts: Each column, as text.
+        columns: The ID's setting. A mapping states the widths.
+        name: What messages call the table.
+
+    Returns:
+        Each column's width: as stated, or else that of its widest number. Unless stated, it is 0,
+        for no padding, if the column stands alone or is not mostly digits.
+
+    Raises:
+        InputError: A column holds a number wider than stated.
+    """
     digits = [part[part.str.isdigit()] for part in parts]
     if isinstance(columns, dict):
         for found, (column, width) in zip(digits, columns.items(), strict=True):
@@ -35,7 +61,14 @@ def id_widths(parts: list[pd.Series], columns: Id, name: str) -> list[int]:
 
 
 def refuse_wider(values: pd.Series, width: int, what: str, advice: str = "") -> None:
-    """A stated width restores leading zeros and never cuts. A width of 0 takes any value."""
+    """Raise an InputError if a value is wider than stated: a width restores zeros, and never cuts.
+
+    Args:
+        values: The column, as text.
+        width: The stated width. 0 takes any value.
+        what: What the message calls the column.
+        advice: A sentence to end the message, with a space in front.
+    """
     if width and len(wider := values[values.str.len() > width]):
         raise InputError(
             f"{what} is stated to be {width} wide, but holds {some(wider.unique(), 3)}. A width "
@@ -45,7 +78,7 @@ def refuse_wider(values: pd.Series, width: int, what: str, advice: str = "") -> 
 
 
 def strung(parts: list[pd.Series], widths: list[int]) -> pd.Series:
-    """Columns of text joined. A part made of digits gets back its leading zeros."""
+    """Return the text columns `parts` joined, with numbers padded with zeros to their `widths`."""
     padded = [
         part.mask(part.str.isdigit(), part.str.pad(width, fillchar="0")) if width else part
         for part, width in zip(parts, widths, strict=True)
@@ -54,7 +87,11 @@ def strung(parts: list[pd.Series], widths: list[int]) -> pd.Series:
 
 
 def plain(ids: pd.Series) -> pd.Series:
-    """IDs without leading zeros, case, a float's ending, or the marks that keep a cell as text."""
+    """Return `ids` in a form for comparing, which undoes what spreadsheets do to them.
+
+    It drops case, leading zeros, thousands separators, a float's ".0", a census prefix such as
+    1400000US, and the marks that keep a cell as text. Exponents are written out.
+    """
     text = unmarked(ids).str.lower().str.replace(r"^\d{3}0000us", "", regex=True)
     grouped = text.str.fullmatch(r"[1-9]\d{0,2}(?:[,. ]\d{3})+")
     text = text.mask(grouped, text.str.replace(r"\D", "", regex=True))
@@ -66,7 +103,10 @@ def plain(ids: pd.Series) -> pd.Series:
 
 
 def match_ids(ids: pd.Series | list[str], known: pd.Index) -> np.ndarray:
-    """Each ID's position in `known`, or -1. An altered ID matches if only one can be meant."""
+    """Return the position in `known` of each of `ids`, or -1.
+
+    An ID with no exact match is compared in its `plain` form, and matches if only one can be meant.
+    """
     ids = pd.Series(ids, dtype="str")
     found = known.get_indexer(ids)
     if (lost := found < 0).any():
@@ -78,7 +118,19 @@ def match_ids(ids: pd.Series | list[str], known: pd.Index) -> np.ndarray:
 
 
 def locate(ids: list[str], known: pd.Index, setting: str) -> np.ndarray:
-    """The positions of IDs that the config names."""
+    """Find IDs that the config names, all of which must exist.
+
+    Args:
+        ids: The IDs.
+        known: The IDs to find them among.
+        setting: Where the config names them, for the message.
+
+    Returns:
+        Each one's position in `known`.
+
+    Raises:
+        InputError: One is not there.
+    """
     found = match_ids(ids, known)
     if unknown := [id_ for id_, position in zip(ids, found, strict=True) if position < 0]:
         raise InputError(
@@ -89,13 +141,31 @@ def locate(ids: list[str], known: pd.Index, setting: str) -> np.ndarray:
 
 
 def listed_in(ids: pd.Series, listed: list[str], setting: str) -> np.ndarray:
-    """Whether each ID is one of those that the config lists."""
+    """Mark the rows whose IDs the config lists.
+
+    Args:
+        ids: Each row's ID.
+        listed: The IDs in the config.
+        setting: Where the config lists them, for the message.
+
+    Returns:
+        Whether each row is listed.
+
+    Raises:
+        InputError: A listed ID is no row's.
+    """
     distinct = pd.Index(ids.unique())
     return ids.isin(distinct[locate(listed, distinct, setting)]).to_numpy()
 
 
 def require_unique(ids: pd.Series, name: str, population: np.ndarray | None = None) -> None:
-    """Refuse blank and repeated IDs. `stakes` are the people in each row."""
+    """Raise an InputError if an ID is blank or repeated.
+
+    Args:
+        ids: Each row's ID.
+        name: What the message calls the table.
+        population: The people in each row, if known, for the message.
+    """
     for faulty, fault in ((ids == "", "no ID"), (ids.duplicated(keep=False), "a repeated ID")):
         if faulty.any():
             people = (
@@ -109,7 +179,7 @@ def require_unique(ids: pd.Series, name: str, population: np.ndarray | None = No
 
 
 def rounding_hint(ids: pd.Series) -> str:
-    """A sentence to add to a message, if a spreadsheet has rounded the IDs."""
+    """Return a sentence to add to a message if a spreadsheet has rounded `ids`, and else ""."""
     rounded = ids[ids.str.lower().str.fullmatch(_EXPONENT)]
     if rounded.empty:
         return ""

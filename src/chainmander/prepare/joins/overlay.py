@@ -1,4 +1,4 @@
-"""How other polygons' counts reach the units: shared out by where the people live."""
+"""Sharing the counts of other polygons, such as precincts, among the units that they overlap."""
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,25 @@ def overlay_crosswalk(
     population: np.ndarray | None,
     blocks: Blocks | None,
 ) -> UnitCrosswalk:
-    """Share each polygon among the units by the first of these that it has any of: its blocks'
-    people, the units' people (spread evenly over each unit), area, or the nearest unit.
+    """Work out what share of each of an overlay's polygons goes to each unit.
 
-    `population` is None when the overlay itself supplies it.
+    A polygon is shared by the first of these that it has any of: its blocks' people, the units'
+    people (spread evenly over each unit), or area. Failing all, it goes to the nearest unit within
+    `REACH_METRES`.
+
+    Args:
+        table: The overlay's rows, with their polygons.
+        ids: Each row's ID.
+        settings: The overlay's settings.
+        units: The study's units, which must have polygons.
+        population: The people of each unit in use, or None when the overlay itself supplies them.
+        blocks: The blocks with their polygons, if the study has them.
+
+    Returns:
+        The crosswalk. A unit's `own_row` is the polygon that covers most of it.
+
+    Raises:
+        InputError: The polygons miss the units, or leave too many people uncovered.
     """
     name = file_name(settings.file)
     plane = units.require_polygons(f"Moving the counts of {name}")

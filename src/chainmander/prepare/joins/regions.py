@@ -1,4 +1,4 @@
-"""Each unit's county, town or other region, from columns or from the start of its ID."""
+"""Reading each unit's county, town or other region, from columns or from the start of an ID."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,20 @@ COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of cou
 
 
 def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd.Series:
-    """Each unit's region, in one spelling whatever its case or zeros. A blank or NA is none."""
+    """Read one kind of region.
+
+    Args:
+        catalog: The study's columns.
+        region: The column or columns that name it, or the start of a column.
+        setting: Where the config names it, for messages.
+
+    Returns:
+        Each unit's region, in one spelling whatever its case or leading zeros. It is missing where
+        a cell is blank or NA.
+
+    Raises:
+        InputError: A value does not fit its stated width, or its start would be the wrong digits.
+    """
     columns = [region.column] if isinstance(region, Prefix) else as_list(region)
     parts = [catalog.labels(column, setting) for column in columns]
     parts = [part.mask(part.str.lower().isin(BLANKS), "") for part in parts]

@@ -1,4 +1,4 @@
-"""The rows of one input file, with columns that are read when asked for."""
+"""Reading the rows of one input file, and keeping those that its `where` setting chooses."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,12 @@ from chainmander.prepare.joins.ids import plain
 
 
 class VoteCounts(NamedTuple):
-    """Columns of counts that were added up from other rows, and lines for the data check on how."""
+    """Columns of votes, each vote counted once.
+
+    Attributes:
+        counts: A row for each row of the source table, and a column for each that was asked for.
+        notes: Lines for the data check, on the rows that were added together or set aside.
+    """
 
     counts: pd.DataFrame
     notes: list[dict[str, Any]]
@@ -26,35 +31,73 @@ class VoteCounts(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceTable:
-    """Rows with IDs, and named columns."""
+    """One input file, as rows with IDs and named columns. Values may be read only when asked for.
+
+    Attributes:
+        name: What messages call the file.
+        columns: The columns' names.
+        ids: Returns each row's ID.
+        column: Returns a column, given its name.
+        count_votes: Only for a long table, whose columns depend on each other. Returns all of an
+            election's at once, given each party's columns and the election's place in the config.
+    """
 
     name: str
     columns: list[str]
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
     count_votes: Callable[[dict[str, list[str]], str], VoteCounts] | None = None
-    """For a long table, whose columns depend on each other: all of an election's at once, given
-    each party's columns and the election's place in the config."""
 
 
 def file_name(source: Source) -> str:
-    """What messages and pages call a file."""
+    """Return what messages and pages call the file `source`: its name, without its folder."""
     return Path(local_path(source)).name
 
 
 def read_rows(source: Source, how: Reading, id: Id | None, shapes: bool = False) -> pd.DataFrame:
-    """The rows of a file that `how.where` keeps."""
+    """Read a file that the config names.
+
+    Args:
+        source: The file.
+        how: Its settings, of which `layer` and `where` are used.
+        id: Its ID column or columns, if known, which help to find the header.
+        shapes: Whether the polygons are needed.
+
+    Returns:
+        The rows that `where` keeps, numbered from 0.
+    """
     expect = [*as_list(id), *how.where]
     return kept_rows(read_table(local_path(source), how.layer, expect, shapes), how, source)
 
 
 def kept_rows(table: pd.DataFrame, how: Reading, source: Source) -> pd.DataFrame:
-    """The rows that `how.where` keeps."""
+    """Apply a file's `where` setting.
+
+    Args:
+        table: The file's rows.
+        how: Its settings.
+        source: The file, for messages.
+
+    Returns:
+        The rows that are kept, numbered from 0.
+    """
     return table[filters(table, how, file_name(source)).all(axis=1)].reset_index(drop=True)
 
 
 def filters(table: pd.DataFrame, how: Reading, name: str) -> pd.DataFrame:
-    """For each column in `how.where`, whether each row passes. Some row must pass them all."""
+    """Test each row against each rule of a file's `where` setting.
+
+    Args:
+        table: The file's rows.
+        how: Its settings.
+        name: What messages call it.
+
+    Returns:
+        Whether each row passes, with a column for each column that `where` names.
+
+    Raises:
+        InputError: `where` names a value that no row has, or no row passes every rule.
+    """
     passed = pd.DataFrame(index=table.index)
     for column, rule in how.where.items():
         cells = get_column(table, column, name)
@@ -72,13 +115,34 @@ def filters(table: pd.DataFrame, how: Reading, name: str) -> pd.DataFrame:
 
 
 def shapes_of(table: pd.DataFrame, how: Reading, name: str) -> gpd.GeoSeries:
-    """A table's polygons, with their coordinate system."""
+    """Take the polygons of a file's rows.
+
+    Args:
+        table: The rows.
+        how: The file's settings, whose `crs` overrules the file's own.
+        name: What messages call it.
+
+    Returns:
+        The polygons, with their coordinate system.
+
+    Raises:
+        InputError: There are no polygons, or no coordinate system that fits them.
+    """
     if not isinstance(table, gpd.GeoDataFrame) or not (table.geom_type.str[-7:] == "Polygon").any():
         raise InputError(f"{name} has no polygons.")
     return with_crs(table.geometry, how.crs, name)
 
 
 def wide_table(table: pd.DataFrame, ids: pd.Series, name: str) -> SourceTable:
-    """A table with one row for each ID."""
+    """Wrap an ordinary table, which has a row for each ID and a column for each count.
+
+    Args:
+        table: The rows.
+        ids: Each row's ID.
+        name: What messages call the file.
+
+    Returns:
+        A source table of every column but the shapes.
+    """
     columns = [str(column) for column, dtype in table.dtypes.items() if str(dtype) != "geometry"]
     return SourceTable(name, columns, lambda: ids, lambda column: get_column(table, column, name))

@@ -1,4 +1,4 @@
-"""Keeping `spread` from sharing out votes that a region's other rows already hold."""
+"""Checking that rows shared over a region by `spread` do not repeat votes of its other rows."""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,20 @@ LIKE_A_TOTAL = 0.9, 1.15  # times the votes of the rest of its region, for every
 def spread_once(
     counts: pd.DataFrame, table: SourceTable, crosswalk: UnitCrosswalk, settings: Table
 ) -> VoteCounts:
-    """The counts of a sheet's rows, once no row to be spread is a total or a copy of others."""
+    """Refuse or zero each row to be spread that is a total, or a copy, of its region's other rows.
+
+    Args:
+        counts: An election's votes, with a row for each row of `table`.
+        table: The file's rows.
+        crosswalk: How they reach the units, which marks the rows that are spread.
+        settings: The table's settings. `long.repeats` says what to do, and the default is to stop.
+
+    Returns:
+        The counts, with any such rows set to 0, and notes on those rows.
+
+    Raises:
+        InputError: There is such a row, and the settings say to stop.
+    """
     repeats, notes = settings.long.repeats if settings.long else "stop", []
     for column in settings.spread.values() if repeats != "add" else ():
         ids, region = table.ids(), as_text(table.column(column))

@@ -1,1 +1,6 @@
-"""Reading a given plan, and laying it on the units."""
+"""Reading a given plan, such as the enacted one, and assigning each unit to one of its districts.
+
+- `given_plan` is the entry point: it assigns whole units, and writes the plan and its checks.
+- `unit_parts` reads a column, an assignment file, a block file or outlines.
+- `district_names` tidies district labels, and `balance` computes population deviation.
+"""

@@ -1,4 +1,4 @@
-"""What a given plan calls its districts, and the marks that mean a unit has none."""
+"""Reading a given plan's district labels, and the marks that mean a unit has no district."""
 
 import re
 from itertools import takewhile
@@ -19,7 +19,11 @@ _AS_A_SPARE, _IN_ANY_PLAN = 1.25, 2
 
 
 def district_labels(cells: pd.Series) -> np.ndarray:
-    """Labels as text, in which 7, 7.0 and 007 are one district, and "" is none, as for -1."""
+    """Return `cells` as an array of district labels, with one spelling for each district.
+
+    7, 7.0 and 007 are one district, and case is ignored. A cell that means no district, such as a
+    blank, -1 or ZZ, becomes "".
+    """
     text = unmarked(as_text(cells))
     scientific = text.str.fullmatch(r"-?\d(?:\.\d+)?[eE]\+0\d")
     text[scientific] = as_text(pd.to_numeric(text[scientific]).astype(float).round(6))
@@ -30,10 +34,17 @@ def district_labels(cells: pd.Series) -> np.ndarray:
 
 
 def zero_means_none(labels: np.ndarray, people: np.ndarray, districts: int | None) -> bool:
-    """Whether a plan uses 0 for "unassigned", as DistrictBuilder does, or for its first district.
+    """Decide whether a plan uses 0 for "unassigned", as DistrictBuilder does, or for a district.
 
-    `people` live under each of `labels`. `districts` is how many the plan must have, if known.
     A 0 is a district if it holds people, and either the plan needs it or it is a district's size.
+
+    Args:
+        labels: The district label of each unit or block.
+        people: The population of each.
+        districts: How many districts the plan must have, if known.
+
+    Returns:
+        True if the label "0" is present and means no district.
     """
     sizes = pd.Series(people).groupby(labels).sum().drop("", errors="ignore")
     if "0" not in sizes:
@@ -47,7 +58,13 @@ def zero_means_none(labels: np.ndarray, people: np.ndarray, districts: int | Non
 
 
 def named_by_file(sources: list[Source]) -> list[str]:
-    """A district's name for each file: the file's or, if those repeat, what differs in its path."""
+    """Return a district's name for each of `sources`, which are files of one district each.
+
+    It is the file's name without its suffix or, if those repeat, the part of its path that differs.
+
+    Raises:
+        InputError: Even the paths do not tell the districts apart.
+    """
     stems = [Path(local_path(source)).stem for source in sources]
     if _are_distinct(stems):
         return stems

@@ -1,4 +1,4 @@
-"""A given plan -> one district for every unit, and how far that is from a valid plan."""
+"""Assigning every unit to one district of a given plan, and checking balance and contiguity."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,10 +20,16 @@ from chainmander.prepare.plans.unit_parts import BY_UNIT, read_unit_parts
 
 
 class Assignment(NamedTuple):
-    """A plan on the units."""
+    """A plan in which every unit has one district.
 
-    labels: list[str]  # the districts, numbers first and in order
-    district: np.ndarray  # each unit's position in `labels`
+    Attributes:
+        labels: The districts' labels, numbers first and in order.
+        district: Each unit's position in `labels`.
+        record: For the data check: how the plan was read, and how many units were split or filled.
+    """
+
+    labels: list[str]
+    district: np.ndarray
     record: dict[str, Any]
 
 
@@ -34,7 +40,18 @@ def build_plan(
     districts: int,
     folder: str | Path,
 ) -> None:
-    """Write the plan as `id, district` under given/, and its balance and pieces under checks/."""
+    """Write a plan as `id, district` under given/, and its balance and pieces under checks/plans/.
+
+    Args:
+        inputs: The study's files.
+        name: The plan's name in the config.
+        plan: Its settings.
+        districts: How many districts the study has. A reference plan may have any number.
+        folder: The study's folder, in which the graph has been built.
+
+    Raises:
+        InputError: The plan does not fit the units, or has the wrong number of districts.
+    """
     catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
     required = None if plan.reference else districts
     labels, district, record = assign_units(plan, catalog, edges, f"plans.{name}", required)
@@ -82,7 +99,21 @@ def assign_units(
 ) -> Assignment:
     """Put each unit in the district that has most of it. Ties go to the first district.
 
-    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    A unit that the plan leaves out takes its district from the plan's `fill`, or else from its
+    neighbours.
+
+    Args:
+        plan: The plan's settings.
+        catalog: The study's units, with their population.
+        edges: Pairs of neighbouring units' positions, shaped (edge, 2).
+        setting: Where the config names the plan, for messages.
+        districts: How many districts the plan must have, if known. It helps to tell what a 0 means.
+
+    Returns:
+        The assignment.
+
+    Raises:
+        InputError: No unit has a district, or a populated one has none and no `fill` supplies it.
     """
     population, count = catalog.population, len(catalog.units.ids)
     assert population is not None

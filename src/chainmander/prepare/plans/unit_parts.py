@@ -1,4 +1,4 @@
-"""A plan as somebody gave it -> the share of each unit that it puts in each district."""
+"""Reading a given plan, in any form, as the parts of each unit that lie in each district."""
 
 from typing import NamedTuple
 
@@ -30,21 +30,39 @@ _SLIVER = 1e-6  # a weight that decides only for a unit whose blocks hold nobody
 
 
 class UnitParts(NamedTuple):
-    """Parts of units, each in a district."""
+    """The parts of units that a plan puts in districts. A unit that it splits has several.
+
+    Attributes:
+        method: How the plan was read, such as "column", "block file" or "outlines, by area".
+        unit: The position of each part's unit.
+        district: The label of each part's district.
+        weight: Each part's size, in people or area, or 1 for a whole unit.
+        hint: A sentence for any message about units that are left without a district.
+    """
 
     method: str
     unit: np.ndarray
     district: np.ndarray
     weight: np.ndarray
-    hint: str = ""  # a sentence for any message about units that are left without a district
+    hint: str = ""
 
 
 def read_unit_parts(
     plan: Plan, catalog: ColumnCatalog, setting: str, districts: int | None
 ) -> UnitParts:
-    """What a plan's column or files say, without the parts that they leave unassigned.
+    """Read a plan's own column or files. Its `fill` is not read.
 
-    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    Args:
+        plan: The plan's settings.
+        catalog: The study's units, columns and blocks.
+        setting: Where the config names the plan, for messages.
+        districts: How many districts the plan must have, if known. It helps to tell what a 0 means.
+
+    Returns:
+        The parts that are in the study and have a district.
+
+    Raises:
+        InputError: The files do not fit the units or blocks.
     """
     if not plan.file:
         assert plan.column is not None

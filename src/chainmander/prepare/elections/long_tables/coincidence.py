@@ -1,16 +1,23 @@
-"""Telling the equal counts that a table's layout causes from those that arise by accident."""
+"""Judging whether equal counts in a table are double counting, or only a coincidence."""
 
 import numpy as np
 import pandas as pd
 
 
 def beyond_coincidence(trials: pd.DataFrame, area: np.ndarray) -> pd.Series:
-    """Which of many comparisons are matches that chance would give in under one table in 100.
+    """Find the matches that coincidence would give in under one table in 100.
 
-    Each trial has `match`, its `chance` of one, its `size` in parts, the `numbers` compared, and a
-    `pattern` that stands for its parts' labels. `area` is its county. Officials repeat counts by
-    habit, so the patterns and counties that mostly match are taken first, with their small counts.
-    Only if there are none are lone matches taken.
+    Officials repeat counts by habit, so the patterns and counties that mostly match are taken
+    first, with their small counts. Only if there are none are lone matches taken.
+
+    Args:
+        trials: A row for each comparison of counts: whether it is a `match`, the `probability` of
+            one by accident, its `size` in parts, how many `numbers` were compared, and a `pattern`
+            that stands for its parts' labels.
+        area: A number for each trial's county.
+
+    Returns:
+        Whether each trial is a match to be believed.
     """
     match = trials["match"]
     if not match.any():

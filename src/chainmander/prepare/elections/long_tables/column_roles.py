@@ -1,4 +1,4 @@
-"""What each column of a long table says of a row: its race, candidate, place or way of voting."""
+"""Telling what each column of a long table means: race, candidate, place or way of voting."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +13,7 @@ MOST_MODES = 50
 
 
 class ColumnRoles(NamedTuple):
-    """A table's columns, by what they tell apart."""
+    """The names of a long table's columns, by what each tells apart."""
 
     title: list[str]  # `long.columns`
     race: list[str]  # those of `title` that name the office
@@ -35,9 +35,15 @@ class ColumnRoles(NamedTuple):
 
 
 def find_roles(table: pd.DataFrame, settings: Table, name: str) -> ColumnRoles:
-    """The roles that the config states, and those that the columns' names and values show.
+    """Sort a table's columns by the roles that the config states, or their names and values show.
 
-    `table` holds text. A column is `unknown` unless it is shown to be something else.
+    Args:
+        table: The table, as text.
+        settings: Its settings, with `long`.
+        name: What messages call the file.
+
+    Returns:
+        The roles. A column is `unknown` unless it is shown to be something else.
     """
     assert settings.long is not None
 
@@ -83,7 +89,7 @@ def find_roles(table: pd.DataFrame, settings: Table, name: str) -> ColumnRoles:
 
 
 def county_column(table: pd.DataFrame) -> str | None:
-    """The column of counties, whatever else it is used for."""
+    """Return the name of the column of counties in `table`, whatever its role, or None."""
     return next((c for c in table if re.fullmatch(keywords.COUNTY_COLUMN, _words(str(c)))), None)
 
 

@@ -16,11 +16,21 @@ FEWEST_SHARED = 100  # votes; precincts often have the same few provisional ball
 
 
 class CountedOnce:
-    """An election's rows, from which those that others already hold are set aside.
+    """An election's rows, less those whose votes other rows already hold.
 
     Rows are compared from the smallest parts to the largest: rows with the same labels, a
-    candidate's party lines, ways of voting, the columns in `long.add`, and places. Afterwards
-    `rows` are those to add, and `notes` tell the data check of the rest.
+    candidate's party lines, ways of voting, the columns in `long.add`, and places.
+
+    Args:
+        rows: The parties' rows, with their labels and votes.
+        rules: The table's `long` settings, which say what to do about a doubt.
+
+    Attributes:
+        rows: The rows to add up.
+        notes: Lines for the data check on the rest.
+
+    Raises:
+        InputError: Votes seem to be given twice, and `rules` do not settle it.
     """
 
     def __init__(self, rows: LongRows, rules: Long) -> None:

@@ -1,4 +1,4 @@
-"""The words by which election officials label columns, totals, ways of voting and candidates."""
+"""Recognising officials' words for columns, totals and ways of voting, and comparing names."""
 
 import re
 from collections.abc import Callable
@@ -50,13 +50,16 @@ _NOBODY = (
 
 
 def by_value(cells: pd.Series, function: Callable[[pd.Series], pd.Series]) -> pd.Series:
-    """`function` of a column, worked out once for each distinct value."""
+    """Return `function` of the text column `cells`, worked out once for each distinct value."""
     codes, values = pd.factorize(cells)
     return function(pd.Series(values, dtype="str")).take(codes).set_axis(cells.index)
 
 
 def mentions(labels: pd.DataFrame, pattern: str) -> np.ndarray:
-    """Whether any of each row's labels has the pattern in it."""
+    """Return whether any cell in each row of `labels` has the regular expression `pattern` in it.
+
+    Case is ignored.
+    """
     found = np.zeros(len(labels), dtype=bool)
     for _, cells in labels.items():
         codes, values = pd.factorize(cells)
@@ -65,12 +68,15 @@ def mentions(labels: pd.DataFrame, pattern: str) -> np.ndarray:
 
 
 def is_way_of_voting(labels: pd.DataFrame) -> np.ndarray:
-    """Whether each row is labelled as absentee, early, election-day or the like."""
+    """Return whether each row of `labels` is called absentee, early, election-day or the like."""
     return mentions(labels, _WAY_OF_VOTING)
 
 
 def is_total(labels: pd.DataFrame) -> np.ndarray:
-    """Whether each row is called a total. "Total absentee" is usually a part, so it is not."""
+    """Return whether each row of `labels` is called a total.
+
+    "Total absentee" is usually a part, so it is not.
+    """
     found = np.zeros(len(labels), dtype=bool)
     for column in labels:
         found |= mentions(labels[[column]], _TOTAL) & ~mentions(labels[[column]], _PART_S_TOTAL)
@@ -78,12 +84,15 @@ def is_total(labels: pd.DataFrame) -> np.ndarray:
 
 
 def naming_words(label: str) -> set[str]:
-    """The words that say which place a label is of: "avon" for "Town of Avon Total"."""
+    """Return the words of a lower-case `label` that name a place: "avon" in "avon town total"."""
     return set(re.findall(r"\w+", re.sub(rf"{PLAIN_WORDS}|\w*({_TOTAL})\w*", " ", label)))
 
 
 def person(name: str) -> str:
-    """A candidate's name without case, accents, punctuation or order; "" if it names nobody."""
+    """Return a candidate's `name` without case, accents, punctuation or word order.
+
+    It is "" for a label that names nobody, such as "Write-in".
+    """
     if name.lower() in BLANKS or re.search(_NOBODY, name, re.I):
         return ""
     letters = re.sub("['\N{RIGHT SINGLE QUOTATION MARK}\u0300-\u036f]", "", normalize("NFKD", name))
@@ -91,7 +100,7 @@ def person(name: str) -> str:
 
 
 def same_person(first: str, second: str) -> bool:
-    """Whether one name, as `person` gives it, may be the other shortened or misspelled.
+    """Return whether the names `first` and `second`, as `person` gives them, may be one person's.
 
     They share a word, and the shorter's other words start alike, as Joe and Joseph do.
     """
@@ -111,7 +120,16 @@ def same_person(first: str, second: str) -> bool:
 
 
 def alike(first: str, second: str, least: float = 0.85) -> bool:
-    """Whether one label is short for the other, as R is for Republican, or nearly the same."""
+    """Compare two labels, ignoring case and punctuation.
+
+    Args:
+        first: One label.
+        second: The other.
+        least: The similarity, from 0 to 1, above which they are nearly the same.
+
+    Returns:
+        Whether one is the start of the other, as R is of Republican, or they are nearly the same.
+    """
     short, long = sorted(
         (re.sub(r"\W", "", normalize("NFKC", n).casefold()) for n in (first, second)), key=len
     )

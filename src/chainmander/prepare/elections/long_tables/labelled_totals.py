@@ -1,4 +1,4 @@
-"""Rows that a table calls totals, set against the rows that they should add up."""
+"""Comparing the rows that a table calls totals with the rows that they should add up."""
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,17 @@ CLOSE = 0.1  # a total this little above its parts most likely holds votes that 
 
 
 class LabelledTotals:
-    """The parts that are called totals, beside their siblings, party by party.
+    """The parts that are called totals, compared with their siblings, party by party.
 
-    A total may be `partial`, and cover only some of its siblings, as a town's does in a county.
+    Args:
+        rows: Rows with the facts `parent`, `part` and `named`, which marks those called totals.
+        partial: Whether a total may cover only some of its siblings, as a town's does in a county.
+
+    Attributes:
+        unequal: Whether each row is among siblings whose total and parts disagree.
     """
 
     def __init__(self, rows: LongRows, partial: bool) -> None:
-        """`rows` know their `parent`, `part` and whether they are `named` a total."""
         facts, self._labels, self._partial = rows.facts, rows.labels, partial
         self._votes, self._named = facts["votes"].fillna(0), facts["named"]
         self._group = facts.groupby(["parent", "party"]).ngroup()
@@ -48,16 +52,23 @@ class LabelledTotals:
         return values.groupby(self._group).transform("sum")
 
     def surplus(self) -> pd.Series:
-        """Totals that equal their parts, and parts that each repeat their total or are withheld."""
+        """Whether each row is to be set aside, because other rows hold its votes.
+
+        Those are totals that equal their parts, and parts that each repeat their total or fall
+        short of it because some are withheld.
+        """
         return (self._by_parts & self._named) | (self._by_total & ~self._top)
 
     def overruled(self, trusted: str) -> pd.Series:
-        """The rows to drop if "parts" or "totals" are trusted. Several totals never are."""
+        """Return whether to drop each unequal row, if "parts" or "totals" are `trusted`.
+
+        Where siblings have several totals, the parts are kept either way.
+        """
         by_total = (self._count == 1) & (trusted == "totals")
         return self.unequal & (self._named != by_total)
 
     def complaint(self, rows: LongRows) -> str:
-        """The message for the unequal `rows`. The likeliest remedy comes first."""
+        """Return the error message for the unequal `rows`. The likeliest remedy comes first."""
         wrong, group = self.unequal, self._group[self.unequal]
         totals, parts = (self._votes[wrong & k].sum() for k in (self._named, ~self._named))
         remedies = {

@@ -1,4 +1,4 @@
-"""Refusing to add two contests that share an office: special and regular, or a recount."""
+"""Refusing to add up two contests for one office, such as a regular and a special election."""
 
 import pandas as pd
 
@@ -16,7 +16,10 @@ FEWEST_SHARED_PLACES = 3
 
 
 def refuse_several_contests(rows: LongRows) -> None:
-    """Stop if a race's rows are labelled as more than one contest in any district."""
+    """Raise an InputError if the `rows` of a race are labelled as several contests in a district.
+
+    So it does if two districts cover the same places, and so seem to be two seats.
+    """
     rows = rows[rows.votes.fillna(0) != 0]
     roles, seat = rows.roles, rows.group(["race"], rows.roles.district)
     usual_first = sorted(
@@ -48,9 +51,10 @@ def refuse_several_contests(rows: LongRows) -> None:
 
 
 def refuse_unexplained_rows(rows: LongRows) -> None:
-    """Stop if a party's rows for one place and way of voting differ in ways that we cannot add.
+    """Raise an InputError if a party's `rows` for one place and mode may not be safe to add.
 
-    That is by candidate, or by a column that is not known to mark parts of one contest.
+    They may not be if they differ by candidate, or by a column that is not known to mark parts of
+    one contest.
     """
     rows = rows[rows.votes.fillna(0) != 0]
     roles = rows.roles

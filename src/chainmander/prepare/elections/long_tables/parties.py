@@ -1,4 +1,4 @@
-"""Which rows are each party's: those of its line or its candidate, however they are spelled."""
+"""Finding each party's rows in a long table, and refusing to lose any to another spelling."""
 
 from collections.abc import Iterator
 
@@ -14,16 +14,28 @@ FEWEST_TELLING_VOTES = 10
 
 
 def matched_titles(titles: pd.Series, parties: Parties) -> pd.Series:
-    """Each title as the election spells it, or "" if the election does not name it."""
+    """Return each of `titles` as `parties` spell it, ignoring case, or "" if they lack it."""
     named = {title.casefold(): title for own in parties.values() for title in own}
     return keywords.by_value(titles, lambda found: found.str.casefold().map(named).fillna(""))
 
 
 def with_parties(rows: LongRows, parties: Parties, fusion: bool, setting: str) -> LongRows:
-    """The rows of an election's races, each with the `party` and `title` that it counts for.
+    """Decide which party each row counts for.
 
     A candidate whom the election names has all their rows. So, with `fusion`, does one who stands
     on a line that it names.
+
+    Args:
+        rows: The rows of the election's races, with their labels and votes.
+        parties: Each party's titles: its lines or candidates.
+        fusion: Whether a party gets its candidate's votes on other parties' lines.
+        setting: Where the config names the election, for messages.
+
+    Returns:
+        The rows with the facts `party` and `title`, which are "" for a row that is no party's.
+
+    Raises:
+        InputError: One candidate would count for two parties.
     """
     party_of = {title: party for party, own in parties.items() for title in own} | {"": ""}
     by_line, by_name = (matched_titles(rows.facts[kind], parties) for kind in ("line", "candidate"))
@@ -58,9 +70,13 @@ def _two_parties(rows: LongRows, party: pd.Series, setting: str) -> str:
 
 
 def refuse_other_spellings(rows: LongRows, others: LongRows, fusion: bool, setting: str) -> None:
-    """Stop if rows that no party has seem to be one's own, under another spelling.
+    """Raise an InputError if rows that no party has seem to be a party's, spelled another way.
 
-    `rows` are those of the election's races, and `others` the rest of the table.
+    Args:
+        rows: The rows of the election's races, as from `with_parties`.
+        others: The rest of the table.
+        fusion: Whether a party gets its candidate's votes on other parties' lines.
+        setting: Where the config names the election, for messages.
     """
     if fusion and not rows.roles.candidate:
         _refuse_unknown_candidates(rows)

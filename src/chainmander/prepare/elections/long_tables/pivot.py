@@ -1,4 +1,4 @@
-"""A long table as a sheet with one row for each ID, and a column for each line and candidate."""
+"""Pivoting a long table to one row for each ID, with a column for each party line and candidate."""
 
 from dataclasses import replace
 from typing import Any
@@ -33,7 +33,11 @@ _CODES = (-1, -9, -99, -999)  # what data sets print for a withheld count
 
 
 def pivot_long_table(settings: Table) -> SourceTable:
-    """The sheet of a table that has a `long` layout."""
+    """Read the table with a `long` layout that `settings` describe, and return it by ID.
+
+    Its columns are the titles that an election can name. Their votes are added up, and checked,
+    when they are asked for.
+    """
     long = _LongTable(settings)
     return SourceTable(
         long.rows.file, long.titles(), lambda: long.units["id"], long.column, long.count_votes
@@ -41,6 +45,8 @@ def pivot_long_table(settings: Table) -> SourceTable:
 
 
 class _LongTable:
+    """A long table's rows, and the functions that its `SourceTable` is made of."""
+
     def __init__(self, settings: Table) -> None:
         assert settings.long is not None
         self.settings, self.rules = settings, settings.long
@@ -91,12 +97,16 @@ class _LongTable:
         return [title for title in found.groupby(found.str.casefold()).min() if title]
 
     def column(self, title: str) -> pd.Series:
+        """Return each ID's votes for `title`, or its region if that is a column of `spread`."""
         if f"region {title}" in self.units:
             return self.units[f"region {title}"]
         return self.count_votes({title: [title]}, "tables").counts[title]
 
     def count_votes(self, parties: Parties, setting: str) -> VoteCounts:
-        """Each title's votes for each ID, with every vote counted once."""
+        """Return each ID's votes for each title of `parties`, with every vote counted once.
+
+        `setting` is where the config names the election, for messages.
+        """
         facts = self.rows.facts
         named = (matched_titles(facts["line"], parties) != "") | (
             matched_titles(facts["candidate"], parties) != ""

@@ -1,4 +1,4 @@
-"""Some rows of a long table, with what is needed to group them and to name them in a message."""
+"""Holding a long table's rows, grouping them, and naming them and their remedies in messages."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -15,13 +15,20 @@ from chainmander.prepare.joins.ids import plain
 
 @dataclass(frozen=True)
 class LongRows:
-    """Frames with one index, which follows the file's order.
+    """Some rows of a long table, as frames with one index that follows the file's order.
 
-    `text` is the cells as written, and `labels` the same without case or leading zeros. `facts`
-    has `id`; `unit`, a number for each ID; `area`, one for its county or else its unit; `race`;
-    `line` and `candidate`, the two titles by which an election can name the row; `person`, as
-    `wording.person` gives it; `votes` (NaN if blank); and, once they are known, the `party` and
-    its `title` that the row counts for ("" if none).
+    Indexing with a mask gives the rows that it marks.
+
+    Attributes:
+        file: What messages call the file.
+        roles: What each column means.
+        text: The cells as written.
+        facts: What is known of each row: `id`; `unit`, a number for each ID; `area`, one for its
+            county or else its unit; `race`; `line` and `candidate`, the two titles by which an
+            election can name the row; `person`, as `keywords.person` gives it; and, once they are
+            known, `votes` (NaN if blank) and the `party` and `title` that the row counts for ("" if
+            none).
+        labels: The cells without case or leading zeros. It is empty until `with_labels` fills it.
     """
 
     file: str
@@ -38,25 +45,26 @@ class LongRows:
         return replace(self, text=self.text[kept], labels=labels, facts=self.facts[kept])
 
     def with_labels(self) -> "LongRows":
-        """The same rows with their `labels`, which a whole large table is spared."""
+        """The same rows with their `labels`, which are too costly to make for a whole table."""
         columns = {column: by_value(cells, plain) for column, cells in self.text.items()}
         return replace(self, labels=pd.DataFrame(columns))
 
     def with_facts(self, **facts: object) -> "LongRows":
-        """The same rows with more facts."""
+        """Return the same rows, with the keyword arguments as further columns of `facts`."""
         return replace(self, facts=self.facts.assign(**facts))
 
     @property
     def votes(self) -> pd.Series:
+        """Each row's count, or NaN if it is blank or withheld."""
         return self.facts["votes"]
 
     def group(self, facts: list[str], columns: list[str]) -> pd.Series:
-        """A number for each row, shared by those that agree in these facts and columns."""
+        """Return a number for each row, shared by those that agree in `facts` and in `columns`."""
         keys = [self.facts[fact] for fact in facts] + [self.labels[column] for column in columns]
         return self.facts.groupby(keys, sort=False).ngroup()
 
     def found_in(self, other: "LongRows", columns: list[str]) -> np.ndarray:
-        """Whether `other` has a row of the same unit with the same labels in these columns."""
+        """Return whether each row has one in `other` of the same unit and labels in `columns`."""
         own, theirs = (
             pd.MultiIndex.from_arrays([rows.facts["unit"], *(rows.labels[c] for c in columns)])
             for rows in (self, other)
@@ -64,7 +72,10 @@ class LongRows:
         return own.isin(theirs)
 
     def listed(self, most: int = 4) -> str:
-        """The first few rows, each by its ID, smallest place, way of voting, line and count."""
+        """Return indented lines for a message, which show the first `most` rows.
+
+        Each has the row's ID, smallest place, way of voting, party line and count.
+        """
         roles, first = self.roles, self.facts.index[:most]
         places = [column for column in roles.place if column not in roles.district][-1:]
         shown = list(dict.fromkeys(places + roles.mode + roles.added))
@@ -77,11 +88,14 @@ class LongRows:
         return "".join(names) + rest + "\n  "
 
     def values(self, column: str) -> list[str]:
-        """A column's distinct values, each as first written."""
+        """Return the distinct values in `column`, each as first written."""
         return self.text[column].groupby(self.labels[column], sort=False).first().tolist()
 
     def note(self, kind: str) -> list[dict[str, object]]:
-        """A line for the data check on what was done with these rows, if there are any."""
+        """Return a list of one note for the data check on these rows, or none if there are none.
+
+        `kind` says what was done with them, such as "subtotals" or "withheld".
+        """
         if not len(self):
             return []
         ids = some(self.facts["id"].unique())
@@ -90,13 +104,22 @@ class LongRows:
 
 
 def quoted(values: str | list[str]) -> str:
-    """Text, or a list of it, as it must be typed in a config."""
+    """Return `values`, text or a list of it, as it must be typed in a config."""
     one = values[0] if isinstance(values, list) and len(values) == 1 else values
     return json.dumps(one, ensure_ascii=False)
 
 
 def where_advice(roles: ColumnRoles, column: str, values: list[str]) -> str:
-    """The setting that leaves out rows with these values, and all that it did before."""
+    """Write the `where` setting that leaves out some rows, for a message.
+
+    Args:
+        roles: The table's columns, with its present `where`.
+        column: The column to filter by.
+        values: The values to leave out, besides those that are left out already.
+
+    Returns:
+        The setting as YAML, in backticks.
+    """
     before = roles.filters.get(column, {"not": []})
     if isinstance(before, dict):
         rule = f"{{not: {quoted(as_list(before['not']) + values)}}}"
@@ -107,5 +130,13 @@ def where_advice(roles: ColumnRoles, column: str, values: list[str]) -> str:
 
 
 def add_advice(roles: ColumnRoles, columns: list[str]) -> str:
-    """The setting that declares more columns to be parts of one contest."""
+    """Write the `long.add` setting that declares columns to be parts of one contest, for a message.
+
+    Args:
+        roles: The table's columns, with those that are declared already.
+        columns: The further columns.
+
+    Returns:
+        The setting as YAML, in backticks.
+    """
     return f"`long: {{add: {quoted(roles.added + columns)}}}`"

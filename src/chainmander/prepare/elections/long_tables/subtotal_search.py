@@ -21,7 +21,10 @@ MOST_WORDS = 12
 
 
 class Parts(NamedTuple):
-    """Parts in the file's order. Only those with the same `parent` are compared."""
+    """The parts of a count, such as precincts, in the file's order.
+
+    Only those with the same `parent`, such as the unit that they lie in, are compared.
+    """
 
     votes: np.ndarray  # (parts, parties), NaN where a party has no row
     parent: np.ndarray
@@ -40,7 +43,7 @@ class Groups(NamedTuple):
 
 
 class Surplus(NamedTuple):
-    """The votes that other parts already hold."""
+    """What `find_surplus` found: the votes that other parts already hold, as masks."""
 
     cells: np.ndarray  # (parts, parties)
     named: np.ndarray  # (parts,) whether the file calls what was found a total
@@ -51,10 +54,18 @@ Search = Callable[[Parts, np.ndarray], Groups]  # from the parts, and the positi
 
 
 def find_surplus(parts: Parts, searches: Sequence[Search], suspects: np.ndarray) -> Surplus:
-    """Run the searches until none finds more. Only `suspects` can be taken for totals or copies.
+    """Find the parts that are sums or copies of others, running the searches until none finds more.
 
     Small subtotals prove nothing by themselves. So once large ones have shown how a file labels
     them, the search starts again, and takes any match under such a label at its word.
+
+    Args:
+        parts: The parts and their votes.
+        searches: Functions that propose groups to compare, such as `SUMS_AND_COPIES`.
+        suspects: A mask of the parts that can be taken for totals or copies.
+
+    Returns:
+        The votes to set aside, and the parts that nearly match.
     """
     nobody = np.zeros(len(parts.votes), dtype=bool)
     votes, named, sums = _sift(parts, searches, suspects, nobody, nobody)
@@ -202,18 +213,21 @@ def _label_codes(parts: Parts) -> np.ndarray:
 
 
 def siblings(parts: Parts, live: np.ndarray) -> Groups:
-    """All of a parent's parts: a total among them, or one count under every label."""
+    """Group the `parts` at the positions `live` by parent, and return the groups.
+
+    This search finds a total among all of a parent's parts, or one count under every label.
+    """
     return Groups(pd.factorize(parts.parent[live])[0], live, multiples=True)
 
 
 def equal_siblings(parts: Parts, live: np.ndarray) -> Groups:
-    """A parent's parts, if they all have as many votes."""
+    """Return the groups of `siblings` in which the `parts` at `live` all have as many votes."""
     size = pd.Series(np.nansum(parts.votes[live], axis=1)).groupby(parts.parent[live])
     return siblings(parts, live[size.transform("nunique") == 1])
 
 
 def copies(parts: Parts, live: np.ndarray) -> Groups:
-    """Parts with the same votes."""
+    """Return groups of the `parts` at the positions `live` that have the same parent and votes."""
     votes = pd.DataFrame(parts.votes[live]).assign(parent=parts.parent[live])
     group = votes.groupby(list(votes), dropna=False).ngroup().to_numpy()
     others = np.bincount(parts.parent[live], minlength=parts.parent.max() + 1)[parts.parent] - 1

@@ -1,6 +1,9 @@
-"""Crosswalks: which units the rows of a table lie in, when its IDs are not the units'.
+"""Reading which units a table's rows lie in, when its IDs are not the units' own.
 
-Each module makes the table of pairs that `links.id_link` takes.
+- `listed` reads a crosswalk file, for the setting `crosswalk`.
+- `wisconsin` matches wards by name, for the setting `wisconsin_wards`.
+
+Each makes the pairs of a row and a unit that `joins.crosswalk.id_crosswalk` takes.
 """
 
 import numpy as np
@@ -20,7 +23,18 @@ def crosswalk_pairs(
     units: StudyUnits,
     population: np.ndarray | None,
 ) -> pd.DataFrame | None:
-    """The crosswalk that a table's settings ask for, if any. `known` are the IDs of the units."""
+    """Read the crosswalk that a table's settings ask for.
+
+    Args:
+        table: The table's rows.
+        settings: Its settings.
+        known: The IDs by which a crosswalk file names the units, in the order of `units.known`.
+        units: The study's units.
+        population: The people of each unit in use, if known.
+
+    Returns:
+        The `given_pairs` for `id_crosswalk`, or None if the table is joined by ID.
+    """
     if settings.crosswalk:
         return listed_pairs(table.ids(), settings.crosswalk, known, population)
     if settings.wisconsin_wards:

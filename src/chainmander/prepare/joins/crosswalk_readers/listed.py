@@ -1,4 +1,4 @@
-"""A crosswalk that a file lists: an ID, a unit and perhaps a weight in each row."""
+"""Reading a crosswalk file, in which each row has an ID, a unit and perhaps a weight."""
 
 import re
 
@@ -19,7 +19,21 @@ ROUNDING = 0.02  # how far an ID's shares may be from adding up to the whole
 def listed_pairs(
     ids: pd.Series, settings: Crosswalk, known: pd.Index, population: np.ndarray | None
 ) -> pd.DataFrame:
-    """The pairs for a table's `ids` and the `known` units. `key` tells the file's IDs apart."""
+    """Pair a table's rows with units, as a crosswalk file lists them.
+
+    Args:
+        ids: The ID of each row of the table.
+        settings: The crosswalk file, and its columns.
+        known: The units' IDs.
+        population: The people of each unit in use, if known. Without it, a split ID needs weights.
+
+    Returns:
+        The `given_pairs` for `id_crosswalk`. Their `key` is a number for each distinct ID.
+
+    Raises:
+        InputError: The file names units that the study lacks, or its weights are blank, incomplete,
+            or needed and not given.
+    """
     name, table = file_name(settings.file), read_rows(settings.file, settings, settings.id)
     listed = pd.DataFrame(
         {side: build_ids(table, getattr(settings, side), name) for side in ("id", "unit")}

@@ -1,4 +1,4 @@
-"""Wisconsin's wards, whose IDs differ between the legislature's tables and the Census Bureau's."""
+"""Matching Wisconsin's wards by name, as the legislature's IDs are not the Census Bureau's."""
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,21 @@ _NAME = r"^(?P<name>.+?)\s*-\s*(?P<kind>[CTV])\s*(?P<ward>\w+)$"  # Adams - C 00
 def ward_pairs(
     table: SourceTable, names_file: Source, units: StudyUnits, population: np.ndarray | None
 ) -> pd.DataFrame:
-    """Match county, municipality and ward number; share the rest by municipality, then county."""
+    """Match county, municipality and ward number; share the rest by municipality, then county.
+
+    Args:
+        table: One of the legislature's ward tables.
+        names_file: The Census Bureau's list of the wards' names.
+        units: The study's units, which are the Bureau's wards.
+        population: The people of each unit in use, if known. It lets the rows of a municipality
+            that no longer exists go to its county's new wards.
+
+    Returns:
+        The `given_pairs` for `id_crosswalk`.
+
+    Raises:
+        InputError: `names_file` lacks one of the units.
+    """
     name, names = file_name(names_file), read_rows(names_file, Reading(), _ID)
     row = match_ids(list(units.ids), pd.Index(build_ids(names, _ID, name)))
     if (row < 0).any():
