@@ -261,10 +261,8 @@ def test_where__may_not_drop_the_precincts_that_report_in_the_other_way(rule):
 
 def test_where__excludes_values_and_refuses_one_that_is_not_there():
     CLEAN.to_csv("v.csv", index=False)
-    assert list(count_votes(TABLE | {"where": {"county": {"not": ["c0", "C2"]}}})["Red"]) == [
-        "C1",
-        "C3",
-    ]
+    kept = count_votes(TABLE | {"where": {"county": {"not": ["c0", "C2"]}}})
+    assert list(kept["Red"]) == ["C1", "C3"]
     with pytest.raises(InputError, match=r"No row of v.csv has 'C00' in county. Did you mean 'C0'"):
         count_votes(TABLE | {"where": {"county": {"not": "C00"}}})
 

@@ -21,7 +21,7 @@ def spread_once(
     """Refuse or zero each row to be spread that is a total, or a copy, of its region's other rows.
 
     Args:
-        counts: An election's votes, with a row for each row of `table`.
+        counts: Columns of votes or other counts, with a row for each row of `table`.
         table: The file's rows.
         crosswalk: How they reach the units, which marks the rows that are spread.
         settings: The table's settings. `long.repeats` says what to do, and the default is to stop.
@@ -35,9 +35,8 @@ def spread_once(
     repeats, notes = settings.long.repeats if settings.long else "stop", []
     for column in settings.spread.values() if repeats != "add" else ():
         ids, region = table.ids(), as_text(table.column(column))
-        if not (
-            twice := _counted_twice(counts, ids, pd.factorize(plain(region))[0], crosswalk)
-        ).any():
+        twice = _counted_twice(counts, ids, pd.factorize(plain(region))[0], crosswalk)
+        if not twice.any():
             continue
         rows = some(
             f"{id_!r} in {name}" for id_, name in zip(ids[twice], region[twice], strict=True)
