@@ -91,6 +91,14 @@ def test_read_table__finds_the_sheet_with_the_ids(tmp_path):
         read(tmp_path / "t.xlsx")
 
 
+def test_read_table__passes_over_a_sheet_that_holds_only_spaces(tmp_path):
+    blank = [["\N{NO-BREAK SPACE}"]]
+    write_xlsx(tmp_path / "t.xlsx", {"a": [["ID", "N"], ["x", 1]], "b": blank})
+    assert read(tmp_path / "t.xlsx") == {"ID": ["x"], "N": ["1"]}
+    with pytest.raises(InputError, match="is empty"):
+        read(tmp_path / "t.xlsx", layer="b")
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_read_table__reads_typed_formats(tmp_path):
     typed = TABLE.astype({"N": float, "ID": object, "Name": object})

@@ -100,9 +100,8 @@ def sheet_cells(path: Path, name: str, layer: str | None, expect: Sequence[str])
             )
         titles = [layer] if layer else book.sheet_names
         rows = pd.read_excel(book, titles, header=None, dtype=object, na_filter=False)
-    sheets = {
-        title: _tidy(cells.apply(as_text), name) for title, cells in rows.items() if cells.size
-    }
+    texts = {title: cells.apply(as_text) for title, cells in rows.items() if cells.size}
+    sheets = {t: _tidy(cells, name) for t, cells in texts.items() if (cells != "").any(axis=None)}
     fitting = [t for t, cells in sheets.items() if _row_naming(cells, expect) is not None]
     if len(choices := fitting or list(sheets)) > 1:
         raise InputError(f"{name} has the sheets {some(choices)}. Choose one with `layer`.")
