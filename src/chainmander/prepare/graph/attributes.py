@@ -1,17 +1,25 @@
-"""What the graph says of each unit: its people, regions and groups, and never its votes."""
+"""Reading the graph's node attributes: each unit's regions, groups and other columns."""
 
 import numpy as np
 import pandas as pd
 
 from chainmander.config.sources import as_list
 from chainmander.errors import InputError
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
 from chainmander.prepare.joins.regions import read_region
 
 
-def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
-    """The units' regions, groups and carried columns, by their names in the graph."""
+def node_attributes(catalog: ColumnCatalog) -> dict[str, np.ndarray | pd.Series]:
+    """Read from `catalog` the regions, groups and columns that the config's `units` names.
+
+    Returns:
+        Each attribute's value for every unit, by its name in the graph. A group gives two: its own
+        name for its members, and that name with "_total" for everyone.
+
+    Raises:
+        InputError: A column is missing or faulty, or a group outnumbers its total.
+    """
     settings = catalog.inputs.units
     found: dict[str, np.ndarray | pd.Series] = {}
     for name, region in settings.regions.items():
@@ -28,7 +36,7 @@ def described(catalog: Catalog) -> dict[str, np.ndarray | pd.Series]:
             )
         found |= {name: count, f"{name}_total": total}
     for column in settings.columns:
-        if catalog.is_moved(column, "units.columns"):
+        if catalog.is_from_overlay(column, "units.columns"):
             found[column] = catalog.counts([column], "units.columns")
         else:
             found[column] = _typed(catalog.labels(column, "units.columns"))

@@ -1,4 +1,4 @@
-"""The files in a study's folder that hold its units and their graph."""
+"""Writing the files that hold a study's units and graph, and reading them back."""
 
 import json
 from itertools import pairwise
@@ -15,8 +15,8 @@ from chainmander.digests import file_digest
 from chainmander.io.atomic import atomic
 from chainmander.io.formats import read_table
 from chainmander.prepare.geometry.measures import Measures, in_true_metres
-from chainmander.prepare.graph.unit_table import Units
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.graph.unit_table import StudyUnits
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.source_table import file_name
 
 FORMAT_VERSION = 1
@@ -24,7 +24,13 @@ DECIMALS = 6  # of a metre; the digits beyond differ between builds of the proje
 
 
 def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | None) -> None:
-    """Write units.parquet."""
+    """Write units.parquet.
+
+    Args:
+        folder: The study's folder.
+        nodes: A row for each unit, with its `id` and attributes.
+        polygons: The units' polygons in the same order, if they have any.
+    """
     if polygons is not None:
         nodes = gpd.GeoDataFrame(nodes, geometry=polygons.to_numpy(), crs=polygons.crs)
     with atomic(folder / "units.parquet") as scratch:
@@ -32,7 +38,14 @@ def write_units(folder: Path, nodes: pd.DataFrame, polygons: gpd.GeoSeries | Non
 
 
 def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: Inputs) -> None:
-    """Write graph.json, in GerryChain's format, and its edges again as edges.parquet."""
+    """Write graph.json, in GerryChain's format, and its edges again as edges.parquet.
+
+    Args:
+        folder: The study's folder.
+        nodes: A row for each unit, with its `id` and attributes.
+        measures: The edges and their lengths, or the reason why those are missing.
+        inputs: The study's settings, which say which attributes are regions and groups.
+    """
     adjacency = measures.adjacency
     edges = pd.DataFrame(adjacency.edges, columns=["a", "b"])
     if adjacency.shared is not None:
@@ -41,7 +54,9 @@ def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: I
         edges.to_parquet(scratch, index=False)
     both = pd.concat([edges, edges.rename(columns={"a": "b", "b": "a"})]).sort_values(["a", "b"])
     starts = np.searchsorted(both["a"], np.arange(len(nodes) + 1)).tolist()
-    links = _records(both.drop(columns=["a", "b"]).assign(id=nodes["id"].to_numpy()[both["b"]]))
+    neighbours = _records(
+        both.drop(columns=["a", "b"]).assign(id=nodes["id"].to_numpy()[both["b"]])
+    )
     graph = {
         "directed": False,
         "multigraph": False,
@@ -52,7 +67,7 @@ def write_graph(folder: Path, nodes: pd.DataFrame, measures: Measures, inputs: I
             *_notes(measures),
         ],
         "nodes": _records(nodes),
-        "adjacency": [links[start:end] for start, end in pairwise(starts)],
+        "adjacency": [neighbours[start:end] for start, end in pairwise(starts)],
     }
     with atomic(folder / "graph.json") as scratch:
         scratch.write_text(json.dumps(graph, separators=(",", ":")), encoding="utf-8")
@@ -72,22 +87,33 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def open_catalog(folder: Path, inputs: Inputs) -> Catalog:
-    """The columns of a study whose graph has been built."""
+def open_catalog(folder: Path, inputs: Inputs) -> ColumnCatalog:
+    """Open the columns of a study whose graph has been built.
+
+    Args:
+        folder: The study's folder.
+        inputs: The settings from which the graph was built.
+
+    Returns:
+        A catalog that knows the units' IDs, polygons and population.
+    """
     table = read_table(folder / "units.parquet")
     check = json.loads((folder / "checks" / "graph.json").read_text(encoding="utf-8"))
     polygons = table.geometry if isinstance(table, gpd.GeoDataFrame) else None
-    units = Units(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
-    return Catalog(inputs, units, table["population"].to_numpy())
+    units = StudyUnits(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
+    return ColumnCatalog(inputs, units, table["population"].to_numpy())
 
 
 def read_edges(folder: Path) -> np.ndarray:
-    """The graph's edges, as pairs of positions."""
+    """Return the edges of the study in `folder`, as pairs of positions shaped (edge, 2)."""
     return pd.read_parquet(folder / "edges.parquet", columns=["a", "b"]).to_numpy()
 
 
 def describe_sources(sources: list[Source]) -> list[dict[str, str | None]]:
-    """Each file's name, checksum and, for a download, its address and credit."""
+    """Return the `name`, `url`, `credit` and `sha256` of each file that makes up `sources`.
+
+    A local file's `url` and `credit` are None.
+    """
     found: dict[str, dict[str, str | None]] = {}
     for source in sources:
         if isinstance(source, str):

@@ -1,4 +1,4 @@
-"""A study's units, as the steps that bring data to them need to know them."""
+"""Reading a study's units file, and holding its IDs and polygons for the joins."""
 
 from dataclasses import dataclass
 
@@ -18,11 +18,17 @@ from chainmander.prepare.joins.source_table import file_name, read_rows
 
 
 @dataclass(frozen=True)
-class Units:
-    """The units in use, sorted by ID."""
+class StudyUnits:
+    """A study's units.
+
+    Attributes:
+        ids: The IDs of the units in use, sorted. A unit's position is its place here.
+        dropped: The IDs that are in the units file, but left out.
+        polygons: The polygons of the units in use, in metres, if they have any.
+    """
 
     ids: pd.Index
-    dropped: pd.Index  # in the units file, but left out
+    dropped: pd.Index
     polygons: gpd.GeoSeries | None
 
     @property
@@ -31,13 +37,25 @@ class Units:
         return self.ids.append(self.dropped)
 
     def require_polygons(self, purpose: str) -> gpd.GeoSeries:
+        """Return the polygons, or raise an InputError saying that `purpose` needs them."""
         if self.polygons is None:
             raise InputError(f"{purpose} needs units with polygons, and these have none.")
         return self.polygons
 
 
 def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
-    """The rows of the units file, indexed and sorted by ID."""
+    """Read the units file, less the rows that `where` leaves out and any line of totals.
+
+    Args:
+        inputs: The study's files.
+        shapes: Whether the polygons are needed.
+
+    Returns:
+        The rows, indexed and sorted by ID.
+
+    Raises:
+        InputError: No ID column is named, or an ID is blank or repeated.
+    """
     source, id_columns = inputs.unit_file()
     name, table = file_name(source), read_rows(source, inputs.units, id_columns, shapes)
     if id_columns is None and read_graph(local_path(source), inputs.units.layer) is None:
@@ -46,9 +64,9 @@ def read_units(inputs: Inputs, shapes: bool) -> pd.DataFrame:
         )
     ids = build_ids(table, id_columns or NODE_ID, name)
     people = [c for name in as_list(inputs.units.population) for c in spelled(name, table.columns)]
-    stakes = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
-    if stakes is not None and len(ids) > 2:
-        kept = ~total_rows(ids, stakes.to_numpy(), np.ones(len(ids), dtype=bool))
-        table, ids, stakes = table[kept], ids[kept], stakes[kept]
-    require_unique(ids, name, None if stakes is None else np.asarray(stakes))
+    population = table[people].apply(pd.to_numeric, errors="coerce").sum(axis=1) if people else None
+    if population is not None and len(ids) > 2:
+        kept = ~total_rows(ids, population.to_numpy(), np.ones(len(ids), dtype=bool))
+        table, ids, population = table[kept], ids[kept], population[kept]
+    require_unique(ids, name, None if population is None else np.asarray(population))
     return table.set_axis(pd.Index(ids, name=None)).sort_index()

@@ -1,4 +1,4 @@
-"""How other polygons' counts reach the units: shared out by where the people live."""
+"""Sharing the counts of other polygons, such as precincts, among the units that they overlap."""
 
 import numpy as np
 import pandas as pd
@@ -7,10 +7,10 @@ from pandas.api.types import is_string_dtype
 
 from chainmander.config.sources import Overlay
 from chainmander.errors import InputError, some
-from chainmander.prepare.geometry.overlaps import containing, largest, nearest, on_plane, overlaps
-from chainmander.prepare.graph.unit_table import Units
+from chainmander.prepare.geometry.overlaps import containing, nearest, on_plane, overlaps, plurality
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.blocks import Blocks
-from chainmander.prepare.joins.crosswalk import Link, weighted
+from chainmander.prepare.joins.crosswalk import UnitCrosswalk, row_shares
 from chainmander.prepare.joins.source_table import file_name, shapes_of
 
 REACH_METRES = 5_000
@@ -18,18 +18,33 @@ MOST_UNCOVERED = 0.01
 SLIVER = 0.02  # of a polygon's area: an overlap that may be only two drawings of one border
 
 
-def overlay_link(
+def overlay_crosswalk(
     table: pd.DataFrame,
     ids: pd.Series,
     settings: Overlay,
-    units: Units,
+    units: StudyUnits,
     population: np.ndarray | None,
     blocks: Blocks | None,
-) -> Link:
-    """Share each polygon among the units by the first of these that it has any of: its blocks'
-    people, the units' people (spread evenly over each unit), area, or the nearest unit.
+) -> UnitCrosswalk:
+    """Work out what share of each of an overlay's polygons goes to each unit.
 
-    `population` is None when the overlay itself supplies it.
+    A polygon is shared by the first of these that it has any of: its blocks' people, the units'
+    people (spread evenly over each unit), or area. Failing all, it goes to the nearest unit within
+    `REACH_METRES`.
+
+    Args:
+        table: The overlay's rows, with their polygons.
+        ids: Each row's ID.
+        settings: The overlay's settings.
+        units: The study's units, which must have polygons.
+        population: The people of each unit in use, or None when the overlay itself supplies them.
+        blocks: The blocks with their polygons, if the study has them.
+
+    Returns:
+        The crosswalk. A unit's `own_row` is the polygon that covers most of it.
+
+    Raises:
+        InputError: The polygons miss the units, or leave too many people uncovered.
     """
     name = file_name(settings.file)
     plane = units.require_polygons(f"Moving the counts of {name}")
@@ -61,14 +76,14 @@ def overlay_link(
         "uncovered": units.ids[stray["unit"].unique().astype(int)].tolist(),
         "uncovered_people": float(stray["weight"].sum()),
     }
-    return Link(
-        weighted(
+    return UnitCrosswalk(
+        row_shares(
             pairs["unit"].to_numpy(int),
             pairs["row"].to_numpy(int),
             pairs["weight"].to_numpy(float),
             shape,
         ),
-        largest(shape[0], *(pieces[column].to_numpy() for column in pieces)),
+        plurality(shape[0], *(pieces[column].to_numpy() for column in pieces)),
         record,
         repeated=_repeated(table, ids),
         outside=covered < SLIVER * shapely.area(sources),
@@ -119,7 +134,7 @@ def _by_nearness(pieces: pd.DataFrame, sources: np.ndarray, targets: np.ndarray)
 
 
 def _refuse_wide_gaps(
-    stray: pd.DataFrame, everyone: pd.DataFrame, units: Units, settings: Overlay
+    stray: pd.DataFrame, everyone: pd.DataFrame, units: StudyUnits, settings: Overlay
 ) -> None:
     people = stray["weight"].sum()
     if settings.missing == "stop" and people > MOST_UNCOVERED * everyone["weight"].sum():

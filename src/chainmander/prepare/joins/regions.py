@@ -1,4 +1,4 @@
-"""Each unit's county, town or other region, from columns or from the start of its ID."""
+"""Reading each unit's county, town or other region, from columns or from the start of an ID."""
 
 import numpy as np
 import pandas as pd
@@ -6,14 +6,27 @@ import pandas as pd
 from chainmander.config.sources import Id, Prefix, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import BLANKS
-from chainmander.prepare.joins.catalog import Catalog
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.ids import id_widths, plain, refuse_wider, strung
 
 COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of county
 
 
-def read_region(catalog: Catalog, region: Prefix | Id, setting: str) -> pd.Series:
-    """Each unit's region, in one spelling whatever its case or zeros. A blank or NA is none."""
+def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd.Series:
+    """Read one kind of region.
+
+    Args:
+        catalog: The study's columns.
+        region: The column or columns that name it, or the start of a column.
+        setting: Where the config names it, for messages.
+
+    Returns:
+        Each unit's region, in one spelling whatever its case or leading zeros. It is missing where
+        a cell is blank or NA.
+
+    Raises:
+        InputError: A value does not fit its stated width, or its start would be the wrong digits.
+    """
     columns = [region.column] if isinstance(region, Prefix) else as_list(region)
     parts = [catalog.labels(column, setting) for column in columns]
     parts = [part.mask(part.str.lower().isin(BLANKS), "") for part in parts]

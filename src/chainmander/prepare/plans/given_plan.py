@@ -1,4 +1,4 @@
-"""A given plan -> one district for every unit, and how far that is from a valid plan."""
+"""Assigning every unit to one district of a given plan, and checking balance and contiguity."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,19 +11,25 @@ from chainmander.config.geography import Inputs, Plan
 from chainmander.errors import InputError, some
 from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import write_spreadsheet
-from chainmander.prepare.geometry.overlaps import largest
+from chainmander.prepare.geometry.overlaps import plurality
 from chainmander.prepare.graph.edges import pieces
 from chainmander.prepare.graph.files import describe_sources, open_catalog, read_edges
-from chainmander.prepare.joins.catalog import Catalog
-from chainmander.prepare.plans.assignments import BY_UNIT, read_claims
+from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.plans.balance import deviations
+from chainmander.prepare.plans.unit_parts import BY_UNIT, read_unit_parts
 
 
 class Assignment(NamedTuple):
-    """A plan on the units."""
+    """A plan in which every unit has one district.
 
-    labels: list[str]  # the districts, numbers first and in order
-    district: np.ndarray  # each unit's position in `labels`
+    Attributes:
+        labels: The districts' labels, numbers first and in order.
+        district: Each unit's position in `labels`.
+        record: For the data check: how the plan was read, and how many units were split or filled.
+    """
+
+    labels: list[str]
+    district: np.ndarray
     record: dict[str, Any]
 
 
@@ -34,10 +40,21 @@ def build_plan(
     districts: int,
     folder: str | Path,
 ) -> None:
-    """Write the plan as `id, district` under given/, and its balance and pieces under checks/."""
+    """Write a plan as `id, district` under given/, and its balance and pieces under checks/plans/.
+
+    Args:
+        inputs: The study's files.
+        name: The plan's name in the config.
+        plan: Its settings.
+        districts: How many districts the study has. A reference plan may have any number.
+        folder: The study's folder, in which the graph has been built.
+
+    Raises:
+        InputError: The plan does not fit the units, or has the wrong number of districts.
+    """
     catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
     required = None if plan.reference else districts
-    labels, district, record = assign(plan, catalog, edges, f"plans.{name}", required)
+    labels, district, record = assign_units(plan, catalog, edges, f"plans.{name}", required)
     if required not in (None, len(labels)):
         hint = " If 0 means no district, leave those cells blank." if "0" in labels else ""
         raise InputError(
@@ -73,37 +90,55 @@ def build_plan(
     write_json(summary, Path(folder, "checks", "plans", f"{slug(name)}.json"))
 
 
-def assign(
-    plan: Plan, catalog: Catalog, edges: np.ndarray, setting: str, districts: int | None = None
+def assign_units(
+    plan: Plan,
+    catalog: ColumnCatalog,
+    edges: np.ndarray,
+    setting: str,
+    districts: int | None = None,
 ) -> Assignment:
     """Put each unit in the district that has most of it. Ties go to the first district.
 
-    `districts` is how many the plan must have, if known. It helps to tell what a 0 means.
+    A unit that the plan leaves out takes its district from the plan's `fill`, or else from its
+    neighbours.
+
+    Args:
+        plan: The plan's settings.
+        catalog: The study's units, with their population.
+        edges: Pairs of neighbouring units' positions, shaped (edge, 2).
+        setting: Where the config names the plan, for messages.
+        districts: How many districts the plan must have, if known. It helps to tell what a 0 means.
+
+    Returns:
+        The assignment.
+
+    Raises:
+        InputError: No unit has a district, or a populated one has none and no `fill` supplies it.
     """
     population, count = catalog.population, len(catalog.units.ids)
     assert population is not None
-    layers = [read_claims(part, catalog, setting, districts) for part in plan.chain()]
+    layers = [read_unit_parts(part, catalog, setting, districts) for part in plan.with_fills()]
     labels = sorted(
-        {label for claims in layers for label in claims.district},
+        {label for parts in layers for label in parts.district},
         key=lambda label: (not label.isdigit(), label.zfill(20)),
     )
     district, moved, counts = np.full(count, -1), np.zeros(count), []
-    for claims in layers:
-        claimed = pd.Index(labels).get_indexer(claims.district)
-        winner = largest(count, claims.unit, claimed, claims.weight)
-        lost = np.bincount(claims.unit, claims.weight * (claimed != winner[claims.unit]), count)
+    for parts in layers:
+        codes = pd.Index(labels).get_indexer(parts.district)
+        winner = plurality(count, parts.unit, codes, parts.weight)
+        lost = np.bincount(parts.unit, parts.weight * (codes != winner[parts.unit]), count)
         placed = (district < 0) & (winner >= 0)
-        whole = np.bincount(claims.unit, claims.weight, count)
+        whole = np.bincount(parts.unit, parts.weight, count)
         moved[placed] = population[placed] * lost[placed] / whole[placed]
         district[placed] = winner[placed]
         counts.append(int(placed.sum()))
     unassigned = district < 0
     stranded = unassigned & (population > 0)
-    if unassigned.all() or (stranded.any() and plan.chain()[-1].fill is None):
+    if unassigned.all() or (stranded.any() and plan.with_fills()[-1].fill is None):
         raise InputError(
             f"`{setting}` gives no district to {population[stranded].sum():,} people, in "
             f"{stranded.sum():,} unit(s): {some(catalog.units.ids[stranded])}. "
-            f"Assign them, or give the plan a `fill`.{max(claims.hint for claims in layers)}"
+            f"Assign them, or give the plan a `fill`.{max(parts.hint for parts in layers)}"
         )
     used, district = np.unique(_from_neighbours(district, edges), return_inverse=True)
     record = {
@@ -123,7 +158,7 @@ def _from_neighbours(district: np.ndarray, edges: np.ndarray) -> np.ndarray:
     while (waiting := district < 0).any():
         unit, neighbour = unit[waiting[unit]], neighbour[waiting[unit]]
         ready = ~waiting[neighbour]
-        choice = largest(
+        choice = plurality(
             len(district), unit[ready], district[neighbour[ready]], np.ones(ready.sum())
         )
         district = np.where(waiting, choice, district)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chainmander.prepare.elections.long_tables.chance import beyond_chance
-from chainmander.prepare.elections.long_tables.wording import is_way_of_voting
+from chainmander.prepare.elections.long_tables.coincidence import beyond_coincidence
+from chainmander.prepare.elections.long_tables.keywords import is_way_of_voting
 
 NEARLY = 0.01  # how far an unnamed total may be from the sum of its parts
 MOST_SUBSETS = 50_000
@@ -21,7 +21,10 @@ MOST_WORDS = 12
 
 
 class Parts(NamedTuple):
-    """Parts in the file's order. Only those with the same `parent` are compared."""
+    """The parts of a count, such as precincts, in the file's order.
+
+    Only those with the same `parent`, such as the unit that they lie in, are compared.
+    """
 
     votes: np.ndarray  # (parts, parties), NaN where a party has no row
     parent: np.ndarray
@@ -40,7 +43,7 @@ class Groups(NamedTuple):
 
 
 class Surplus(NamedTuple):
-    """The votes that other parts already hold."""
+    """What `find_surplus` found: the votes that other parts already hold, as masks."""
 
     cells: np.ndarray  # (parts, parties)
     named: np.ndarray  # (parts,) whether the file calls what was found a total
@@ -51,10 +54,18 @@ Search = Callable[[Parts, np.ndarray], Groups]  # from the parts, and the positi
 
 
 def find_surplus(parts: Parts, searches: Sequence[Search], suspects: np.ndarray) -> Surplus:
-    """Run the searches until none finds more. Only `suspects` can be taken for totals or copies.
+    """Find the parts that are sums or copies of others, running the searches until none finds more.
 
     Small subtotals prove nothing by themselves. So once large ones have shown how a file labels
     them, the search starts again, and takes any match under such a label at its word.
+
+    Args:
+        parts: The parts and their votes.
+        searches: Functions that propose groups to compare, such as `SUMS_AND_COPIES`.
+        suspects: A mask of the parts that can be taken for totals or copies.
+
+    Returns:
+        The votes to set aside, and the parts that nearly match.
     """
     nobody = np.zeros(len(parts.votes), dtype=bool)
     votes, named, sums = _sift(parts, searches, suspects, nobody, nobody)
@@ -84,7 +95,7 @@ def _sift(
     """
     current = parts._replace(votes=parts.votes.copy(), named=parts.named | labelled | headings)
     named, sums = np.zeros_like(labelled), np.zeros_like(labelled)
-    trusting = [(s, labelled | (headings & (s is namesakes))) for s in searches]
+    trusting = [(s, labelled | (headings & (s is _shared_labels))) for s in searches]
     rounds = [*(pair for pair in trusting if pair[1].any()), *((s, None) for s in searches)]
     queue = list(rounds)
     while queue and len(live := _in_play(current.votes, parts.parent)):
@@ -93,7 +104,7 @@ def _sift(
         trials, compared = _compare(current, groups)
         largest = trials["largest"]
         believed = (
-            beyond_chance(trials, parts.area[largest]) if trusted is None else trusted[largest]
+            beyond_coincidence(trials, parts.area[largest]) if trusted is None else trusted[largest]
         )
         found = trials[trials["match"] & believed & suspects[largest]]
         if found.empty:
@@ -172,7 +183,7 @@ def _compare(parts: Parts, groups: Groups) -> tuple[pd.DataFrame, np.ndarray]:
             # Groups that were picked for their counts show no habit by their labels.
             "pattern": pattern if groups.tries is None else np.arange(count),
             "numbers": compared.sum(axis=1) * (size - 1),
-            "chance": tries / odds,
+            "probability": tries / odds,
             "slack": (1 + 2 * gap).prod(axis=1),
         }
     )
@@ -187,7 +198,7 @@ def _unequal(parts: Parts, labelled: np.ndarray) -> np.ndarray:
     # A town that is half of its county votes much as the rest does, but is listed among them.
     position = pd.Series(np.arange(len(labelled))).groupby(parts.parent)
     at_an_end = ((position.cumcount() == 0) | (position.cumcount(ascending=False) == 0)).to_numpy()
-    accidents = trials["chance"] * trials["slack"] * len(trials)
+    accidents = trials["probability"] * trials["slack"] * len(trials)
     unlikely = accidents < np.where(at_an_end[trials["largest"]], 2e-3, 1e-4)
     found = np.zeros_like(labelled)
     found[trials["largest"][trials["near"] & unlikely & (trials["size"] > 2)]] = True
@@ -202,25 +213,28 @@ def _label_codes(parts: Parts) -> np.ndarray:
 
 
 def siblings(parts: Parts, live: np.ndarray) -> Groups:
-    """All of a parent's parts: a total among them, or one count under every label."""
+    """Group the `parts` at the positions `live` by parent, and return the groups.
+
+    This search finds a total among all of a parent's parts, or one count under every label.
+    """
     return Groups(pd.factorize(parts.parent[live])[0], live, multiples=True)
 
 
-def equals(parts: Parts, live: np.ndarray) -> Groups:
-    """A parent's parts, if they all have as many votes."""
+def equal_siblings(parts: Parts, live: np.ndarray) -> Groups:
+    """Return the groups of `siblings` in which the `parts` at `live` all have as many votes."""
     size = pd.Series(np.nansum(parts.votes[live], axis=1)).groupby(parts.parent[live])
     return siblings(parts, live[size.transform("nunique") == 1])
 
 
 def copies(parts: Parts, live: np.ndarray) -> Groups:
-    """Parts with the same votes."""
+    """Return groups of the `parts` at the positions `live` that have the same parent and votes."""
     votes = pd.DataFrame(parts.votes[live]).assign(parent=parts.parent[live])
     group = votes.groupby(list(votes), dropna=False).ngroup().to_numpy()
     others = np.bincount(parts.parent[live], minlength=parts.parent.max() + 1)[parts.parent] - 1
     return Groups(group, live, multiples=True, tries=others / 2)
 
 
-def namesakes(parts: Parts, live: np.ndarray) -> Groups:
+def _shared_labels(parts: Parts, live: np.ndarray) -> Groups:
     """Parts that share a label or its first words, as a town's total and its precincts do."""
     labels, parent = parts.labels.iloc[live], parts.parent[live]
     text = sum((" " + labels[column] for column in labels), start=pd.Series("", labels.index))
@@ -244,7 +258,7 @@ def namesakes(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(group.to_numpy(), found["part"].to_numpy())
 
 
-def neighbours(parts: Parts, live: np.ndarray) -> Groups:
+def _adjacent_runs(parts: Parts, live: np.ndarray) -> Groups:
     """Each part with the run of parts, just above or below it, that has as many votes."""
     size, parent = np.nansum(parts.votes[live], axis=1), parts.parent[live]
     before, at = np.append(0, size.cumsum()).round(6), np.arange(len(live))
@@ -262,7 +276,7 @@ def neighbours(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(group, live[start[group] + offset], tries=tries)
 
 
-def subsets(parts: Parts, live: np.ndarray) -> Groups:
+def _subsets(parts: Parts, live: np.ndarray) -> Groups:
     """Every set of three or more parts, within parents that have few enough."""
     _, first, sizes = np.unique(parts.parent[live], return_index=True, return_counts=True)
     members: list[np.ndarray] = []
@@ -282,5 +296,5 @@ def subsets(parts: Parts, live: np.ndarray) -> Groups:
     return Groups(np.arange(len(lengths)).repeat(lengths), part)
 
 
-SUMS = (siblings, namesakes, neighbours, subsets)
+SUMS = (siblings, _shared_labels, _adjacent_runs, _subsets)
 SUMS_AND_COPIES = (siblings, copies, *SUMS[1:])
