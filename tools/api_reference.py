@@ -35,8 +35,8 @@ MEMBERS = {
 INTRODUCTION = """\
 # Python reference
 
-Every name is in the package `chainmander`. [Python](python.md) and [Sampling](sampling.md#in-python)
-have worked examples.
+Every name is in the package `chainmander`. [Python](python.md) and
+[Sampling](sampling.md#in-python) have worked examples.
 
 <!-- Written by tools/api_reference.py from the docstrings. -->
 """
