@@ -47,7 +47,14 @@ TURNS = 20  # rivals take turns, so that they share the machine's slow moments
 
 
 class Timed:
-    """A chain that runs in spells, and adds up their CPU time."""
+    """A chain that runs in spells, and adds up their CPU time.
+
+    Args:
+        proposal: A GerryChain proposal.
+        start: The first plan.
+        keep: Whether to keep each plan's assignment, in `kept`.
+        **rules: Further arguments of `gerrychain.MarkovChain`.
+    """
 
     def __init__(self, proposal: Any, start: Any, keep: bool = False, **rules: Any) -> None:
         chain = gerrychain.MarkovChain(
@@ -60,6 +67,7 @@ class Timed:
         self.kept: list[np.ndarray] = []
 
     def run(self, seconds: float) -> None:
+        """Continue the chain for `seconds` of CPU time."""
         began = time.process_time()
         while time.process_time() - began < seconds:
             plan = next(self._plans)
@@ -70,6 +78,7 @@ class Timed:
 
     @property
     def rate(self) -> float:
+        """Calls of the proposal for each CPU-second."""
         return self.calls / self.seconds
 
     def costs(self) -> str:
@@ -79,18 +88,20 @@ class Timed:
         return f"{spent / steps:.2f} us a step, {spent / moves:.2f} a move"
 
     def effective_rates(self, rep: np.ndarray, dem: np.ndarray) -> np.ndarray:
-        """Bulk effective samples for each second, of each ranked vote share."""
+        """Bulk effective samples a second of each ranked share, from the votes `rep` and `dem`."""
         shares = [np.bincount(plan, rep) / np.bincount(plan, rep + dem) for plan in self.kept]
         return ess(np.sort(shares, axis=1).T[:, None, :]) / self.seconds
 
 
 def race(seconds: float, *chains: Timed) -> None:
+    """Run each of `chains` for `seconds` in all, in turns."""
     for _ in range(TURNS):
         for chain in chains:
             chain.run(seconds / TURNS)
 
 
 def reference(folder: Path, name: str) -> tuple[chainmander.Target, gerrychain.Partition]:
+    """The target with no score, and the valid plan, of the graph `name` in `folder`."""
     graph = gerrychain.Graph.from_json(str(folder / f"{name}.json"))
     people = {"population": gerrychain.updaters.Tally("pop", alias="population")}
     districts, tolerance, _ = GRAPHS[name]
@@ -105,8 +116,7 @@ def effective_samples(options: argparse.Namespace) -> None:
         steps = STEPS[name]
         warm = chainmander.cycle_walk(target, 100 * steps)(target.random_plan(1), rng=1)
         ours = Timed(chainmander.cycle_walk(target, steps), warm, keep=True)
-        ideal = target.problem.population.sum() / districts
-        theirs = Timed(ReCom.cut_edges_mst("pop", ideal, tolerance), start)
+        theirs = Timed(ReCom.cut_edges_mst("pop", target.problem.ideal, tolerance), start)
         race(options.seconds, ours, theirs)
 
         rates = ours.effective_rates(
@@ -176,7 +186,17 @@ def flips(options: argparse.Namespace) -> None:
 
 
 def run_chains(folder: Path, study: dict[str, Any], seed: int, chains: int) -> tuple[float, float]:
-    """Run chain jobs at once through Snakemake: the seconds elapsed, and one job's CPU seconds."""
+    """Run chain jobs at once through Snakemake.
+
+    Args:
+        folder: The working folder.
+        study: The config of a study with the ensemble `e`.
+        seed: The config's seed.
+        chains: How many chains to run, each on a core.
+
+    Returns:
+        The seconds elapsed, and one job's CPU seconds.
+    """
     config = {"seed": seed, "studies": {"s": study}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
     command = ["chainmander", "run", "--configfile", "config.yaml", f"--cores={chains}", "--"]
@@ -231,7 +251,7 @@ def starts(options: argparse.Namespace) -> None:
 
 
 def lattice(units: int, districts: int) -> chainmander.Target:
-    """A triangular lattice of uneven units, at 1%."""
+    """A target at 1% for `districts`, on a triangular lattice of about `units` uneven units."""
     side = round(units**0.5)
     graph = nx.grid_2d_graph(side, side)
     graph.add_edges_from(((x, y), (x + 1, y + 1)) for x in range(side - 1) for y in range(side - 1))
@@ -241,7 +261,7 @@ def lattice(units: int, districts: int) -> chainmander.Target:
 
 
 def both_chains(units: int, districts: int) -> list[Timed]:
-    """A cycle walk, and flips under a score that keeps the districts compact."""
+    """A cycle walk, and flips under a compactness score, on `lattice(units, districts)`."""
     target = lattice(units, districts)
     start = chainmander.cycle_walk(target, 300 * districts)(target.random_plan(1), rng=1)
     flip = chainmander.flip(target.changed(score={"cut_edges": 0.7}), 4 * units)
@@ -249,6 +269,7 @@ def both_chains(units: int, districts: int) -> list[Timed]:
 
 
 def megabytes(units: int, districts: int) -> float:
+    """This process's peak memory after it has started `both_chains(units, districts)`."""
     both_chains(units, districts)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

@@ -14,14 +14,14 @@ from chainmander.errors import InputError
 from chainmander.sampling import chains
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.recipe import Recipe
-from chainmander.sampling.store import chain_store as store
+from chainmander.sampling.store import chain_store
 from chainmander.sampling.store.chain_store import ChainStore
 from chainmander.sampling.store.reuse import run_pilot
 
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(store, "LARGEST_PART", 16)
+    monkeypatch.setattr(chain_store, "LARGEST_PART", 16)
 
 
 def piloted(folder, people=10, seed=1, name="grid/a", **settings):
@@ -73,8 +73,8 @@ def test_run_chain__gives_the_same_bytes_when_stopped_after_every_call(
 ):
     fitted = piloted(tmp_path, **settings)
     # Two calls to a draw, so stops fall in the burn-in, between draws and at the ends of parts.
-    fitted.__dict__["engine"] = replace(
-        fitted.engine, longest_call=(fitted.fitted["steps"] + 1) // 2
+    fitted.__dict__["sampler_kind"] = replace(
+        fitted.sampler_kind, longest_call=(fitted.fitted["steps"] + 1) // 2
     )
     expected = sample(fitted, tmp_path / "calm", 35)
     drawn.clear()

@@ -60,7 +60,9 @@ def only(move, merge_share=0.0):
 def test_each_tree_move__is_exact_alone(mix, shape, regions):
     small = case(*shape)
     target = small.target(region_weights=regions)
-    counts = small.counts(target, Sampler(target, 60 if mix.merge_share else 300, 1, mix), 8000)
+    counts = small.counts(
+        target, Sampler("cycle_walk", target, 60 if mix.merge_share else 300, 1, mix), 8000
+    )
     assert fit(counts, [exact.tau(small.nx, plan, regions) for plan in small.plans]) > FITS
 
 
@@ -71,12 +73,15 @@ def test_rings_of_three__keep_the_target(move, shape, regions):
     """They need not reach every plan, so each call starts from a draw of the target."""
     small, rng = case(*shape), random.Random(1)
     target = small.target(region_weights=regions)
-    law = [exact.tau(small.nx, plan, regions) for plan in small.plans]
+    weights = [exact.tau(small.nx, plan, regions) for plan in small.plans]
     index = {plan: number for number, plan in enumerate(small.plans)}
     plans = [target.partition(exact.as_vector(plan)) for plan in small.plans]
-    propose, starts = Sampler(target, 300, 1, only(move)), rng.choices(range(len(law)), law, k=6000)
+    propose, starts = (
+        Sampler("cycle_walk", target, 300, 1, only(move)),
+        rng.choices(range(len(weights)), weights, k=6000),
+    )
     ends = [index[exact.as_sets(propose(plans[start], rng=rng).codes)] for start in starts]
-    assert fit(np.bincount(ends, minlength=len(law)), law) > FITS
+    assert fit(np.bincount(ends, minlength=len(weights)), weights) > FITS
     assert np.mean(np.not_equal(starts, ends)) > 0.5
 
 
@@ -118,10 +123,10 @@ def test_python_term__is_applied_exactly(sampler):
 def test_one_call__is_reversible(sampler):
     small, rng = case(9, 1, 2, 0.2), random.Random(1)
     target = small.target(tree_weight=1, score={"cut_edges": 0.3})
-    law = small.tau * np.exp(-0.3 * small.values("cut_edges"))
+    weights = small.tau * np.exp(-0.3 * small.values("cut_edges"))
     propose, flows = getattr(chainmander, sampler)(target, 2), Counter()
     starts = [target.partition(exact.as_vector(plan)) for plan in small.plans]
-    for index in rng.choices(range(len(law)), law, k=10_000):
+    for index in rng.choices(range(len(weights)), weights, k=10_000):
         end = exact.as_sets(propose(starts[index], rng=rng).assignment_vector)
         flows[index, small.plans.index(end)] += 1
     pairs = [(n, flows[j, i]) for (i, j), n in flows.items() if i < j and n + flows[j, i] > 10]
@@ -136,13 +141,13 @@ def test_flip__takes_the_steps_of_the_articles_matrix():
     proposal = np.zeros((len(index), len(index)))
     for plan, row in index.items():
         vector = exact.as_vector(plan)
-        darts = [(u, v) for u, v in small.nx.to_directed().edges if vector[u] != vector[v]]
-        for u, v in darts:
+        cut = [(u, v) for u, v in small.nx.to_directed().edges if vector[u] != vector[v]]
+        for u, v in cut:
             flipped = np.where(np.arange(len(vector)) == u, vector[v], vector)
-            proposal[row, index.get(exact.as_sets(flipped), row)] += 1 / len(darts)
-    law = np.exp(-0.5 * small.values("cut_edges"))
-    kernel = metropolis_hastings(proposal, law)
-    assert stationary(kernel) == pytest.approx(law / law.sum())
+            proposal[row, index.get(exact.as_sets(flipped), row)] += 1 / len(cut)
+    weights = np.exp(-0.5 * small.values("cut_edges"))
+    kernel = metropolis_hastings(proposal, weights)
+    assert stationary(kernel) == pytest.approx(weights / weights.sum())
 
     target = small.target(score={"cut_edges": 0.5})
     flip = chainmander.flip(target, steps=1)
@@ -159,10 +164,12 @@ def cut_counts(sampler, side, steps, draws, tree_weight=None):
 
 
 @pytest.mark.parametrize("sampler", ["cycle_walk", "merge_split"])
-@pytest.mark.parametrize(("tree_weight", "law"), [(0, [1, 14, 24, 78]), (1, [256, 224, 96, 78])])
-def test_four_by_four_grid(sampler, tree_weight, law):
+@pytest.mark.parametrize(
+    ("tree_weight", "weights"), [(0, [1, 14, 24, 78]), (1, [256, 224, 96, 78])]
+)
+def test_four_by_four_grid(sampler, tree_weight, weights):
     counts = cut_counts(sampler, 4, 60, 4000, tree_weight)
-    assert fit([counts[cuts] for cuts in (8, 10, 11, 12)], law) > FITS
+    assert fit([counts[cuts] for cuts in (8, 10, 11, 12)], weights) > FITS
 
 
 @pytest.mark.parametrize("sampler", ["cycle_walk", "merge_split", "recom"])

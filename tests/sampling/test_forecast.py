@@ -11,8 +11,7 @@ import yaml
 from benchmarks.towns import run_study, without_listing, write_town
 from chainmander.config.sampling import EnsembleSettings
 from chainmander.errors import InputError
-from chainmander.sampling.adaptation import forecast, remedies
-from chainmander.sampling.adaptation import thinning as spacing
+from chainmander.sampling.adaptation import forecast, remedies, thinning
 from chainmander.sampling.adaptation.changes import in_words, to_cycle_walk
 from chainmander.sampling.chains import run_chain
 from chainmander.sampling.listing import list_plans
@@ -23,7 +22,7 @@ from tests.sampling.test_chains import piloted
 
 @pytest.fixture(autouse=True)
 def short_pilots(monkeypatch):
-    monkeypatch.setattr(spacing, "DOUBLINGS", 1)
+    monkeypatch.setattr(thinning, "DOUBLINGS", 1)
     monkeypatch.setattr(remedies, "TRIAL", 8000)
     monkeypatch.setattr(forecast, "TIMED_SECONDS", 0.02)
 
@@ -51,11 +50,11 @@ def test_an_unmixed_pilot__starts_no_chain_and_its_advice_works(tmp_path):
         with pytest.raises(InputError, match=r"size of .* is \d, and 100 is needed") as error:
             run_study(scattered(), 1, tmp_path)
         assert not list(tmp_path.rglob("chain*"))
-        cure, look = advice_in(error)
+        cure, preview = advice_in(error)
         assert cure.startswith("The tolerance of 2%.") and cure.endswith("another target.")
         gate, _ = judged(scattered(**followed({"plans": 6000}, cure)), 1, tmp_path)
         assert gate["converged"]
-        gate, _ = judged(scattered(**followed({}, look)), 1, tmp_path)
+        gate, _ = judged(scattered(**followed({}, preview)), 1, tmp_path)
         assert gate["status"] == "exploratory"
 
 

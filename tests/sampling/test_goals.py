@@ -10,9 +10,9 @@ def mean_under(small, target, name, weight_of):
     """The term's exact mean under a fitted target, by enumeration."""
     term = target.terms[name]
     tau = [exact.tau(small.nx, plan, target.region_weights) for plan in small.plans]
-    law = np.exp(-term.sign * term.weight * small.values(name)) * np.array(tau) ** weight_of
-    mean = np.average(small.values(name), weights=law)
-    return mean, np.average((small.values(name) - mean) ** 2, weights=law) ** 0.5
+    density = np.exp(-term.sign * term.weight * small.values(name)) * np.array(tau) ** weight_of
+    mean = np.average(small.values(name), weights=density)
+    return mean, np.average((small.values(name) - mean) ** 2, weights=density) ** 0.5
 
 
 @pytest.mark.parametrize(

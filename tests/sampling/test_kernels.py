@@ -9,13 +9,13 @@ import chainmander
 
 
 @given(st.integers(12, 30), st.integers(2, 5), st.integers(0, 10**6), st.booleans())
-def test_cycle_walk__keeps_rims_masses_and_trees_true(units, districts, seed, scored):
+def test_cycle_walk__keeps_boundary_edges_masses_and_trees_true(units, districts, seed, scored):
     graph = nx.connected_watts_strogatz_graph(units, 4, 0.4, seed=seed)
     nx.set_node_attributes(graph, {unit: unit % 3 for unit in graph}, "pop")
     target = chainmander.Target(graph, "pop", districts, 0.9, score={"cut_edges": 0.5 * scored})
     walk = chainmander.cycle_walk(target, 50)
     district = walk(target.random_plan(seed), rng=seed).codes
-    plan, (_, forest, _, rims) = walk._plan, walk._trees
+    plan, (_, forest, _, boundary) = walk._plan, walk._trees
 
     assert walk.moves > 0
     assert plan.trial.tolist() == district.tolist()
@@ -23,9 +23,9 @@ def test_cycle_walk__keeps_rims_masses_and_trees_true(units, districts, seed, sc
     assert 2 * plan.cuts[0] == len(leaving)
     trees = nx.DiGraph((up, unit) for unit, up in enumerate(forest.parent.tolist()))
     for number in range(districts):
-        rim = rims.darts[rims.start[number] : rims.stop[number]].tolist()
+        listed = boundary.edges[boundary.start[number] : boundary.stop[number]].tolist()
         own = [(u, v) for u, v in leaving if district[u] == number]
-        assert sorted(divmod(dart, 2**32) for dart in rim) == sorted(own)
+        assert sorted(divmod(edge, 2**32) for edge in listed) == sorted(own)
         members = np.flatnonzero(district == number)
         assert plan.mass[number] == target.arrays.mass[members].sum()
         (root,) = members[forest.parent[members] == members]

@@ -7,7 +7,7 @@ import pytest
 
 from chainmander import InputError, Target
 from chainmander.sampling import listing
-from chainmander.sampling.listing import Independent, list_plans
+from chainmander.sampling.listing import IndependentDraws, list_plans
 from tests.sampling import exact
 
 
@@ -52,10 +52,10 @@ def test_probabilities__follow_weights_limits_regions_and_python_terms():
     assert list(found.scalars()) == ["cut_edges", *(f"score_{name}" for name in score)]
 
 
-def test_independent__draws_from_the_target():
+def test_independent_draws__draws_from_the_target():
     small = exact.case()
     target = small.target(tree_weight=1)
-    counts = small.counts(target, Independent(target, list_plans(target)), 5000)
+    counts = small.counts(target, IndependentDraws(target, list_plans(target)), 5000)
     assert exact.fit(counts, small.tau) > 0.001
 
 

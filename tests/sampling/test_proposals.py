@@ -9,7 +9,7 @@ from gerrychain.proposals import ReCom, propose_random_flip
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling.samplers import engine
+from chainmander.sampling.samplers import sampler_kind
 from tests.sampling import exact
 
 UPDATERS = {
@@ -102,7 +102,7 @@ def test_a_plan_of_another_graph__is_refused():
 )
 def test_a_gerrychain_proposal__obeys_the_target(path):
     target = Target(exact.grid(6), "pop", 3, 0.2, {"cut_edges": {"limit": 16}})
-    plans = exact.walk(engine(path).build(target, 5), target.random_plan(1), 8)
+    plans = exact.walk(sampler_kind(path).build(target, 5), target.random_plan(1), 8)
     assert not any(target.faults(plan) for plan in plans)
     assert len({exact.as_sets(plan.assignment_vector) for plan in plans}) > 2
 
@@ -110,7 +110,7 @@ def test_a_gerrychain_proposal__obeys_the_target(path):
 def test_a_symmetric_gerrychain_proposal__samples_the_score():
     small = exact.case(7, 1, 2, 0.5)
     target = small.target(score={"cut_edges": 0.7})
-    sampler = engine("gerrychain.proposals:propose_any_node_flip").build(target, 60)
+    sampler = sampler_kind("gerrychain.proposals:propose_any_node_flip").build(target, 60)
     counts = small.counts(target, sampler, 120)
     assert exact.fit(counts, np.exp(-0.7 * small.values("cut_edges"))) > 1e-4
 
@@ -118,4 +118,4 @@ def test_a_symmetric_gerrychain_proposal__samples_the_score():
 def test_a_gerrychain_proposal__with_a_missing_argument_is_named():
     target = Target(exact.grid(4), "pop", 2, 0)
     with pytest.raises(InputError, match="max_balanced_edge_cuts"):
-        engine("gerrychain.proposals:ReCom.reversible").build(target, 1)
+        sampler_kind("gerrychain.proposals:ReCom.reversible").build(target, 1)

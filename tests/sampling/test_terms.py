@@ -10,6 +10,9 @@ from hypothesis import strategies as st
 
 import chainmander
 from chainmander import InputError, Target
+from chainmander.analysis.returns import Returns
+from chainmander.analysis.statistics import opportunity_districts
+from chainmander.config.analysis import Analysis
 from chainmander.model.kernels.scoring import start_score
 from chainmander.model.score import Summand, build_score
 from chainmander.model.terms import KINDS, make_term
@@ -71,13 +74,27 @@ def test_running_scores__equal_fresh_ones_after_a_million_moves(sampler, steps):
 def test_log_trees__equals_kirchhoffs_determinant():
     _, graph, target = scored(region_weights={"county": 3.0})
     score, plan = (
-        build_score(target.problem, 5, [Summand(log_trees(target.problem, target.dart_weights))]),
+        build_score(target.problem, 5, [Summand(log_trees(target.problem, target.edge_weights))]),
         target.problem.new_plan(),
     )
     plan.district[:] = target.random_plan(1).assignment_vector
     start_score(target.arrays, plan, score)
     tau = exact.tau(graph.get_nx_graph(), exact.as_sets(plan.district), {"county": 3.0})
     assert score.values[0] == pytest.approx(math.log(tau))
+
+
+@pytest.mark.parametrize(("short", "count"), [(0, 4), (1e-9, 0)])
+@pytest.mark.parametrize("seed", range(3))
+def test_opportunity__counts_as_the_statistic_does_at_the_threshold(seed, short, count):
+    """Every unit is 40% of the group, or just short of that, in counts that do not add exactly."""
+    graph, total = exact.grid(8), np.random.default_rng(seed).uniform(50, 150, 64)
+    group, plan = (0.4 - short) * total, np.arange(64) // 16
+    for unit, row in graph.nodes.items():
+        row.update(black=group[unit], black_total=total[unit])
+    target = Target(graph, "pop", 4, 0, {"opportunity": {"group": "black", "share": 0.4}})
+    returns = Returns(np.array([[np.bincount(plan, side)] for side in (group, total - group)]))
+    assert target.measure(plan)["opportunity"] == count
+    assert opportunity_districts(returns, Analysis(opportunity_share=0.4)) == [count]
 
 
 def test_incumbents__may_be_listed_by_home():

@@ -13,6 +13,7 @@ import numpy as np
 
 from chainmander.analysis.returns import ROUNDING, Returns
 from chainmander.config.analysis import Analysis
+from chainmander.model.opportunity_rule import least_opportunity_share
 
 Measure = Callable[[Returns, Analysis], np.ndarray]
 Scope = Literal["election", "two parties", "group"]
@@ -113,7 +114,8 @@ def interpolated_seats(returns: Returns, _: Analysis) -> np.ndarray:
 
 
 def opportunity_districts(returns: Returns, settings: Analysis) -> np.ndarray:
-    return np.count_nonzero(returns.share >= settings.opportunity_share - ROUNDING, axis=1)
+    least = least_opportunity_share(settings.opportunity_share)
+    return np.count_nonzero(returns.share >= least, axis=1)
 
 
 def _length(differences: np.ndarray) -> np.ndarray:

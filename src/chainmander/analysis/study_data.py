@@ -77,13 +77,13 @@ def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:
 
 def _stand_ins(edges: str | Path, population: np.ndarray, districts: int) -> list[Contest]:
     from chainmander.sampling.adaptation.synthetic_shares import (
-        stand_in_fields,  # most studies need no SciPy here
+        synthetic_shares,  # most studies need no SciPy here
     )
 
     pairs = pd.read_parquet(edges, columns=["a", "b"]).to_numpy()
     return [
         Contest(f"field {number}", np.column_stack([share, 1 - share]) * population[:, None])
-        for number, share in enumerate(stand_in_fields(pairs, len(population), districts), 1)
+        for number, share in enumerate(synthetic_shares(pairs, len(population), districts), 1)
     ]
 
 

@@ -10,7 +10,22 @@ from chainmander.config.shares import Share, SmallShare
 from chainmander.errors import suggestion
 from chainmander.releases import RELEASE
 
-SAMPLER_NAMES = ("cycle_walk", "merge_split", "flip", "recom")
+OWN_TREE_WEIGHTS = {"cycle_walk": 1, "merge_split": 1, "flip": 0, "recom": 1}
+"""Each built-in sampler, with the tree weight that its moves have by themselves."""
+SAMPLER_NAMES = tuple(OWN_TREE_WEIGHTS)
+
+
+def resolve_tree_weight(sampler: str, stated: float | None) -> float | None:
+    """The tree weight at which a sampler draws.
+
+    Args:
+        sampler: A built-in sampler's name, or an import path.
+        stated: The tree weight of the config or the target, if it has one.
+
+    Returns:
+        `stated`, or else the sampler's own. A sampler named by import path has none.
+    """
+    return OWN_TREE_WEIGHTS.get(sampler) if stated is None else stated
 
 
 class Method(Settings):
@@ -52,8 +67,7 @@ class Method(Settings):
             raise ValueError(
                 "a sampler named by import path takes no tree_weight or region_weights"
             )
-        tree_weight = self.sampler != "flip" if self.tree_weight is None else self.tree_weight
-        if self.region_weights and not tree_weight:
+        if self.region_weights and not resolve_tree_weight(self.sampler, self.tree_weight):
             raise ValueError(
                 "region_weights do nothing at tree_weight 0, which is flip's default. "
                 "Use a `splits` term in the score"

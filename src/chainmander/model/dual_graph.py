@@ -1,4 +1,4 @@
-"""A GerryChain graph as arrays, in the graph's node order."""
+"""The dual graph (units, and which are neighbours) as arrays, in the graph's node order."""
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from chainmander.errors import InputError, some, suggestion
+from chainmander.model.numbering import canonical_numbering
 from chainmander.prepare.geometry.measures import (
     Measures,
     amounts,
@@ -34,7 +35,24 @@ _FROM_POLYGONS = (
 
 
 class DualGraph:
-    """The units of a dual graph, their columns, and the darts (directed edges) between them."""
+    """The units of a connected graph, their columns, and the edges between them.
+
+    Units are numbered from 0 in node order. Each edge also appears as two directed edges, one from
+    each end, which are sorted by the unit that they leave.
+
+    Args:
+        graph: A GerryChain or NetworkX graph. Loops and repeated edges are ignored.
+
+    Attributes:
+        graph: The graph, frozen as a GerryChain Partition holds it.
+        ids: Each unit's ID.
+        edges: The two ends of each edge, the lower first, shaped (edge, 2).
+        tail, head: The unit that each directed edge leaves, and the one that it enters.
+        first: Unit u's directed edges are `first[u]` to `first[u + 1] - 1`.
+
+    Raises:
+        InputError: The graph is empty, too large, or in several pieces.
+    """
 
     def __init__(self, graph: Any) -> None:
         if isinstance(graph, nx.Graph):
@@ -51,15 +69,15 @@ class DualGraph:
         self._rows = self._rx.nodes()
         if not 0 < len(self) <= MOST_UNITS:
             raise InputError(f"The graph has {len(self):,} units; 1 to {MOST_UNITS:,} are allowed.")
-        self.ids = node_ids(graph)
+        self.ids = _node_ids(graph)
 
         listed = np.sort(np.array(self._rx.edge_list(), dtype=np.int64).reshape(-1, 2), axis=1)
         keys, rows = np.unique(listed[:, 0] * len(self) + listed[:, 1], return_index=True)
         self._edge_rows = rows[keys // len(self) != keys % len(self)]  # without loops and repeats
         self.edges = listed[self._edge_rows]
-        darts = np.concatenate([self.edges, self.edges[:, ::-1]])
-        order = np.lexsort((darts[:, 1], darts[:, 0]))
-        self.tail, self.head = darts[order, 0], darts[order, 1]
+        directed = np.concatenate([self.edges, self.edges[:, ::-1]])
+        order = np.lexsort((directed[:, 1], directed[:, 0]))
+        self.tail, self.head = directed[order, 0], directed[order, 1]
         self.first = np.searchsorted(self.tail, np.arange(len(self) + 1))
         self._edge_of = order % max(len(self.edges), 1)
         self._require_connected()
@@ -86,13 +104,13 @@ class DualGraph:
         return some(self.ids[index] for index in np.arange(len(self))[where])
 
     def column(self, name: str) -> pd.Series:
-        """A column as it is, with gaps where a unit lacks it."""
+        """The column `name` as it is, with None where a unit lacks it."""
         if not any(name in row for row in self._rows):
             raise InputError(f"The units have no column {name!r}. {suggestion(name, self.names)}")
         return pd.Series([row.get(name) for row in self._rows], dtype=object)
 
     def numbers(self, name: str) -> np.ndarray:
-        """A column of amounts, which every unit must have."""
+        """The column `name` as floats. Raises InputError unless every unit has 0 or more."""
         values = pd.to_numeric(self.column(name), errors="coerce").astype(float)
         bad = ~(np.isfinite(values) & (values >= 0)).to_numpy()
         if bad.any():
@@ -104,9 +122,9 @@ class DualGraph:
         return values.to_numpy()
 
     def labels(self, name: str) -> np.ndarray:
-        """A column of names as codes from 0, with -1 where a unit has none."""
+        """The column `name` as codes from 0, one for each label, with -1 where a unit has none."""
         column = self.column(name)
-        codes = pd.factorize(column.mask(column == ""))[0]
+        codes = canonical_numbering(column.mask(column == ""))
         self.read.setdefault(name, codes)
         return codes
 
@@ -141,7 +159,12 @@ class DualGraph:
         return in_true_metres(given, self._stated_crs, self.polygons)
 
     def sizes(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each unit's area and length of outer border, and each dart's length of shared border."""
+        """The measures that compactness needs, or InputError if they cannot be known.
+
+        Returns:
+            Each unit's area, each unit's length of outer border, and the length of the border that
+            each directed edge crosses.
+        """
         area, lengths = self.measures.area, self.measures.adjacency
         if fault := self.measures.fault:
             raise InputError(f"Compactness cannot be measured. {fault} {_FROM_POLYGONS}")
@@ -159,20 +182,24 @@ class DualGraph:
         return outlines.to_numpy()
 
     def pieces(self, district: np.ndarray) -> np.ndarray:
-        """For each unit, the number of the connected piece of its district that it lies in."""
+        """Each unit's connected piece, from 0, when `district` gives each unit's district."""
         u, v = self.edges[district[self.edges[:, 0]] == district[self.edges[:, 1]]].T
         joined = sparse.coo_array((np.ones(len(u)), (u, v)), shape=(len(self), len(self)))
         return connected_components(joined, directed=False)[1]
 
     def broken(self, district: np.ndarray) -> int:
-        """How many districts are not contiguous."""
+        """How many districts are not contiguous, when `district` gives each unit's, from 0."""
         one_of_each = np.unique(self.pieces(district), return_index=True)[1]
         return int((np.bincount(district[one_of_each]) > 1).sum())
 
     def vector(self, assignment: Any) -> np.ndarray:
-        """A plan's labels in node order, from a Partition, a mapping by ID, or a sequence."""
+        """A plan's labels in node order, shaped (unit,).
+
+        Args:
+            assignment: A Partition, a mapping from unit ID to district, or labels in node order.
+        """
         if isinstance(assignment, gerrychain.Partition):
-            if assignment.graph is not self.graph and node_ids(assignment.graph) != self.ids:
+            if assignment.graph is not self.graph and _node_ids(assignment.graph) != self.ids:
                 raise InputError("The partition's graph is not the target's: its nodes differ.")
             return assignment.assignment_vector
         if isinstance(assignment, Mapping | pd.Series):
@@ -184,6 +211,6 @@ class DualGraph:
         return np.asarray(assignment)
 
 
-def node_ids(graph: FrozenGraph) -> list[Hashable]:
+def _node_ids(graph: FrozenGraph) -> list[Hashable]:
     """The IDs that the nodes had before GerryChain numbered them."""
     return graph.graph.original_nx_node_ids_for_list(list(range(len(graph))))

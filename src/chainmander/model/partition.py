@@ -1,4 +1,4 @@
-"""A GerryChain Partition that costs nothing until it is asked for something."""
+"""A GerryChain Partition held as an array, so that a sampler can return one cheaply."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -30,7 +30,15 @@ class ArrayPartition(gerrychain.Partition):
         updaters: Mapping[str, Callable[[gerrychain.Partition], Any]] | None = None,
         parent: gerrychain.Partition | None = None,
     ) -> "ArrayPartition":
-        """The plan that gives unit u the district `labels[codes[u]]`."""
+        """The plan that gives unit u the district `labels[codes[u]]`.
+
+        Args:
+            units: The graph.
+            codes: Each unit's district, from 0.
+            labels: The label of each district.
+            updaters: GerryChain updaters, for a plan with no parent.
+            parent: The plan before this one in a chain, whose updaters it takes.
+        """
         plan = cls.__new__(cls)
         plan.units, plan.codes, plan.labels, plan.parent, plan._cache = (
             units,
@@ -67,7 +75,7 @@ class ArrayPartition(gerrychain.Partition):
         return len(self.labels)
 
     def flip(self, flips: Any, flips_passed_in_use_original_nx_node_ids: bool = False) -> Any:
-        """A plain Partition, with this one as its parent."""
+        """A plain Partition with `flips` (unit to district) applied, and this one as its parent."""
         if flips_passed_in_use_original_nx_node_ids:
             index = {unit: number for number, unit in enumerate(self.units.ids)}
             flips = {index[unit]: district for unit, district in flips.items()}

@@ -15,7 +15,7 @@ from chainmander.model.kernels.arrays import COUNT_BITS, COUNT_MASK, Graph, Plan
 from chainmander.prepare.plans.balance import deviations
 
 MOST_DISTRICTS = 10_000
-MOST_PEOPLE = 2**37  # leaves room in a mass for twice the total
+MOST_PEOPLE = 2**37  # leaves room for twice the total in a mass, which kernels/arrays.py defines
 
 
 class Problem:
@@ -34,6 +34,10 @@ class Problem:
         members: How many members each district elects, which is one.
         ideal: The people for each member, if all were shared equally.
         bounds: The least and the most people of each district, shaped (district, 2).
+        integer_population: `population` as the whole numbers that kernels add. Fractional
+            populations are multiplied by a power of two, and rounded.
+        integer_ideal: `ideal` on the scale of `integer_population`.
+        least, most: The bounds of a district on that scale.
     """
 
     def __init__(
@@ -63,18 +67,19 @@ class Problem:
         self.population = people.astype(np.int64) if whole else people
         # Prorated populations are fractional: count them in the finest steps that fit in a mass.
         scale = 1 if whole else 2 ** int(math.log2(MOST_PEOPLE / people.sum()))
-        self.heads = (people * scale).round().astype(np.int64)
-        """The populations as the whole numbers that kernels add. `least` and `most` bound those."""
-        ideal = Fraction(int(self.heads.sum()), int(self.members.sum()))
+        self.integer_population = (people * scale).round().astype(np.int64)
+        ideal = Fraction(int(self.integer_population.sum()), int(self.members.sum()))
         slack = Fraction(str(self.tolerance))
         self.least, self.most = math.ceil(ideal * (1 - slack)), math.floor(ideal * (1 + slack))
-        self.ideal = float(ideal / scale)
+        self.ideal, self.integer_ideal = float(ideal / scale), float(ideal)
         self.bounds = np.outer(self.members, [self.least, self.most]) / scale
 
     @property
     def most_units(self) -> int:
         """The most units that a district could hold, by their populations alone."""
-        return int(np.searchsorted(np.cumsum(np.sort(self.heads)), self.most, side="right"))
+        return int(
+            np.searchsorted(np.cumsum(np.sort(self.integer_population)), self.most, side="right")
+        )
 
     @cached_property
     def arrays(self) -> Graph:
@@ -84,7 +89,7 @@ class Problem:
             first=units.first.astype(np.uint32),
             head=units.head.astype(np.uint32),
             edges=(units.edges[:, 0] << 32 | units.edges[:, 1]).astype(np.uint64),
-            mass=self.heads << COUNT_BITS | 1,
+            mass=self.integer_population << COUNT_BITS | 1,
             region=np.zeros((len(units), 0), np.int32),
             region_resistance=np.zeros(0),
             relative_weight=np.ones(len(units.head)),
@@ -150,8 +155,8 @@ class Problem:
         Args:
             codes: Each unit's district, from 0.
         """
-        heads = np.bincount(codes, self.heads, self.districts)
-        return bool(self.least <= heads.min() and heads.max() <= self.most)
+        people = np.bincount(codes, self.integer_population, self.districts)
+        return bool(self.least <= people.min() and people.max() <= self.most)
 
     def faults(self, assignment: Any) -> list[str]:
         """Why a plan is not allowed, in sentences; none if it is.

@@ -43,7 +43,10 @@ class Target:
 
     Attributes:
         problem: The plans that are allowed, before any hard limit of the score.
-        terms: The score's terms by name.
+        terms: The score's terms by name, with limits and goals as numbers.
+        kernels: The `TermKernel` of each term that is not a Python function.
+        arrays: The graph as kernels take it, with the region weights.
+        edge_weights: The weight in tau of each directed edge.
     """
 
     def __init__(
@@ -64,15 +67,15 @@ class Target:
                 f"region_weights must be positive, and multiply to at most {MOST_CONTRAST:,}, or "
                 "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
             )
-        self.arrays, self.dart_weights = _weighted_graph(self.problem, self.region_weights)
+        self.arrays, self.edge_weights = _weighted_graph(self.problem, self.region_weights)
         if tree_weight is not None and not 0 <= tree_weight <= 1:
             raise InputError(f"tree_weight is {tree_weight}, but must be from 0 to 1.")
         if not isinstance(score or {}, Mapping):
             raise InputError('A score gives each term by name, as in {"cut_edges": 0.1}.')
         self.tree_weight = tree_weight
         self.terms = {name: make_term(name, entry) for name, entry in (score or {}).items()}
-        self.tallies = {
-            name: term.tally(self.problem)
+        self.kernels = {
+            name: term.kernel(self.problem)
             for name, term in self.terms.items()
             if not isinstance(term, Python)
         }
@@ -87,7 +90,7 @@ class Target:
         return math.prod(max(weight, 1 / weight) for weight in self.region_weights.values())
 
     def spare_weight(self, regions: int) -> float:
-        """The most weight that it is practical to give each of so many more regions."""
+        """The most edge weight that is practical for each of `regions` more region columns."""
         return max(1, MOST_CONTRAST / 10 / self.contrast) ** (1 / max(regions, 1))
 
     def random_plan(
@@ -128,21 +131,47 @@ class Target:
         }
         return Target(self.problem, **kept | changes)
 
+    def with_weights(self, weights: Mapping[str, float], **changes: Any) -> "Target":
+        """A target in which some terms have new weights, and no goals.
+
+        Args:
+            weights: The new weights, by the names of their terms.
+            **changes: Another `tree_weight` or `region_weights`.
+        """
+        weighted = {
+            name: term.model_copy(update={"weight": weights[name], "goal": None})
+            for name, term in self.terms.items()
+            if name in weights
+        }
+        return self.changed(score=self.terms | weighted, **changes)
+
     def partition(
         self,
         assignment: Any,
         updaters: Mapping[str, Callable[[gerrychain.Partition], Any]] | None = None,
     ) -> ArrayPartition:
-        """A GerryChain Partition, from labels in node order or a mapping by unit ID."""
+        """A plan as a GerryChain Partition on the target's graph. It need not be an allowed one.
+
+        Args:
+            assignment: A Partition, a mapping from unit ID to district, or labels in node order.
+            updaters: GerryChain updaters for the plan and all that follow it.
+        """
         return ArrayPartition.of(self.problem.units, *self.problem.encode(assignment), updaters)
 
     def measure(self, assignment: Any) -> dict[str, float]:
-        """The number of cut edges and every term's value, for any plan, allowed or not."""
+        """A plan's number of cut edges and its value on every term.
+
+        Args:
+            assignment: Any plan, allowed or not, as `partition` takes it.
+
+        Returns:
+            The values by name: `cut_edges`, and then each term's.
+        """
         known = isinstance(assignment, ArrayPartition) and assignment.units is self.problem.units
         partition = assignment if known else self.partition(assignment)
         count = len(partition)
         if count not in self._scores:
-            summands = [Summand(tally) for tally in self.tallies.values()]
+            summands = [Summand(kernel) for kernel in self.kernels.values()]
             self._scores[count] = (
                 self.problem.new_plan(count),
                 build_score(self.problem, count, summands),
@@ -150,19 +179,19 @@ class Target:
         plan, score = self._scores[count]
         plan.district[:] = partition.codes
         start_score(self.arrays, plan, score)
-        values = dict(zip(self.tallies, score.values.tolist(), strict=True))
+        values = dict(zip(self.kernels, score.values.tolist(), strict=True))
         return {"cut_edges": int(plan.cuts[0])} | {
             name: term.value(partition) if isinstance(term, Python) else values[name]
             for name, term in self.terms.items()
         }
 
     def beyond_limits(self, values: Mapping[str, float]) -> list[str]:
-        """The names of the terms whose measured values break their hard limits."""
+        """The names of the terms that break their hard limits, given `values` from `measure`."""
         ranges = {name: allowed_values(self.terms[name]) for name in values if name in self.terms}
         return [name for name, (low, high) in ranges.items() if not low <= values[name] <= high]
 
     def faults(self, assignment: Any) -> list[str]:
-        """Why a plan is not allowed, hard limits included, in sentences; none if it is."""
+        """Why the plan `assignment` is not allowed, hard limits included, in sentences; or none."""
         values = self.measure(assignment)
         return self.problem.faults(assignment) + [
             f"In it {self.terms[name].describe()} is {values[name]:.4g}; "
@@ -171,19 +200,22 @@ class Target:
         ]
 
     def weighted_sum(self, values: Mapping[str, float]) -> float:
-        """The part of M that the measured terms make up."""
+        """The part of M that the terms in `values`, all or some of a `measure`, make up."""
         terms = [(self.terms[name], values[name]) for name in values if name in self.terms]
         return sum(term.sign * term.weight * value for term, value in terms)
 
     def penalty(self, values: Mapping[str, float]) -> float:
-        """The weighted sum, or infinity beyond a hard limit."""
+        """The `weighted_sum` of `values`, or infinity if one is beyond its hard limit."""
         return np.inf if self.beyond_limits(values) else self.weighted_sum(values)
 
     def log_density(self, codes: np.ndarray, values: Mapping[str, float]) -> float:
         """The logarithm of an allowed plan's probability, up to a constant.
 
-        `codes` holds each unit's district, from 0, and `values` is the plan's `measure`. The target
-        must state its tree weight.
+        The target must state its tree weight.
+
+        Args:
+            codes: Each unit's district, from 0.
+            values: What `measure` gives for the plan.
         """
         assert self.tree_weight is not None
         if not self.tree_weight:
@@ -198,7 +230,7 @@ class Target:
         return self.problem.new_plan(), build_score(
             self.problem,
             self.problem.districts,
-            [Summand(log_trees(self.problem, self.dart_weights))],
+            [Summand(log_trees(self.problem, self.edge_weights))],
         )
 
 
@@ -222,16 +254,16 @@ def _weighted_graph(problem: Problem, weights: Mapping[str, float]) -> tuple[Gra
     """The problem's arrays with edges inside regions weighted, and each directed edge's weight."""
     units = problem.units
     region = np.zeros((len(units), len(weights)), np.int32)
-    dart_weights = np.ones(len(units.head))
+    edge_weights = np.ones(len(units.head))
     for kind, (name, weight) in enumerate(weights.items()):
         labels = units.labels(name)
         region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
-        dart_weights[region[units.tail, kind] == region[units.head, kind]] *= weight
+        edge_weights[region[units.tail, kind] == region[units.head, kind]] *= weight
     heaviest = np.zeros(len(units))
-    np.maximum.at(heaviest, units.tail, dart_weights)
+    np.maximum.at(heaviest, units.tail, edge_weights)
     arrays = problem.arrays._replace(
         region=region,
         region_resistance=1 / np.array(list(weights.values()), float),
-        relative_weight=dart_weights / heaviest[units.tail],
+        relative_weight=edge_weights / heaviest[units.tail],
     )
-    return arrays, dart_weights
+    return arrays, edge_weights

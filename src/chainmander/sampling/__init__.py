@@ -1,1 +1,1 @@
-"""Targets over districting plans, the samplers that draw from them, and stored ensembles."""
+"""The samplers that draw plans from a target, the pilot that tunes them, and stored ensembles."""

@@ -32,7 +32,7 @@ def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
     if store.draws >= draws:
         return
     store.sign(RELEASE)
-    calls_per_draw = math.ceil(recipe.fitted["steps"] / recipe.engine.longest_call)
+    calls_per_draw = math.ceil(recipe.fitted["steps"] / recipe.sampler_kind.longest_call)
     steps = math.ceil(recipe.fitted["steps"] / calls_per_draw)
     burn_in = math.ceil(recipe.fitted["burn_in"] / steps)
     target, stream = recipe.target, recipe.stream("chain", store.chain)
@@ -66,7 +66,18 @@ def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
 def run_chain(
     recipe: Recipe, chain: int, draws: int, store: str | Path, output: str | Path
 ) -> None:
-    """Put a chain's first `draws` plans in the folder `output`, sampling only what is missing."""
+    """Put a chain's first plans in a folder, sampling only those that the store lacks.
+
+    Args:
+        recipe: The ensemble, after its pilot.
+        chain: The chain's number, from 0.
+        draws: How many plans it is to have.
+        store: The store's folder.
+        output: The folder for the chain's Parquet files.
+
+    Raises:
+        InputError: The data changed after the pilot, or the plans cannot be written.
+    """
     same_target = unmeasured(recipe.fitted["key"]) == unmeasured(ensemble_key(recipe))
     if not same_target or changed_files(recipe.fitted):
         raise InputError(f"The data of {recipe.name} changed after its pilot. Run again.")

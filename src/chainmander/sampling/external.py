@@ -1,4 +1,4 @@
-"""Any GerryChain proposal, made to obey a target's rules."""
+"""External proposals: any GerryChain proposal, made to obey a target's rules."""
 
 import inspect
 import math
@@ -38,11 +38,17 @@ def _bind(path: str, target: Target, arguments: Mapping[str, Any]) -> Any:
     return function(**keywords)
 
 
-class Foreign:
-    """Takes `steps` steps of a proposal, with a Metropolis test on the score after each.
+class ExternalProposal:
+    """Takes several steps of a GerryChain proposal, with a Metropolis test on the score after each.
 
-    An invalid plan is a step that stays put. The proposal's own Hastings factor is unknown, so
-    the plans follow the target only as far as the proposal is symmetric.
+    An invalid plan is a step that stays put. The proposal's own Hastings factor is unknown, so the
+    plans follow the target only as far as the proposal is symmetric.
+
+    Args:
+        target: The rules and the score to apply.
+        steps: The steps in one call.
+        path: The import path of the proposal, or of a function that returns one.
+        arguments: Its keyword arguments. `pop_col`, `pop_target` and `epsilon` are filled in.
     """
 
     def __init__(self, target: Target, steps: int, path: str, arguments: Mapping[str, Any]) -> None:
@@ -55,6 +61,7 @@ class Foreign:
     def __call__(
         self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
     ) -> gerrychain.Partition:
+        """The plan that the steps reach from `partition`, with the seed or generator `rng`."""
         target, rng = self.target, generator(rng)
         # Built anew, since the order of GerryChain's sets depends on a partition's history.
         plan: gerrychain.Partition = target.partition(partition, self._updaters)

@@ -19,7 +19,7 @@ ANNEALINGS, ROUNDS = 3, 50  # of the search for a plan within hard limits
 
 
 def refusal(problem: Problem, cause: str) -> InputError:
-    """The error for a tolerance that no plan meets."""
+    """The error for a tolerance of `problem` that no plan meets. It opens with `cause`."""
     largest = int(problem.population.argmax())
     low, high = problem.bounds[0]
     return InputError(
@@ -31,18 +31,31 @@ def refusal(problem: Problem, cause: str) -> InputError:
 
 
 def check_possible(problem: Problem) -> None:
-    """Raise InputError if the populations alone rule out every plan."""
+    """Raise InputError if the populations alone rule out every plan of `problem`."""
     divisible = (
-        problem.least * problem.districts <= problem.heads.sum() <= problem.most * problem.districts
+        problem.least * problem.districts
+        <= problem.integer_population.sum()
+        <= problem.most * problem.districts
     )
-    if problem.heads.max() > problem.most or not divisible:
+    if problem.integer_population.max() > problem.most or not divisible:
         raise refusal(problem, "No valid plan exists.")
 
 
 def balanced_plan(target: Target, rng: random.Random) -> np.ndarray:
-    """Split regions along random trees until each is one district.
+    """A random contiguous plan within the tolerance, which may break the score's hard limits.
 
-    A region that will not split is merged with a neighbour, and the two are split again.
+    Regions are split along random trees until each is one district. One that will not split is
+    merged with a neighbour, and the two are split again.
+
+    Args:
+        target: Its problem and region weights are used.
+        rng: The generator.
+
+    Returns:
+        Each unit's district, from 0.
+
+    Raises:
+        InputError: No plan was found in a few seconds' work.
     """
     check_possible(problem := target.problem)
     graph, plan, work = target.arrays, problem.new_plan(), new_work(problem.arrays)
@@ -74,13 +87,13 @@ def _measured_only(term: Term) -> Term:
     return term.model_copy(update={"weight": 0.0, "limit": None, "goal": None})
 
 
-def _spreads(scout: Target, plan: ArrayPartition, rng: random.Random) -> dict[str, float]:
+def _spreads(search: Target, plan: ArrayPartition, rng: random.Random) -> dict[str, float]:
     """How much each term varies when nothing weighs on it."""
-    walk, seen = cycle_walk(scout, steps=20 * scout.problem.districts), []
+    walk, seen = cycle_walk(search, steps=20 * search.problem.districts), []
     for _ in range(20):
-        plan = scout.partition(walk(plan, rng=rng))
-        seen.append(scout.measure(plan))
-    return {name: float(np.std([row[name] for row in seen])) or 1.0 for name in scout.terms}
+        plan = search.partition(walk(plan, rng=rng))
+        seen.append(search.measure(plan))
+    return {name: float(np.std([row[name] for row in seen])) or 1.0 for name in search.terms}
 
 
 def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> ArrayPartition:
@@ -93,12 +106,12 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
     }
     names = [region for term in limited.values() for region in term.regions()]
     regions = dict.fromkeys(names, min(30, target.spare_weight(len(names))))
-    scout = target.changed(
+    search = target.changed(
         score={key: aim for key, (_, aim) in aims.items()},
         tree_weight=None,
         region_weights=regions | target.region_weights,
     )
-    spreads = _spreads(scout, plan, rng)
+    spreads = _spreads(search, plan, rng)
     for turn in range(ANNEALINGS * ROUNDS):
         broken = target.beyond_limits(target.measure(plan))
         if not broken:
@@ -114,11 +127,11 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
             if name in broken
         }
         walk = cycle_walk(
-            scout.changed(score=score), steps=max(1000, 2 * len(target.problem.units))
+            search.changed(score=score), steps=max(1000, 2 * len(target.problem.units))
         )
         plan = target.partition(walk(plan, rng=rng))
         if turn >= ROUNDS:  # flips reach the straggling districts that trees seldom draw
-            loose = scout.changed(score={"cut_edges": 0.4} | score, tree_weight=0)
+            loose = search.changed(score={"cut_edges": 0.4} | score, tree_weight=0)
             plan = target.partition(flip(loose, steps=20 * walk.steps)(plan, rng=rng))
     if faults := target.faults(plan):
         raise InputError(
@@ -129,7 +142,18 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
 
 
 def random_plan(target: Target, rng: random.Random | int | None) -> np.ndarray:
-    """Each unit's district in a random plan that meets every rule of the target."""
+    """A random plan that meets every rule of a target, hard limits included.
+
+    Args:
+        target: The target.
+        rng: A seed or a generator.
+
+    Returns:
+        Each unit's district, from 0.
+
+    Raises:
+        InputError: No such plan was found.
+    """
     rng = generator(rng)
     plan = target.partition(balanced_plan(target, rng))
     if target.beyond_limits(target.measure(plan)):

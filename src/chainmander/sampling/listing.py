@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from chainmander.errors import InputError
+from chainmander.model.numbering import canonical_numbering
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
 from chainmander.model.target import Target
@@ -25,7 +26,7 @@ from chainmander.sampling.kernels.enumeration import (
     new_search,
 )
 from chainmander.sampling.proposals import generator
-from chainmander.sampling.samplers import Engine
+from chainmander.sampling.samplers import SamplerKind
 
 # The budget. A stored ensemble is listed again whenever it is used, so never lower one of these.
 MOST_UNITS = 300
@@ -36,7 +37,13 @@ MOST_STEPS = 1_000_000_000  # of the search: a few seconds
 
 @dataclass(frozen=True)
 class Listing:
-    """Every valid plan, shaped (plan, unit), and what `Target.measure` gives for each."""
+    """Every valid plan of a target.
+
+    Attributes:
+        plans: Each unit's district, in the canonical numbering, shaped (plan, unit).
+        values: What `Target.measure` gives for each plan.
+        terms: The names of the target's terms.
+    """
 
     plans: np.ndarray
     values: list[dict[str, float]]
@@ -45,10 +52,18 @@ class Listing:
     def __len__(self) -> int:
         return len(self.plans)
 
-    def probabilities(self, target: Target) -> np.ndarray:
-        """Each plan's probability under a target that allows these plans and has a tree weight."""
+    def log_densities(self, target: Target) -> np.ndarray:
+        """Each plan's `Target.log_density` under `target`, which must state its tree weight."""
         pairs = zip(self.plans, self.values, strict=True)
-        return softmax([target.log_density(plan, values) for plan, values in pairs])
+        return np.array([target.log_density(plan, values) for plan, values in pairs])
+
+    def probabilities(self, target: Target) -> np.ndarray:
+        """Each plan's probability, shaped (plan,).
+
+        Args:
+            target: One with the listed plans and terms, any weights, and a stated tree weight.
+        """
+        return softmax(self.log_densities(target))
 
     def batches(self) -> list[np.ndarray]:
         """The plans, in batches as a stored ensemble gives them."""
@@ -59,18 +74,23 @@ class Listing:
         table = pd.DataFrame(self.values)
         return table[["cut_edges"]].join(table[self.terms].add_prefix("score_"))
 
-    def engine(self, kind: Engine) -> Engine:
-        """A sampler of independent plans from the list, to stand in for one of this kind."""
+    def sampler_kind(self, kind: SamplerKind) -> SamplerKind:
+        """A sampler of independent plans from the list, with the name and tree weight of `kind`."""
         return replace(
             kind,
-            build=lambda target, steps, burst: Independent(target, self),
+            build=lambda target, steps, burst: IndependentDraws(target, self),
             shortest_call=lambda target: 1,
             start=lambda target, rng: self.plans[rng.randrange(len(self))],
         )
 
 
-class Independent:
-    """A GerryChain proposal that ignores the present plan, and draws one from the target."""
+class IndependentDraws:
+    """A GerryChain proposal that ignores the present plan, and draws one from the target.
+
+    Args:
+        target: A target with a stated tree weight.
+        listing: All its valid plans.
+    """
 
     def __init__(self, target: Target, listing: Listing) -> None:
         self._target, self._plans = target, listing.plans
@@ -79,6 +99,7 @@ class Independent:
     def __call__(
         self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
     ) -> ArrayPartition:
+        """A plan drawn with the seed or generator `rng`, which has `partition` as its parent."""
         chosen = np.searchsorted(self._running[:-1], generator(rng).random(), side="right")
         labels = np.arange(self._target.problem.districts)
         return ArrayPartition.of(
@@ -87,9 +108,10 @@ class Independent:
 
 
 def list_plans(target: Target) -> Listing | None:
-    """The target's valid plans, or None if they cannot be listed within the budget.
+    """Every valid plan of `target`, or None if they cannot be listed within the budget.
 
-    Raises InputError if there is none.
+    Raises:
+        InputError: There is no valid plan. It says which rule none can meet.
     """
     check_possible(target.problem)
     if (plans := balanced_plans(target.problem)) is None:
@@ -111,16 +133,15 @@ def list_plans(target: Target) -> Listing | None:
 
 
 def balanced_plans(problem: Problem) -> np.ndarray | None:
-    """Every contiguous plan within the tolerance, or None if they are beyond the budget.
+    """Every plan that `problem` allows, shaped (plan, unit), or None if beyond the budget.
 
-    Districts are numbered by their first units and plans are sorted, whatever the search's order.
+    Districts have the canonical numbering and plans are sorted, whatever the search's order.
     """
-    if (
-        units := len(problem.units)
-    ) > MOST_UNITS or problem.districts == 1:  # which needs no search
+    units = len(problem.units)
+    if units > MOST_UNITS or problem.districts == 1:  # one district needs no search
         return None
     bounds = problem.least, problem.most, problem.districts
-    search = new_search(problem.heads, *bounds, MOST_STEPS, MOST_CANDIDATES)
+    search = new_search(problem.integer_population, *bounds, MOST_STEPS, MOST_CANDIDATES)
     count = list_districts(problem.arrays, search, np.zeros((5, units), np.int64))
     if count == GAVE_UP:
         return None
@@ -129,7 +150,7 @@ def balanced_plans(problem: Problem) -> np.ndarray | None:
     if count == GAVE_UP:
         return None
     for plan in plans[:count]:
-        plan[:] = pd.factorize(plan)[0]
+        plan[:] = canonical_numbering(plan)
     return plans[np.lexsort(plans[:count].T[::-1])]
 
 

@@ -12,8 +12,9 @@ from numbers import Integral
 import gerrychain
 import numpy as np
 
+from chainmander.config.sampling import OWN_TREE_WEIGHTS, resolve_tree_weight
 from chainmander.errors import InputError
-from chainmander.model.kernels.arrays import new_forest, new_rims, new_work
+from chainmander.model.kernels.arrays import new_boundary_edges, new_forest, new_work
 from chainmander.model.kernels.districts import is_valid
 from chainmander.model.kernels.scoring import Score
 from chainmander.model.partition import ArrayPartition
@@ -27,7 +28,7 @@ from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, 
 
 
 def generator(rng: random.Random | int | None) -> random.Random:
-    """A generator from a seed; one that is given is used as it is."""
+    """A generator from the seed `rng`. A `random.Random` is returned as it is."""
     if isinstance(rng, random.Random):
         return rng
     if not isinstance(rng, Integral | None):
@@ -35,21 +36,27 @@ def generator(rng: random.Random | int | None) -> random.Random:
     return random.Random(None if rng is None else int(rng))
 
 
-def _score(target: Target, own_tree_weight: int) -> Score:
+def _excess_tree_weight(sampler: str, target: Target) -> float:
+    """The tree weight at which a built-in sampler draws, less that which its moves supply."""
+    tree_weight = resolve_tree_weight(sampler, target.tree_weight)
+    assert tree_weight is not None
+    return tree_weight - OWN_TREE_WEIGHTS[sampler]
+
+
+def _score(target: Target, excess: float) -> Score:
     """The compiled terms that matter, and log tau where the moves leave some of it to the score."""
     early = [
-        Summand(target.tallies[name], term.sign * term.weight, allowed_values(term))
+        Summand(target.kernels[name], term.sign * term.weight, allowed_values(term))
         for name, term in target.terms.items()
-        if name in target.tallies and term.acts
+        if name in target.kernels and term.acts
     ]
-    if target.tree_weight in (None, own_tree_weight):
+    if not excess:
         return build_score(target.problem, target.problem.districts, early)
     # The early test estimates log tau from the cut edges and the late one takes the estimate back,
     # so most determinants are computed for moves that then pass.
-    excess, slope = target.tree_weight - own_tree_weight, loss_per_cut(target.problem)
-    cuts = CutEdges().tally(target.problem)
+    slope, cuts = loss_per_cut(target.problem), CutEdges().kernel(target.problem)
     late = [
-        Summand(log_trees(target.problem, target.dart_weights), -excess),
+        Summand(log_trees(target.problem, target.edge_weights), -excess),
         Summand(cuts, -excess * slope),
     ]
     return build_score(
@@ -58,25 +65,40 @@ def _score(target: Target, own_tree_weight: int) -> Score:
 
 
 class Sampler:
-    """A proposal function. Its buffers are its own, so each thread needs its own sampler."""
+    """A GerryChain proposal: `sampler(partition, rng=rng)` returns the plan after `steps` steps.
 
-    def __init__(self, target: Target, steps: int, burst: int, mix: Mix | None) -> None:
+    Make one with `cycle_walk`, `merge_split`, `flip` or `recom`. Its buffers are its own, so each
+    thread needs its own sampler.
+
+    Args:
+        name: Which of those four it is, which sets its default tree weight.
+        target: The distribution to draw from, with no goals left in it.
+        steps: The steps in one call.
+        burst: The compiled steps between two Metropolis tests of the target's Python terms.
+        mix: The moves of a tree sampler's step, or None for flips.
+
+    Attributes:
+        bursts, accepted_bursts: How many bursts the Python terms have tested, and accepted.
+    """
+
+    def __init__(self, name: str, target: Target, steps: int, burst: int, mix: Mix | None) -> None:
         if steps < 1 or burst < 1:
             raise InputError(f"steps and burst must be 1 or more, not {steps} and {burst}.")
-        if unmet := [name for name, term in target.terms.items() if term.goal is not None]:
+        if unmet := [key for key, term in target.terms.items() if term.goal is not None]:
             raise InputError(f"Term {unmet[0]!r} has a goal: call chainmander.meet_goals first.")
         self.target, self.steps, self.burst = target, int(steps), int(burst)
         self.bursts = self.accepted_bursts = 0
         self._plan, self._work = target.problem.new_plan(), new_work(target.arrays)
-        self._score = _score(target, own_tree_weight=0 if mix is None else 1)
+        self._score = _score(target, _excess_tree_weight(name, target))
         self._python = {
-            name: term
-            for name, term in target.terms.items()
+            key: term
+            for key, term in target.terms.items()
             if isinstance(term, Python) and term.acts
         }
         self._last: ArrayPartition | None = None
-        units, rims = len(target.problem.units), new_rims(target.arrays, target.problem.districts)
-        self._trees = () if mix is None else (mix, new_forest(units), new_forest(units), rims)
+        units = len(target.problem.units)
+        boundary = new_boundary_edges(target.arrays, target.problem.districts)
+        self._trees = () if mix is None else (mix, new_forest(units), new_forest(units), boundary)
 
     @property
     def moves(self) -> int:
@@ -86,6 +108,11 @@ class Sampler:
     def __call__(
         self, partition: gerrychain.Partition, *, rng: random.Random | int | None = None
     ) -> ArrayPartition:
+        """The plan that the steps reach from `partition`, with the seed or generator `rng`.
+
+        Raises:
+            InputError: The target does not allow `partition`.
+        """
         rng = generator(rng)
         last = self._last
         codes, labels = (last.codes, last.labels) if partition is last else self._admit(partition)
@@ -138,46 +165,86 @@ class Sampler:
 def flip(target: Target, steps: int = 100_000, burst: int = 50) -> Sampler:
     """The article's chain. A step tries to move one unit across a cut edge.
 
-    In every sampler, Python terms are tested once in `burst` steps.
+    Args:
+        target: The distribution to draw from. Its tree weight is 0 unless it states one.
+        steps: The steps in one call.
+        burst: The steps between two tests of the target's Python terms, if it has any.
+
+    Returns:
+        An exact proposal for `gerrychain.MarkovChain`.
     """
     if target.region_weights and target.tree_weight is None:
         raise InputError(
             "region_weights do nothing at tree_weight 0, which is flip's default. Give the target "
             "tree_weight=1 to sample what the other samplers do."
         )
-    return Sampler(target, steps, burst, None)
+    return Sampler("flip", target, steps, burst, None)
 
 
-def _moves(target: Target) -> np.ndarray:
+def _moves(sampler: str, target: Target) -> np.ndarray:
     """A step of the cycle walk, in the proportions that were measured to mix fastest."""
-    # Rings of two turn up six times as often as rings of three, and are needed about equally.
+    # Cycles through two districts turn up six times as often as those through three, and are
+    # needed about equally.
     outer = [OUTER] * 5 + [OUTER | PAIRS]
     # A strong score rejects most long moves. Short ones pay if they need no determinant.
     scored = any(term.acts for term in target.terms.values())
-    short = SHORT if scored and target.tree_weight in (None, 1) else 0
+    short = SHORT if scored and not _excess_tree_weight(sampler, target) else 0
     # Heavy edges hold trees in place, so that few cycles offer a cut.
     extra = [OUTER | PAIRS, INNER, INNER] if target.region_weights else []
     half = [move | short for move in outer] + outer + [INNER] + extra
     return np.array(half + half[::-1])
 
 
-def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
-    """The cycle walk. A step tries some two dozen moves between districts, and a few inside them.
+def _tree_sampler(
+    name: str, target: Target, steps: int, burst: int, merge_share: float, exact: bool = True
+) -> Sampler:
+    return Sampler(name, target, steps, burst, Mix(_moves(name, target), merge_share, exact))
 
-    Now and then it is a merge-split, which reaches plans that cycles alone may not. Those cost
-    more, and are needed less, the more units a district has.
+
+def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
+    """The cycle walk (DeFord, Herschlag and Mattingly, arXiv 2509.08629), which mixes fastest.
+
+    A step tries some two dozen moves between districts, and a few inside them. Now and then it is a
+    merge-split, which reaches plans that cycles alone may not. Those cost more, and are needed
+    less, the more units a district has.
+
+    Args:
+        target: The distribution to draw from. Its tree weight is 1 unless it states one.
+        steps: The steps in one call.
+        burst: The steps between two tests of the target's Python terms, if it has any.
+
+    Returns:
+        An exact proposal for `gerrychain.MarkovChain`.
     """
     merge_share = min(0.1, 4 * (target.problem.districts / len(target.problem.units)) ** 2)
-    return Sampler(target, steps, burst, Mix(_moves(target), merge_share))
+    return _tree_sampler("cycle_walk", target, steps, burst, merge_share)
 
 
 def merge_split(target: Target, steps: int = 100, burst: int = 1) -> Sampler:
-    """Merge-split. A step draws two neighbouring districts anew."""
-    return Sampler(target, steps, burst, Mix(_moves(target), 1.0))
+    """Merge-split. A step draws two neighbouring districts anew.
+
+    Args:
+        target: The distribution to draw from. Its tree weight is 1 unless it states one.
+        steps: The steps in one call.
+        burst: The steps between two tests of the target's Python terms, if it has any.
+
+    Returns:
+        An exact proposal for `gerrychain.MarkovChain`.
+    """
+    return _tree_sampler("merge_split", target, steps, burst, 1.0)
 
 
 def recom(target: Target, steps: int = 100, burst: int = 1) -> Sampler:
-    """ReCom, which is merge-split without its Hastings factor: close to the target, not exact."""
-    if target.tree_weight not in (None, 1):
+    """ReCom, which is merge-split without its Hastings factor.
+
+    Args:
+        target: The distribution to approximate. It may state no tree weight but 1.
+        steps: The steps in one call.
+        burst: The steps between two tests of the target's Python terms, if it has any.
+
+    Returns:
+        A proposal for `gerrychain.MarkovChain` that comes close to the target, but is not exact.
+    """
+    if _excess_tree_weight("recom", target):
         raise InputError("recom approximates tree_weight 1 only. Use cycle_walk or merge_split.")
-    return Sampler(target, steps, burst, Mix(_moves(target), 1.0, exact=False))
+    return _tree_sampler("recom", target, steps, burst, 1.0, exact=False)

@@ -19,35 +19,48 @@ from chainmander.io.spreadsheet import read_spreadsheet
 from chainmander.model.target import Target
 from chainmander.model.terms import make_term
 from chainmander.sampling.listing import Listing, list_plans
-from chainmander.sampling.samplers import Engine, engine
+from chainmander.sampling.samplers import SamplerKind, sampler_kind
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """An ensemble's inputs and settings, and what the pilot made of them. It holds no election."""
+    """An ensemble's inputs and settings, and what the pilot made of them. It holds no election.
 
-    name: str  # study/ensemble
+    Attributes:
+        name: The study and the ensemble, as `study/ensemble`.
+        seed: The config's seed.
+        districts: How many districts a plan has.
+        settings: The fields of a `config.sampling.Method`.
+        graph: The path of the study's graph.json.
+        units: The path of its units.parquet, which is read only for polygons.
+        plans: The path of each given plan that the score refers to, by name.
+        fitted: What `adaptation.pilot.fit` and `describe` gave. It is empty before the pilot.
+    """
+
+    name: str
     seed: int
     districts: int
-    settings: dict[str, Any]  # a config.sampling.Method
+    settings: dict[str, Any]
     graph: str
     units: str
-    plans: dict[str, str]  # the files of the given plans that the score refers to
+    plans: dict[str, str]
     fitted: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | Path) -> "Recipe":
+        """The recipe in the recipe.json at `path`."""
         return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
 
     @cached_property
     def method(self) -> Method:
+        """The settings, checked and with their defaults."""
         return Method.model_validate(self.settings)
 
     @cached_property
-    def engine(self) -> Engine:
+    def sampler_kind(self) -> SamplerKind:
         """The sampler that the config names or, where the pilot listed the plans, the list."""
-        named = engine(self.method.sampler, self.method.arguments)
-        return self.listing.engine(named) if self.listing else named
+        named = sampler_kind(self.method.sampler, self.method.arguments)
+        return self.listing.sampler_kind(named) if self.listing else named
 
     @cached_property
     def listing(self) -> Listing | None:
@@ -78,14 +91,10 @@ class Recipe:
     @cached_property
     def target(self) -> Target:
         """The target that is sampled, with the pilot's weights and a stated tree weight."""
-        terms = {
-            name: term.model_copy(update={"weight": self.fitted["weights"][name], "goal": None})
-            for name, term in self.stated.terms.items()
-        }
-        return self.stated.changed(
-            score=terms,
+        return self.stated.with_weights(
+            self.fitted["weights"],
             region_weights=self.fitted["region_weights"],
-            tree_weight=self.engine.tree_weight_for(self.stated),
+            tree_weight=self.sampler_kind.tree_weight_for(self.stated),
         )
 
     @property
@@ -95,15 +104,17 @@ class Recipe:
         return list(dict.fromkeys(plan for term in terms for plan in term.plans()))
 
     def start(self, seed: int) -> np.ndarray:
-        """Each unit's district in a random valid plan, from which a chain may start."""
-        return self.engine.start(self.target, random.Random(seed))
+        """Each unit's district in a random valid plan, drawn with `seed`, to start a chain from."""
+        return self.sampler_kind.start(self.target, random.Random(seed))
 
     def proposal(self, steps: int | None = None) -> Any:
-        """The sampler. By default a call takes the steps between two saved plans."""
-        return self.engine.build(self.target, steps or self.fitted["steps"], self.fitted["burst"])
+        """A GerryChain proposal that takes `steps` steps: by default those between saved plans."""
+        return self.sampler_kind.build(
+            self.target, steps or self.fitted["steps"], self.fitted["burst"]
+        )
 
     def stream(self, *names: object) -> int:
-        """The seed of one of the ensemble's random streams."""
+        """The seed of the ensemble's random stream that `names` identify, as in ("chain", 0)."""
         return stream_seed(self.seed, self.name, *names)
 
 

@@ -1,4 +1,4 @@
-"""The sampler that a config names, and the scale of its steps."""
+"""The kinds of sampler that a config can name, with the size of each one's calls."""
 
 import random
 from collections.abc import Callable, Mapping
@@ -7,26 +7,47 @@ from typing import Any
 
 import numpy as np
 
+from chainmander.config.sampling import OWN_TREE_WEIGHTS, resolve_tree_weight
 from chainmander.model.target import Target
-from chainmander.sampling.external import Foreign
+from chainmander.sampling.external import ExternalProposal
 from chainmander.sampling.initial_plans import random_plan
 from chainmander.sampling.proposals import cycle_walk, flip, merge_split, recom
 
 
 @dataclass(frozen=True)
-class Engine:
-    """A kind of sampler. Budgets are in steps, never in seconds, so that runs repeat exactly."""
+class SamplerKind:
+    """How to build and run one kind of sampler on any target.
 
-    build: Callable[..., Any]  # (target, steps, burst) -> proposal
+    Sizes are in steps, never in seconds, so that runs repeat exactly.
+
+    Attributes:
+        name: What a config calls it.
+        build: Takes a target, steps and burst, as `cycle_walk` does, and returns a proposal.
+        exact: Whether its stationary distribution is the target.
+        shortest_call: For a target, the fewest steps that outweigh a call's set-up.
+        longest_call: The most steps in a call, so that a checkpoint is never far away.
+        start: Takes a target and a generator, and returns each unit's district in a first plan.
+    """
+
+    name: str
+    build: Callable[..., Any]
     exact: bool
-    tree_weight: int | None  # its own
-    shortest_call: Callable[[Target], int]  # the steps that outweigh a call's set-up
-    longest_call: int  # so that a checkpoint is never far away
-    start: Callable[[Target, random.Random], np.ndarray] = random_plan  # a chain's first plan
+    shortest_call: Callable[[Target], int]
+    longest_call: int
+    start: Callable[[Target, random.Random], np.ndarray] = random_plan
+
+    @property
+    def own_tree_weight(self) -> int | None:
+        """The tree weight that its moves have by themselves; None for an external proposal."""
+        return OWN_TREE_WEIGHTS.get(self.name)
 
     def tree_weight_for(self, target: Target) -> float | None:
-        """The tree weight at which it samples a target: the target's, or else its own."""
-        return self.tree_weight if target.tree_weight is None else target.tree_weight
+        """The tree weight at which it samples `target`: the target's, or else its own."""
+        return resolve_tree_weight(self.name, target.tree_weight)
+
+    def follows_trees(self, target: Target) -> bool:
+        """Whether it samples `target` by trees at tree weight 1, where region weights are cheap."""
+        return self.own_tree_weight == self.tree_weight_for(target) == 1
 
 
 def _shortest_walk(target: Target) -> int:
@@ -34,24 +55,36 @@ def _shortest_walk(target: Target) -> int:
     return round(8 * max(target.problem.districts, 5) * max(1, target.contrast / 15))
 
 
-ENGINES = {
-    "cycle_walk": Engine(cycle_walk, True, 1, _shortest_walk, 30_000),
-    "merge_split": Engine(
-        merge_split, True, 1, lambda target: max(target.problem.districts // 2, 4), 2_000
-    ),
-    "flip": Engine(
-        flip, True, 0, lambda target: 2 * max(len(target.problem.units), 1000), 5_000_000
-    ),
-    "recom": Engine(recom, False, 1, lambda target: max(target.problem.districts // 2, 4), 2_000),
+def _shortest_merges(target: Target) -> int:
+    return max(target.problem.districts // 2, 4)
+
+
+def _shortest_flips(target: Target) -> int:
+    return 2 * max(len(target.problem.units), 1000)
+
+
+_BUILT_IN = {
+    kind.name: kind
+    for kind in (
+        SamplerKind("cycle_walk", cycle_walk, True, _shortest_walk, 30_000),
+        SamplerKind("merge_split", merge_split, True, _shortest_merges, 2_000),
+        SamplerKind("flip", flip, True, _shortest_flips, 5_000_000),
+        SamplerKind("recom", recom, False, _shortest_merges, 2_000),
+    )
 }
 
 
-def engine(name: str, arguments: Mapping[str, Any] | None = None) -> Engine:
-    """One of our samplers, or the GerryChain proposal at an import path."""
+def sampler_kind(name: str, arguments: Mapping[str, Any] | None = None) -> SamplerKind:
+    """The kind of sampler that a config's `sampler` names.
 
-    def build(target: Target, steps: int, burst: int = 1) -> Foreign:
-        return Foreign(target, steps, name, arguments or {})
+    Args:
+        name: A built-in sampler, or the import path of a GerryChain proposal.
+        arguments: Keyword arguments for the proposal at an import path.
+    """
 
-    return ENGINES.get(name) or Engine(
-        build, False, None, lambda target: 1 + target.problem.districts // 8, 100
+    def build(target: Target, steps: int, burst: int = 1) -> ExternalProposal:
+        return ExternalProposal(target, steps, name, arguments or {})
+
+    return _BUILT_IN.get(name) or SamplerKind(
+        name, build, False, lambda target: 1 + target.problem.districts // 8, 100
     )

@@ -18,6 +18,7 @@ from chainmander.analysis.tables import append, parquet_writer
 from chainmander.digests import stream_seed
 from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import write_spreadsheet
+from chainmander.model.numbering import canonical_numbering
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.thinning import local_steps
 from chainmander.sampling.recipe import Recipe
@@ -67,12 +68,12 @@ def _test(
 
 def _shaped_the_rules(recipe: Recipe, plan: np.ndarray) -> bool:
     """Whether the target reads this very plan, under any name, as a plan or as a column."""
-    target, own = recipe.stated, pd.factorize(plan)[0]
+    target, own = recipe.stated, canonical_numbering(plan)
     columns = [
         values for name, values in target.read.items() if name != target.problem.population_column
     ]
     read = [*map(target.problem.given, recipe.referred_plans), *columns]
-    return any(np.array_equal(pd.factorize(labels)[0], own) for labels in read)
+    return any(np.array_equal(canonical_numbering(labels), own) for labels in read)
 
 
 def _not_run(*reasons: str) -> dict[str, Any]:

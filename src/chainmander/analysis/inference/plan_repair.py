@@ -46,7 +46,8 @@ def repair(
 
 class _Search:
     def __init__(self, problem: Problem, given: np.ndarray, rng: np.random.Generator) -> None:
-        self.problem, self.units, self.people, self.rng = problem, problem.units, problem.heads, rng
+        self.problem, self.units, self.rng = problem, problem.units, rng
+        self.people = problem.integer_population
         self.given = given.astype(np.intp)
         rows = np.split(self.units.head, self.units.first[1:-1])
         self.neighbours = [row.tolist() for row in rows]

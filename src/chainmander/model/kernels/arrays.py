@@ -1,8 +1,12 @@
 """The arrays that the kernels share.
 
-A dart is an edge seen from one of its ends: one word that holds its tail and its head. A mass
-holds people in its high bits and a count of units in its low ones, so one sum gives both, and
-even an unpopulated unit has some mass.
+A directed edge leads from one unit, its tail, to a neighbour, its head. It is known either by its
+index in `Graph.head`, or packed into one uint64 by `directed_edge`.
+
+The mass of some units is one integer with their people in its high bits and their number in its low
+COUNT_BITS. So one sum gives both, and even an unpopulated unit has some mass.
+
+The resistance of an edge is one over its weight in the count of spanning trees.
 """
 
 from typing import NamedTuple
@@ -14,27 +18,27 @@ from chainmander.model.kernels.intrinsics import narrow, unsigned
 
 COUNT_BITS = 24
 COUNT_MASK = (1 << COUNT_BITS) - 1
-LARGEST_RING = 3  # the most districts that one move changes
+MOST_CHANGED = 3  # the most districts that one move changes
 
 
 class Graph(NamedTuple):
-    """The dual graph. Unit u's darts are first[u] to first[u + 1] - 1."""
+    """The dual graph. Unit u's directed edges have the indices first[u] to first[u + 1] - 1."""
 
     first: np.ndarray
-    head: np.ndarray  # of each dart
-    edges: np.ndarray  # one dart of each
-    mass: np.ndarray
+    head: np.ndarray  # the unit that each directed edge leads to
+    edges: np.ndarray  # each edge once, packed as a directed edge
+    mass: np.ndarray  # of each unit
     region: np.ndarray  # (unit, weighted kind of region)
     region_resistance: np.ndarray  # 1 / weight of an edge inside a region of each kind
-    relative_weight: np.ndarray  # of each dart, to its unit's heaviest
+    relative_weight: np.ndarray  # of each directed edge, over the heaviest from its tail
 
 
 class Plan(NamedTuple):
     """The current plan, and the least and most mass that a district may have."""
 
-    district: np.ndarray
+    district: np.ndarray  # of each unit, from 0
     trial: np.ndarray  # the same, but for the units of a move that is being tried
-    mass: np.ndarray
+    mass: np.ndarray  # of each district
     cuts: np.ndarray  # one number: the count of cut edges
     moves: np.ndarray  # one number: the count of moves accepted
     low: int
@@ -45,23 +49,29 @@ class Move(NamedTuple):
     """How a plan's trial differs from it."""
 
     units: np.ndarray  # those that would change district
-    ring: np.ndarray  # the districts that would change
+    districts: np.ndarray  # the districts that would change
     cuts: int  # the number of cut edges that there would be
 
 
 class Forest(NamedTuple):
-    """Rooted trees. A root is its own parent; `below` is the mass of a unit's subtree."""
+    """Rooted trees, each array shaped (unit,).
+
+    A root is its own `parent`, and `below` is the mass of a unit's subtree.
+    """
 
     parent: np.ndarray
     below: np.ndarray
 
 
-class Rims(NamedTuple):
-    """Each district's outgoing darts, darts[start:stop], with room until the next start."""
+class BoundaryEdges(NamedTuple):
+    """The packed directed edges that leave each district.
+
+    Those of district d are `edges[start[d]:stop[d]]`, with room to grow until `start[d + 1]`.
+    """
 
     start: np.ndarray
     stop: np.ndarray
-    darts: np.ndarray
+    edges: np.ndarray
 
 
 class Work(NamedTuple):
@@ -72,9 +82,9 @@ class Work(NamedTuple):
     moved: np.ndarray  # units that a move would hand to another district
     marked: np.ndarray  # all zero between uses
     path: np.ndarray  # units along a cycle
-    side: np.ndarray
-    ring: np.ndarray  # the districts that a move changes
-    doors: np.ndarray  # a dart from each of them into the next
+    side: np.ndarray  # which side of a tree's cut, or of a cycle, each unit is on
+    districts: np.ndarray  # the districts that a move changes
+    crossing_edges: np.ndarray  # a directed edge from each of them into the next
     old_cut: np.ndarray
     new_cut: np.ndarray
     prefix: np.ndarray  # running mass along the cycle, for two turns; it starts at zero
@@ -82,37 +92,41 @@ class Work(NamedTuple):
     anchors: np.ndarray  # gaps at which a cut may begin
     weights: np.ndarray  # of each anchor's cuts
     running: np.ndarray  # running weight of the anchors, as seen from one of them
-    candidates: np.ndarray  # darts that a move may cut
-    rims: np.ndarray  # (place in the ring, dart): the rims that a move would leave
-    rim_lengths: np.ndarray
+    candidates: np.ndarray  # directed edges that a move may cut
+    boundaries: np.ndarray  # (place in `districts`, edge): their boundary edges after the move
+    boundary_sizes: np.ndarray
     visit: np.ndarray  # which of a flip's searches has reached each unit
-    pending: np.ndarray  # how many units each search has yet to look round
+    pending: np.ndarray  # how many units each search has yet to expand
 
 
 @inlined
-def dart_from(u: int, v: int) -> int:
+def directed_edge(u: int, v: int) -> int:
+    """The directed edge from unit `u` to unit `v`, packed into one word."""
     return unsigned(u) << unsigned(32) | unsigned(v)
 
 
 @inlined
-def tail(dart: int) -> int:
-    return narrow(dart >> unsigned(32))
+def tail(edge: int) -> int:
+    """The unit that the packed `edge` leaves."""
+    return narrow(edge >> unsigned(32))
 
 
 @inlined
-def head(dart: int) -> int:
-    return narrow(dart)
+def head(edge: int) -> int:
+    """The unit that the packed `edge` enters."""
+    return narrow(edge)
 
 
 @inlined
-def reverse(dart: int) -> int:
-    return dart_from(head(dart), tail(dart))
+def reverse(edge: int) -> int:
+    """The packed `edge`, turned round."""
+    return directed_edge(head(edge), tail(edge))
 
 
-def new_rims(graph: Graph, districts: int) -> Rims:
-    """Room for the rims of any plan."""
-    darts = np.zeros(3 * len(graph.head), np.uint64)
-    return Rims(np.zeros(districts + 1, np.uint32), np.zeros(districts, np.uint32), darts)
+def new_boundary_edges(graph: Graph, districts: int) -> BoundaryEdges:
+    """Room for the boundary edges of any plan that divides `graph` into `districts`."""
+    edges = np.zeros(3 * len(graph.head), np.uint64)
+    return BoundaryEdges(np.zeros(districts + 1, np.uint32), np.zeros(districts, np.uint32), edges)
 
 
 def new_forest(units: int) -> Forest:
@@ -121,8 +135,8 @@ def new_forest(units: int) -> Forest:
 
 
 def new_work(graph: Graph) -> Work:
-    """Scratch space. Lists get a spare slot, since kernels write an item before keeping it."""
-    units, darts = len(graph.mass) + 1, len(graph.head) + 1
+    """Scratch space for `graph`. Lists get a spare slot: kernels write an item, then keep it."""
+    units, edges = len(graph.mass) + 1, len(graph.head) + 1
     return Work(
         members=np.zeros(units, np.uint32),
         order=np.zeros(units, np.uint32),
@@ -130,18 +144,18 @@ def new_work(graph: Graph) -> Work:
         marked=np.zeros(units, np.bool_),
         path=np.zeros(units, np.uint32),
         side=np.zeros(units, np.bool_),
-        ring=np.zeros(LARGEST_RING, np.uint16),
-        doors=np.zeros(LARGEST_RING, np.uint64),
-        old_cut=np.zeros(LARGEST_RING, np.int64),
-        new_cut=np.zeros(LARGEST_RING, np.int64),
+        districts=np.zeros(MOST_CHANGED, np.uint16),
+        crossing_edges=np.zeros(MOST_CHANGED, np.uint64),
+        old_cut=np.zeros(MOST_CHANGED, np.int64),
+        new_cut=np.zeros(MOST_CHANGED, np.int64),
         prefix=np.zeros(2 * units, np.int64),
         resistance=np.arange(units, dtype=float),
         anchors=np.zeros(units, np.uint32),
         weights=np.zeros(units),
         running=np.zeros(units),
-        candidates=np.zeros(darts, np.uint64),
-        rims=np.zeros((LARGEST_RING, darts), np.uint64),
-        rim_lengths=np.zeros(LARGEST_RING, np.int64),
+        candidates=np.zeros(edges, np.uint64),
+        boundaries=np.zeros((MOST_CHANGED, edges), np.uint64),
+        boundary_sizes=np.zeros(MOST_CHANGED, np.int64),
         visit=np.zeros(units, np.int64),
         pending=np.zeros(units, np.int64),
     )

@@ -1,4 +1,4 @@
-"""What every move asks of a plan."""
+"""Kernels that every move needs: a plan's cut edges, populations and contiguity."""
 
 import numpy as np
 
@@ -10,15 +10,24 @@ from chainmander.model.kernels.rng import pick
 
 @kernel
 def gather(graph: Graph, district: np.ndarray, work: Work, start: int, other: int) -> int:
-    """List in `work.members` what `start` reaches inside its district and district `other`."""
+    """List in `work.members` the units connected to one, within one or two districts.
+
+    Args:
+        district: Each unit's district.
+        start: The unit to start from, which is listed first.
+        other: A district that may be entered besides that of `start`, or that same one.
+
+    Returns:
+        How many units were listed.
+    """
     members, marked, own = work.members, work.marked, district[start]
     members[0], marked[start] = start, True
     done, count = 0, 1
     while done < count:
         unit = members[done]
         done += 1
-        for dart in range(graph.first[unit], graph.first[unit + 1]):
-            near = graph.head[dart]
+        for edge in range(graph.first[unit], graph.first[unit + 1]):
+            near = graph.head[edge]
             inside = (district[near] == own) | (district[near] == other)
             members[count] = near
             count += inside & ~marked[near]
@@ -29,8 +38,8 @@ def gather(graph: Graph, district: np.ndarray, work: Work, start: int, other: in
 
 
 @kernel
-def tally(graph: Graph, plan: Plan) -> None:
-    """Work out the rest of a plan from `plan.district`."""
+def recount(graph: Graph, plan: Plan) -> None:
+    """Set the masses, the count of cut edges and the trial of `plan` from `plan.district`."""
     for district in range(len(plan.mass)):
         plan.mass[district] = 0
     for unit in range(len(plan.district)):
@@ -43,13 +52,17 @@ def tally(graph: Graph, plan: Plan) -> None:
 
 
 @inlined
-def is_cut(plan: Plan, dart: int) -> bool:
-    return plan.district[tail(dart)] != plan.district[head(dart)]
+def is_cut(plan: Plan, edge: int) -> bool:
+    """Whether the ends of the packed `edge` are in different districts of `plan`."""
+    return plan.district[tail(edge)] != plan.district[head(edge)]
 
 
 @inlined
 def pick_cut(graph: Graph, plan: Plan, rng: np.ndarray) -> int:
-    """One of the 2c darts of the c cut edges. Redrawing is cheaper than keeping them listed."""
+    """A cut edge of `plan` and its direction, both uniformly at random, as a packed edge.
+
+    The plan must have one. Drawing until an edge is cut is cheaper than keeping them listed.
+    """
     while True:
         index = unsigned(pick(rng, 2 * len(graph.edges)))
         edge = graph.edges[index >> ONE]
@@ -59,15 +72,15 @@ def pick_cut(graph: Graph, plan: Plan, rng: np.ndarray) -> int:
 
 @inlined
 def balanced_range(plan: Plan, total: int, districts: int) -> tuple[int, int]:
-    """The masses that one of so many districts may have, if they are to share `total`."""
+    """The least and the most mass of one district, when `districts` share the mass `total`."""
     rest = districts - 1
     return max(plan.low, total - rest * plan.high), min(plan.high, total - rest * plan.low)
 
 
 @entry
 def is_valid(graph: Graph, plan: Plan, work: Work) -> bool:
-    """Whether every district is in one piece and within tolerance."""
-    tally(graph, plan)
+    """Whether every district of `plan` is contiguous and within tolerance. It is recounted too."""
+    recount(graph, plan)
     for mass in plan.mass:
         if not plan.low <= mass <= plan.high:
             return False

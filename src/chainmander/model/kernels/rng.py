@@ -36,11 +36,11 @@ def _word(rng: np.ndarray) -> int:
 
 @inlined
 def pick(rng: np.ndarray, count: int) -> int:
-    """One of 0 to count - 1."""
+    """One of 0 to `count` - 1, at random. It advances the state `rng`."""
     return narrow(_product(_word(rng), unsigned(count))[0])
 
 
 @inlined
 def uniform(rng: np.ndarray) -> float:
-    """A number in [0, 1)."""
+    """A random number in [0, 1). It advances the state `rng`."""
     return float(signed(_word(rng) >> unsigned(11))) * 2.0**-53

@@ -1,7 +1,7 @@
 """The score M(R), kept up to date move by move, and the Metropolis test.
 
 Terms are compiled apart from the moves and called through their addresses, so the moves are
-compiled once whatever the score. A term is three functions: see `sampling.terms._base.Tally`.
+compiled once whatever the score. A term is three functions: see `model.terms._base.TermKernel`.
 """
 
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 from chainmander.jit import entry, inlined, kernel
 from chainmander.model.kernels.arrays import Graph, Move, Plan
-from chainmander.model.kernels.districts import tally
+from chainmander.model.kernels.districts import recount
 from chainmander.model.kernels.intrinsics import signed
 from chainmander.model.kernels.rng import uniform
 
@@ -22,17 +22,21 @@ SHIFT, DISTRICT, TOTAL = range(3)
 
 
 class TermData(NamedTuple):
-    """What one term knows."""
+    """The arrays that one term's functions are given, as its `TermKernel` asks for them."""
 
     units: np.ndarray  # (unit, column), fixed
-    darts: np.ndarray  # one fixed value for each dart
+    edges: np.ndarray  # one fixed value for each directed edge
     constants: np.ndarray
     table: np.ndarray  # (district, column), zero at first; row -1 is the term's own
     scratch: np.ndarray
 
 
-class Scene(NamedTuple):
-    """The plan as the terms see it. Units not yet placed are in one district more."""
+class ScoreState(NamedTuple):
+    """The graph and the plan as the terms see them.
+
+    `first` and `head` are the graph's. While a plan is first scored, the units not yet placed are
+    in an extra district after the last.
+    """
 
     first: np.ndarray
     head: np.ndarray
@@ -50,11 +54,11 @@ class Score(NamedTuple):
     weights: np.ndarray
     ranges: np.ndarray  # (term, 2): the hard limits
     data: TermData
-    scene: Scene
+    state: ScoreState
     previous_member: np.ndarray
     by_district: np.ndarray  # (term, district)
     values: np.ndarray
-    saved: np.ndarray  # (term, place in the ring): values before a trial move; the total is last
+    saved: np.ndarray  # (term, changed district): values before a trial move; the total is last
 
 
 def _typed_call(_: Any, address: Any, arguments: Any) -> Any:
@@ -76,7 +80,7 @@ def _data_of(score: Score, term: int) -> TermData:
     data, starts = score.data, score.starts
     return TermData(
         data.units[:, starts[term, 0] : starts[term + 1, 0]],
-        data.darts[term],
+        data.edges[term],
         data.constants[starts[term, 1] : starts[term + 1, 1]],
         data.table[:, starts[term, 2] : starts[term + 1, 2]],
         data.scratch,
@@ -85,36 +89,36 @@ def _data_of(score: Score, term: int) -> TermData:
 
 @inlined
 def _place(score: Score, unit: int, source: int, destination: int) -> None:
-    """Move one unit in the scene, and tell the terms."""
-    scene, previous = score.scene, score.previous_member
-    following = scene.first_member[destination]
-    scene.first_member[destination], scene.district[unit] = unit, destination
-    scene.next_member[unit], previous[unit], previous[following] = following, NO_UNIT, unit
+    """Put one unit in its new district in the score state, and tell the terms."""
+    state, previous = score.state, score.previous_member
+    following = state.first_member[destination]
+    state.first_member[destination], state.district[unit] = unit, destination
+    state.next_member[unit], previous[unit], previous[following] = following, NO_UNIT, unit
     for term in range(len(score.weights)):
         if score.functions[term, SHIFT]:
             step = signed(unit), signed(source), signed(destination)
-            _call(score.functions[term, SHIFT], (_data_of(score, term), scene) + step)  # noqa: RUF005
+            _call(score.functions[term, SHIFT], (_data_of(score, term), state) + step)  # noqa: RUF005
 
 
 @inlined
 def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
-    """Bring the scene into line with `district`, which differs from it in the units `moved`."""
-    scene = score.scene
+    """Bring the score state into line with `district`, which differs in the units `moved`."""
+    state = score.state
     for unit in moved:
-        source = scene.district[unit]
-        before, after = score.previous_member[unit], scene.next_member[unit]
+        source = state.district[unit]
+        before, after = score.previous_member[unit], state.next_member[unit]
         score.previous_member[after] = before
         if before == NO_UNIT:
-            scene.first_member[source] = after
+            state.first_member[source] = after
         else:
-            scene.next_member[before] = after
+            state.next_member[before] = after
         _place(score, unit, source, district[unit])
 
 
 @inlined
 def _rescore_district(score: Score, term: int, district: int) -> None:
     if score.functions[term, DISTRICT]:
-        arguments = _data_of(score, term), score.scene, signed(district)
+        arguments = _data_of(score, term), score.state, signed(district)
         score.by_district[term, district] = _call(score.functions[term, DISTRICT], arguments)
 
 
@@ -129,7 +133,7 @@ def _rescore(score: Score, term: int, move: Move) -> float:
     """Bring a term up to date. Returns its change in M, infinite beyond a hard limit."""
     saved = score.saved[term]
     saved[-1] = score.values[term]
-    for place, district in enumerate(move.ring):
+    for place, district in enumerate(move.districts):
         saved[place] = score.by_district[term, district]
         _rescore_district(score, term, signed(district))
     value = score.values[term] = _total(score, term, move.cuts)
@@ -139,10 +143,10 @@ def _rescore(score: Score, term: int, move: Move) -> float:
 
 
 @inlined
-def _restore(score: Score, terms: int, ring: np.ndarray) -> None:
+def _restore(score: Score, terms: int, districts: np.ndarray) -> None:
     for term in range(terms):
         score.values[term] = score.saved[term, -1]
-        for place, district in enumerate(ring):
+        for place, district in enumerate(districts):
             score.by_district[term, district] = score.saved[term, place]
 
 
@@ -157,7 +161,7 @@ def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarr
             change += _rescore(score, done, move)
             done += 1
         if not uniform(rng) < hastings * np.exp(-change):
-            _restore(score, done, move.ring)
+            _restore(score, done, move.districts)
             _follow(score, move.units, plan.district)
             return False
         if done == len(score.weights):
@@ -168,7 +172,18 @@ def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarr
 
 @inlined
 def decide(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
-    """Accept or drop `plan.trial`. The caller sees to the masses."""
+    """Accept or reject a move by the Metropolis-Hastings rule.
+
+    Either way `plan.district`, `plan.trial`, `plan.cuts` and `score` agree afterwards. The caller
+    updates `plan.mass`.
+
+    Args:
+        move: How `plan.trial` differs from `plan.district`.
+        hastings: The acceptance ratio, but for the score's factor exp(M - M').
+
+    Returns:
+        Whether the move was accepted.
+    """
     if len(score.weights) == 0:
         accepted = uniform(rng) < hastings
     else:
@@ -183,14 +198,14 @@ def decide(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarra
 
 @entry
 def start_score(graph: Graph, plan: Plan, score: Score) -> None:
-    """Score a plan from nothing, by placing its units one at a time."""
-    tally(graph, plan)
+    """Recount `plan` and fill `score.values` from nothing, by placing its units one at a time."""
+    recount(graph, plan)
     if len(score.weights) == 0:
         return
     districts = len(plan.mass)
     score.data.table[:] = 0
-    score.scene.district[:] = districts
-    score.scene.first_member[:] = NO_UNIT
+    score.state.district[:] = districts
+    score.state.first_member[:] = NO_UNIT
     for unit in range(len(plan.district)):
         _place(score, unit, districts, plan.district[unit])
     for term in range(len(score.weights)):

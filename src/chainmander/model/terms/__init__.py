@@ -17,7 +17,15 @@ KINDS = sorted(module.name for module in iter_modules(__path__) if module.name[0
 
 
 def make_term(name: str, settings: Any) -> Term:
-    """A term from its entry in a score: a weight, a function of a Partition, or a mapping."""
+    """A term from its entry in a score.
+
+    Args:
+        name: The entry's name, which is also the kind of term unless `settings` gives `term`.
+        settings: A weight, a function of a Partition, a mapping of options, or a finished `Term`.
+
+    Raises:
+        InputError: There is no such kind of term, or its options are wrong.
+    """
     if isinstance(settings, Term):
         return settings
     if callable(settings):

@@ -12,13 +12,14 @@ from pydantic import Field, field_validator, model_validator
 
 from chainmander.config.base import Settings
 from chainmander.config.shares import LARGEST_BARE, as_fraction
-from chainmander.model.kernels.scoring import Scene, TermData
+from chainmander.model.kernels.scoring import ScoreState, TermData
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
 
 
 def summed(data: TermData, by_district: np.ndarray, cuts: int) -> float:
+    """A `TermKernel.total`: the sum of the districts' values, `by_district`."""
     total = 0.0
     for value in by_district:
         total += value
@@ -26,6 +27,7 @@ def summed(data: TermData, by_district: np.ndarray, cuts: int) -> float:
 
 
 def averaged(data: TermData, by_district: np.ndarray, cuts: int) -> float:
+    """A `TermKernel.total`: the mean of the districts' values, `by_district`."""
     total = 0.0
     for value in by_district:
         total += value / len(by_district)
@@ -33,14 +35,17 @@ def averaged(data: TermData, by_district: np.ndarray, cuts: int) -> float:
 
 
 def lowest(data: TermData, by_district: np.ndarray, cuts: int) -> float:
+    """A `TermKernel.total`: the least of the districts' values, `by_district`."""
     least = np.inf
     for value in by_district:
         least = min(least, value)
     return least
 
 
-def add_columns(data: TermData, scene: Scene, unit: int, source: int, destination: int) -> float:
-    """Keep each district's sums of the units' columns in its row of the table."""
+def add_columns(
+    data: TermData, state: ScoreState, unit: int, source: int, destination: int
+) -> float:
+    """A `TermKernel.shift` that keeps each district's sums of the unit columns in its table row."""
     for column in range(data.units.shape[1]):
         data.table[source, column] -= data.units[unit, column]
         data.table[destination, column] += data.units[unit, column]
@@ -48,26 +53,36 @@ def add_columns(data: TermData, scene: Scene, unit: int, source: int, destinatio
 
 
 def summable(values: np.ndarray) -> np.ndarray:
-    """Round away the last bits, so that no order of adding and subtracting leaves an error."""
+    """`values` without their last bits, so that no order of adding and subtracting errs."""
     step = 2.0 ** (math.frexp(values.sum())[1] - 48)
     return (values / step).round() * step
 
 
 @dataclass(frozen=True)
-class Tally:
-    """How a term is computed: three plain functions, which Numba compiles, and their data.
+class TermKernel:
+    """How a term is computed: up to three plain functions, which Numba compiles, and their data.
 
-    `shift` hears of each unit that changes district, and keeps the table up to date. `district`
-    gives one district's value. `total` turns those and the number of cut edges into the plan's.
+    Each function is first given a `TermData`, and returns a float. None can allocate, so write
+    loops: `a * b` on arrays, and even `a.max()`, do not compile.
 
-    They cannot allocate, so write loops: `a * b` on arrays, and even `a.max()`, do not compile.
+    Attributes:
+        shift: `shift(data, state, unit, source, destination)` is called for each unit that changes
+            district, and keeps `data.table` up to date. Its result is not used.
+        district: `district(data, state, district)` gives one district's value.
+        total: `total(data, by_district, cuts)` gives the plan's value, from the districts' values
+            and the number of cut edges.
+        units: The columns of `data.units`, each shaped (unit,).
+        edges: A value for each directed edge, as `data.edges`.
+        constants: Numbers, as `data.constants`.
+        table_columns: How many columns `data.table` has.
+        scratch: How many floats the term needs in `data.scratch`, which all terms share.
     """
 
-    shift: Callable[[TermData, Scene, int, int, int], float] | None = None
-    district: Callable[[TermData, Scene, int], float] | None = None
+    shift: Callable[[TermData, ScoreState, int, int, int], float] | None = None
+    district: Callable[[TermData, ScoreState, int], float] | None = None
     total: Callable[[TermData, np.ndarray, int], float] = summed
     units: tuple[np.ndarray, ...] = ()
-    darts: np.ndarray | None = None
+    edges: np.ndarray | None = None
     constants: Any = ()
     table_columns: int = 0
     scratch: int = 0
@@ -118,6 +133,7 @@ class Term(Settings):
 
     @property
     def better(self) -> Literal["lower", "higher"]:
+        """Which values are preferred: "lower" or "higher"."""
         return "higher" if self.higher_is_better else "lower"
 
     @property
@@ -134,7 +150,8 @@ class Term(Settings):
         """What the term measures, as a phrase for a report."""
         raise NotImplementedError
 
-    def tally(self, problem: Problem) -> Tally:
+    def kernel(self, problem: Problem) -> TermKernel:
+        """The functions and data that compute the term for the plans of `problem`."""
         raise NotImplementedError
 
     def guide(self) -> Term:
@@ -151,7 +168,7 @@ class Term(Settings):
 
 
 class Compactness(Term):
-    """A ratio from 0 to 1 for each district."""
+    """A term that gives each district a ratio from 0 to 1, and summarises those."""
 
     higher_is_better = True
     is_share = True
@@ -161,7 +178,9 @@ class Compactness(Term):
 
     @property
     def summarise(self) -> Callable[[TermData, np.ndarray, int], float]:
+        """The `TermKernel.total` that `summary` asks for."""
         return averaged if self.summary == "mean" else lowest
 
     def phrase(self, ratio: str) -> str:
+        """What `describe` says of a term whose ratio is named `ratio`."""
         return f"the {'mean' if self.summary == 'mean' else 'lowest'} {ratio} of the districts"

@@ -1,4 +1,4 @@
-"""log tau, which samplers add to the score when the tree weight is not their own."""
+"""The count of spanning trees, tau, for samplers at another tree weight than their own."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ import numpy as np
 
 from chainmander.errors import InputError
 from chainmander.jit import inlined
-from chainmander.model.kernels.scoring import NO_UNIT, Scene, TermData
-from chainmander.model.terms._base import Tally
+from chainmander.model.kernels.scoring import NO_UNIT, ScoreState, TermData
+from chainmander.model.terms._base import TermKernel
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
@@ -20,40 +20,40 @@ MOST_UNITS = 5_000  # in a district; the work of a move grows with the square of
 
 
 @inlined
-def _number(scene: Scene, district: int, place: np.ndarray, order: np.ndarray) -> int:
+def _number(state: ScoreState, district: int, place: np.ndarray, order: np.ndarray) -> int:
     """Number a district's units breadth first from its edge, which keeps neighbours close."""
-    start, count = scene.first_member[district], 0
+    start, count = state.first_member[district], 0
     for _ in range(2):
-        unit = scene.first_member[district]
+        unit = state.first_member[district]
         while unit != NO_UNIT:
-            place[unit], unit = -1, scene.next_member[unit]
+            place[unit], unit = -1, state.next_member[unit]
         place[start], order[0], done, count = 0, start, 0, 1
         while done < count:
             unit, done = int(order[done]), done + 1
-            for near in scene.head[scene.first[unit] : scene.first[unit + 1]]:
-                if scene.district[near] == district and place[near] < 0:
+            for near in state.head[state.first[unit] : state.first[unit + 1]]:
+                if state.district[near] == district and place[near] < 0:
                     place[near], order[count], count = count, near, count + 1
         start = int(order[count - 1])
     return count
 
 
 @inlined
-def _fill(data: TermData, scene: Scene, district: int, size: int, numbering: Any) -> None:
+def _fill(data: TermData, state: ScoreState, district: int, size: int, numbering: Any) -> None:
     """Write the Laplacian's rows, from the diagonal to the last column that elimination fills."""
     place, order, starts, matrix = numbering
     last, end = 0.0, 0
     for row in range(size):
         unit, start = int(order[row]), end
-        for near in scene.head[scene.first[unit] : scene.first[unit + 1]]:
-            last = max(last, place[near] * (scene.district[near] == district))
+        for near in state.head[state.first[unit] : state.first[unit + 1]]:
+            last = max(last, place[near] * (state.district[near] == district))
         end = start + int(last) - row + 1
         starts[row], starts[row + 1], matrix[start:end] = start, end, 0
-        for dart in range(scene.first[unit], scene.first[unit + 1]):
-            near = scene.head[dart]
-            if scene.district[near] == district:
-                matrix[start] += data.darts[dart]
+        for edge in range(state.first[unit], state.first[unit + 1]):
+            near = state.head[edge]
+            if state.district[near] == district:
+                matrix[start] += data.edges[edge]
                 if place[near] > row:
-                    matrix[start + int(place[near]) - row] = -data.darts[dart]
+                    matrix[start + int(place[near]) - row] = -data.edges[edge]
 
 
 @inlined
@@ -73,22 +73,32 @@ def _log_determinant(matrix: np.ndarray, starts: np.ndarray, size: int) -> float
     return total
 
 
-def _log_trees(data: TermData, scene: Scene, district: int) -> float:
-    n, scratch = len(scene.district) + 1, data.scratch
+def _log_trees(data: TermData, state: ScoreState, district: int) -> float:
+    n, scratch = len(state.district) + 1, data.scratch
     place, order, starts = scratch[:n], scratch[n : 2 * n], scratch[2 * n : 3 * n]
-    size = _number(scene, district, place, order)
-    _fill(data, scene, district, size, (place, order, starts, scratch[3 * n :]))
+    size = _number(state, district, place, order)
+    _fill(data, state, district, size, (place, order, starts, scratch[3 * n :]))
     return _log_determinant(scratch[3 * n :], starts, size)
 
 
 def loss_per_cut(problem: Problem) -> float:
-    """Roughly how far log tau falls with each cut edge."""
+    """Roughly how far log tau falls with each cut edge, on the graph of `problem`."""
     degree = len(problem.arrays.head) / len(problem.units)
     return 2 * math.log(degree) / degree if degree > 1 else 0
 
 
-def log_trees(problem: Problem, dart_weights: np.ndarray) -> Tally:
-    """The logarithm of the product of the districts' weighted counts of spanning trees."""
+def log_trees(problem: Problem, edge_weights: np.ndarray) -> TermKernel:
+    """A term kernel for log tau, by Kirchhoff's matrix-tree theorem.
+
+    tau is the product of the districts' weighted counts of spanning trees.
+
+    Args:
+        problem: The problem. The kernel is right only for districts that it allows.
+        edge_weights: The weight of each directed edge.
+
+    Raises:
+        InputError: A district could hold more than MOST_UNITS units.
+    """
     largest = problem.most_units
     if largest > MOST_UNITS:
         raise InputError(
@@ -98,4 +108,4 @@ def log_trees(problem: Problem, dart_weights: np.ndarray) -> Tally:
             "needs larger units."
         )
     scratch = 3 * (len(problem.units) + 1) + largest * (largest + 1) // 2
-    return Tally(district=_log_trees, darts=dart_weights, scratch=scratch)
+    return TermKernel(district=_log_trees, edges=edge_weights, scratch=scratch)

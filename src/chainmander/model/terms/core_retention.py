@@ -1,4 +1,4 @@
-"""Likeness to an earlier plan."""
+"""The score term `core_retention`: likeness to an earlier plan."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Tally, Term
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.terms._base import Term, TermKernel
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 OLD_DISTRICT, PEOPLE = range(2)
 
 
-def _shift(data: TermData, scene: Scene, unit: int, source: int, destination: int) -> float:
+def _shift(data: TermData, state: ScoreState, unit: int, source: int, destination: int) -> float:
     old, people = int(data.units[unit, OLD_DISTRICT]), data.units[unit, PEOPLE]
     data.table[source, old] -= people
     data.table[destination, old] += people
     return 0.0
 
 
-def _core(data: TermData, scene: Scene, district: int) -> float:
+def _core(data: TermData, state: ScoreState, district: int) -> float:
     largest = 0.0
     for people in data.table[district]:
         largest = max(largest, people)
@@ -44,20 +44,23 @@ class CoreRetention(Term):
     """The earlier plan."""
 
     def describe(self) -> str:
+        """The term in words, with the earlier plan's name."""
         return f"the share of people in the core that their district keeps from plan {self.plan}"
 
-    def tally(self, problem: Problem) -> Tally:
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps the people that each district of `problem` has from each old district."""
         old = problem.given(self.plan)
-        return Tally(
+        return TermKernel(
             _shift,
             _core,
             _share,
-            units=(old, problem.heads),
-            constants=[problem.heads.sum()],
+            units=(old, problem.integer_population),
+            constants=[problem.integer_population.sum()],
             table_columns=int(old.max()) + 1,
         )
 
     def plans(self) -> list[str]:
+        """The earlier plan, and any that the limit or goal refers to."""
         return [self.plan, *super().plans()]
 
 

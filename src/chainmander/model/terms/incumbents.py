@@ -1,4 +1,4 @@
-"""Incumbents who would have to run against each other."""
+"""The score term `incumbents`: those who would have to run against each other."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import model_validator
 
 from chainmander.errors import InputError, some
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Tally, Term, add_columns
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.terms._base import Term, TermKernel, add_columns
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
 
 
-def _paired(data: TermData, scene: Scene, district: int) -> float:
+def _paired(data: TermData, state: ScoreState, district: int) -> float:
     count = data.table[district, 0]
     return count if count > 1 else 0.0
 
@@ -35,6 +35,7 @@ class Incumbents(Term):
         return self
 
     def describe(self) -> str:
+        """The term in words."""
         return "the number of incumbents who share a district"
 
     def _counts(self, problem: Problem) -> np.ndarray:
@@ -48,8 +49,9 @@ class Incumbents(Term):
             )
         return np.bincount([index[home] for home in self.homes], minlength=len(index))
 
-    def tally(self, problem: Problem) -> Tally:
-        return Tally(add_columns, _paired, units=(self._counts(problem),), table_columns=1)
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps the count of incumbents in each district of `problem`."""
+        return TermKernel(add_columns, _paired, units=(self._counts(problem),), table_columns=1)
 
 
 TERM = Incumbents

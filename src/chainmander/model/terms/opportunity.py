@@ -1,4 +1,4 @@
-"""Districts in which a minority group can elect a candidate."""
+"""The score term `opportunity`: districts in which a minority group can elect a candidate."""
 
 from __future__ import annotations
 
@@ -9,18 +9,19 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from chainmander.config.shares import Share
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Tally, Term, add_columns, summable
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.opportunity_rule import least_opportunity_share
+from chainmander.model.terms._base import Term, TermKernel, add_columns, summable
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
 
 
 GROUP, TOTAL = range(2)
-SHARE, DISTRICTS = range(2)
+SHARE, LEAST_SHARE, DISTRICTS = range(3)
 
 
-def _share(data: TermData, scene: Scene, district: int) -> float:
+def _share(data: TermData, state: ScoreState, district: int) -> float:
     total = data.table[district, TOTAL]
     return data.table[district, GROUP] / total if total > 0 else 0.0
 
@@ -28,7 +29,7 @@ def _share(data: TermData, scene: Scene, district: int) -> float:
 def _count(data: TermData, by_district: np.ndarray, cuts: int) -> float:
     count = 0
     for share in by_district:
-        count += share >= data.constants[SHARE]
+        count += share >= data.constants[LEAST_SHARE]
     return min(count, data.constants[DISTRICTS])
 
 
@@ -71,25 +72,28 @@ class Opportunity(Term):
         return self
 
     def describe(self) -> str:
+        """The term in words, with its group, threshold and form."""
         kind = f"districts that are at least {self.share * 100:g}% {self.group}"
         if self.form == "smooth":
             return f"progress toward {self.districts} {kind}"
         return f"the number of {kind}" + (f", up to {self.districts}" if self.districts else "")
 
-    def tally(self, problem: Problem) -> Tally:
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps the group's count, and the total, in each district of `problem`."""
         names = self.group, self.total or f"{self.group}_total"
         wanted = min(self.districts or problem.districts, problem.districts)
-        return Tally(
+        return TermKernel(
             add_columns,
             _share,
             _count if self.form == "count" else _progress,
             units=tuple(summable(problem.units.numbers(name)) for name in names),
-            constants=[self.share, wanted],
+            constants=[self.share, least_opportunity_share(self.share), wanted],
             table_columns=2,
             scratch=wanted,
         )
 
     def guide(self) -> Term:
+        """The smooth form, for as many districts as the limit requires."""
         wanted = max(1, math.ceil(cast(float, self.limit)))
         return self.model_copy(update={"form": "smooth", "districts": wanted})
 

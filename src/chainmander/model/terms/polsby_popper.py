@@ -1,4 +1,4 @@
-"""Compactness by perimeter, on the scale that courts quote."""
+"""The score term `polsby_popper`: compactness by perimeter, on the scale that courts quote."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Compactness, Tally
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.terms._base import Compactness, TermKernel
 from chainmander.model.terms.isoperimetric import AREA, PERIMETER, Isoperimetric
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
 
 
-def _ratio(data: TermData, scene: Scene, district: int) -> float:
+def _ratio(data: TermData, state: ScoreState, district: int) -> float:
     return 4 * np.pi * data.table[district, AREA] / data.table[district, PERIMETER] ** 2
 
 
@@ -23,10 +23,12 @@ class PolsbyPopper(Compactness):
     """A district's area over that of a circle with the same perimeter."""
 
     def describe(self) -> str:
+        """The term in words, with its summary."""
         return self.phrase("Polsby-Popper ratio")
 
-    def tally(self, problem: Problem) -> Tally:
-        return replace(Isoperimetric().tally(problem), district=_ratio, total=self.summarise)
+    def kernel(self, problem: Problem) -> TermKernel:
+        """The isoperimetric term's kernel for `problem`, with another ratio and summary."""
+        return replace(Isoperimetric().kernel(problem), district=_ratio, total=self.summarise)
 
 
 TERM = PolsbyPopper

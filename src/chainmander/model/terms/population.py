@@ -1,4 +1,4 @@
-"""The article's M_pop."""
+"""The score term `population`: how unequal the districts are, the article's M_pop."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Tally, Term, add_columns
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.terms._base import Term, TermKernel, add_columns
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
 
 
-def _squared_deviation(data: TermData, scene: Scene, district: int) -> float:
+def _squared_deviation(data: TermData, state: ScoreState, district: int) -> float:
     return (data.table[district, 0] / data.constants[0] - 1) ** 2
 
 
@@ -25,15 +25,17 @@ class Population(Term):
     """The root of the sum, over districts, of (population / ideal - 1) squared."""
 
     def describe(self) -> str:
+        """The term in words."""
         return "the root of the districts' summed squared deviations from the ideal population"
 
-    def tally(self, problem: Problem) -> Tally:
-        return Tally(
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps each district's people, to compare with the ideal of `problem`."""
+        return TermKernel(
             add_columns,
             _squared_deviation,
             _root_of_sum,
-            units=(problem.heads,),
-            constants=[problem.heads.sum() / problem.districts],
+            units=(problem.integer_population,),
+            constants=[problem.integer_ideal],
             table_columns=1,
         )
 

@@ -1,4 +1,4 @@
-"""A user's own function of a Partition."""
+"""The score term `python`: a user's own function of a Partition."""
 
 import math
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from chainmander.model.terms._base import Term
 
 
 def imported(path: str) -> Any:
-    """What an import path such as `my_rules:score` names."""
+    """The function that `path`, such as `my_rules:score`, names. Raises InputError if none."""
     try:
         function = resolve_name(path)
     except (ImportError, AttributeError, ValueError) as error:
@@ -33,12 +33,15 @@ class Python(Term):
 
     @property
     def better(self) -> Literal["lower", "higher"]:
+        """Which values are preferred, as `prefer` says."""
         return self.prefer
 
     def describe(self) -> str:
+        """The term in words, with the function's name."""
         return f"the Python function {getattr(self.function, '__name__', self.function)}"
 
     def value(self, partition: Any) -> float:
+        """The function's value for `partition`. Raises InputError unless it is a finite number."""
         function = imported(self.function) if isinstance(self.function, str) else self.function
         value = function(partition)
         if not hasattr(value, "__float__") or not math.isfinite(value):

@@ -1,4 +1,4 @@
-"""Michigan's compactness: a district against the smallest circle around it."""
+"""The score term `reock`: compactness as a district against the smallest circle around it."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.model.kernels.scoring import NO_UNIT, Scene, TermData
-from chainmander.model.terms._base import Compactness, Tally, summable
+from chainmander.model.kernels.scoring import NO_UNIT, ScoreState, TermData
+from chainmander.model.terms._base import Compactness, TermKernel, summable
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
@@ -66,23 +66,23 @@ def _widen(support: tuple[Point, Point, Point], point: Point) -> Any:
 
 
 @inlined
-def _enclose(data: TermData, scene: Scene, district: int) -> tuple[Point, float]:
+def _enclose(data: TermData, state: ScoreState, district: int) -> tuple[Point, float]:
     """Elzinga and Hearn's method: widen the circle to the farthest corner until none is outside."""
-    start = int(data.units[scene.first_member[district], START])
+    start = int(data.units[state.first_member[district], START])
     centre, radius = (data.constants[start], data.constants[start + 1]), 0.0
     support = centre, centre, centre
     while True:
-        reach, point, unit = radius, centre, scene.first_member[district]
+        reach, point, unit = radius, centre, state.first_member[district]
         while unit != NO_UNIT:
             reach, point = _farthest(data, unit, centre, reach, point)
-            unit = scene.next_member[unit]
+            unit = state.next_member[unit]
         if reach <= radius * (1 + CLOSE):
             return centre, reach
         support, centre, wider = _widen(support, point)
         radius = max(wider, radius * (1 + CLOSE))  # rounding must not stall the search
 
 
-def _shift(data: TermData, scene: Scene, unit: int, source: int, destination: int) -> float:
+def _shift(data: TermData, state: ScoreState, unit: int, source: int, destination: int) -> float:
     """A circle changes only when it loses a unit that touches it, or gains one that sticks out."""
     for district, sign in ((source, -1), (destination, 1)):
         row = data.table[district]
@@ -93,10 +93,10 @@ def _shift(data: TermData, scene: Scene, unit: int, source: int, destination: in
     return 0.0
 
 
-def _ratio(data: TermData, scene: Scene, district: int) -> float:
+def _ratio(data: TermData, state: ScoreState, district: int) -> float:
     row = data.table[district]
     if not row[KNOWN]:
-        (row[X], row[Y]), row[RADIUS] = _enclose(data, scene, district)
+        (row[X], row[Y]), row[RADIUS] = _enclose(data, state, district)
         row[KNOWN] = True
     return row[AREA] / (np.pi * row[RADIUS] ** 2)
 
@@ -107,9 +107,11 @@ class Reock(Compactness):
     needs_outlines = True
 
     def describe(self) -> str:
+        """The term in words, with its summary."""
         return self.phrase("Reock ratio")
 
-    def tally(self, problem: Problem) -> Tally:
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps each district's area and circle. The graph of `problem` must have polygons."""
         import shapely
 
         outlines = problem.units.outlines()
@@ -121,7 +123,7 @@ class Reock(Compactness):
         distances = np.sqrt(((corners - centre[unit]) ** 2).sum(axis=1))
         radius = np.maximum.reduceat(distances, start[:-1]) * (1 + 1e-9)
         area = summable(shapely.area(outlines))
-        return Tally(
+        return TermKernel(
             _shift,
             _ratio,
             self.summarise,

@@ -1,4 +1,4 @@
-"""Counties, towns or any other regions that a plan divides."""
+"""The score term `splits`: counties, towns or any other regions that a plan divides."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.model.kernels.scoring import Scene, TermData
-from chainmander.model.terms._base import Tally, Term
+from chainmander.model.kernels.scoring import ScoreState, TermData
+from chainmander.model.terms._base import Term, TermKernel
 
 if TYPE_CHECKING:
     from chainmander.model.problem import Problem
@@ -40,7 +40,7 @@ def _add(data: TermData, unit: int, district: int, sign: int) -> None:
         own[SPLIT] += sign * (own[column] == 1 + (sign > 0))
 
 
-def _shift(data: TermData, scene: Scene, unit: int, source: int, destination: int) -> float:
+def _shift(data: TermData, state: ScoreState, unit: int, source: int, destination: int) -> float:
     if data.units[unit, REGION] >= 0:
         if source < len(data.table) - 2:
             _add(data, unit, source, -1)
@@ -65,27 +65,31 @@ class Splits(Term):
     region's people, less one for each region."""
 
     def describe(self) -> str:
+        """The term in words, with its region column and form."""
         return {
             "split": f"the number of {self.region} regions that are split",
             "pieces": f"the number of pieces that districts cut the {self.region} regions into",
             "smooth": f"the population-weighted splitting of the {self.region} regions",
         }[self.form]
 
-    def tally(self, problem: Problem) -> Tally:
+    def kernel(self, problem: Problem) -> TermKernel:
+        """Keeps the units and people that each district of `problem` has in each region."""
         region = problem.units.labels(self.region)
-        people = np.bincount(region + 1, problem.heads)
-        return Tally(
+        people = np.bincount(region + 1, problem.integer_population)
+        return TermKernel(
             _shift,
             total=_total,
-            units=(region, problem.heads, np.maximum(people, 1)[region + 1]),
+            units=(region, problem.integer_population, np.maximum(people, 1)[region + 1]),
             constants=[["split", "pieces", "smooth"].index(self.form), (people[1:] > 0).sum()],
             table_columns=1 + 2 * len(people),
         )
 
     def guide(self) -> Term:
+        """The smooth form, which rewards each step toward a whole region."""
         return Splits(region=self.region, form="smooth")
 
     def regions(self) -> list[str]:
+        """The term's one region column."""
         return [self.region]
 
 

@@ -24,7 +24,7 @@ REDRAW = (
 
 
 def changed(settings: Mapping[str, Any], change: Change) -> dict[str, Any]:
-    """An ensemble's settings after a change."""
+    """A copy of an ensemble's `settings`, with `change` made."""
     result = deepcopy(dict(settings))
     for (*path, key), value in change.items():
         block = result
@@ -40,17 +40,13 @@ def changed(settings: Mapping[str, Any], change: Change) -> dict[str, Any]:
 
 
 def in_words(change: Change) -> str:
-    """A change as an instruction, such as "Set `tree_weight: 0`, and remove `steps`"."""
+    """`change` as an instruction, such as "Set `tree_weight: 0`, and remove `steps`"."""
     keys = {".".join(path): value for path, value in change.items()}
     new = ", ".join(f"`{key}: {_yaml(value)}`" for key, value in keys.items() if value is not None)
     gone = ", ".join(f"`{key}`" for key, value in keys.items() if value is None)
-    return (
-        f"Set {new}, and remove {gone}"
-        if new and gone
-        else f"Set {new}"
-        if new
-        else f"Remove {gone}"
-    )
+    if not new:
+        return f"Remove {gone}"
+    return f"Set {new}, and remove {gone}" if gone else f"Set {new}"
 
 
 def _yaml(value: Any) -> str:
@@ -60,10 +56,10 @@ def _yaml(value: Any) -> str:
 
 
 def to_cycle_walk(info: Info) -> Change | None:
-    """The change to the fastest sampler that keeps the target, if there is one to make.
+    """The change to the fastest sampler that keeps the target of `info`, or None if there is none.
 
-    The tree weight is stated, since each sampler has its own default. Goals give way to the
-    weights that were fitted for them, since another pilot would fit others.
+    The tree weight is stated, since each sampler has its own default. Goals give way to the weights
+    that were fitted for them, since another pilot would fit others.
     """
     if info["sampler"] == "cycle_walk" or info["sampler"] not in SAMPLER_NAMES:
         return None
@@ -82,17 +78,23 @@ def to_cycle_walk(info: Info) -> Change | None:
 
 
 def without(term: Info, rule: str, keep: bool) -> Change:
-    """The change that takes a rule from a term. Unless the term is to be kept, it goes whole."""
+    """The change that takes a rule from a term.
+
+    Args:
+        term: The term's entry in an ensemble's `terms`.
+        rule: "weight", "limit" or "goal".
+        keep: Whether the term stays in the score. If not, it is removed whole.
+    """
     return {("score", term["name"], *[rule] * keep): None}
 
 
 def can_count_trees(info: Info) -> bool:
-    """Whether the districts are small enough for their spanning trees to be counted."""
+    """Whether the districts of the ensemble `info` are small enough to count their trees."""
     return info.get("most_units", 0) <= MOST_UNITS
 
 
 def rules(info: Info) -> list[str]:
-    """Each rule of the target that can hold a chain back, by name and with its present value."""
+    """Each rule of the ensemble `info` that can hold a chain back, in words, with its value."""
     found = [f"`tolerance` ({as_percentage(info['tolerance'])})"]
     for term in info["terms"]:
         values = {"limit": term["limit"], "goal": term["goal"], "weight": term["weight"] or None}

@@ -10,24 +10,31 @@ from pathlib import Path
 from chainmander.errors import InputError
 from chainmander.sampling.adaptation.changes import in_words, rules
 from chainmander.sampling.adaptation.remedies import remedies
-from chainmander.sampling.adaptation.thinning import ENOUGH, LOOKS, duration, local_steps
+from chainmander.sampling.adaptation.thinning import DRAWS, ENOUGH, duration, local_steps
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store.chain_store import ChainStore
 
 log = logging.getLogger(__name__)
 
 TIMED_SECONDS = 0.3
-NEARLY = 30  # effective samples, from which the pilot's spacing is a fair guess
+NEARLY = 30  # effective samples, from which the pilot's thinning is a fair guess
 
 
 def forecast(
     recipe: Recipe, draws: Sequence[int], local_plans: int, exploratory: bool, store: str | Path
 ) -> None:
-    """Log the time that an ensemble's sampling will take, or raise InputError to prevent it.
+    """Log and print the time that an ensemble's sampling will take, or prevent it.
 
-    `draws` holds the plans that each chain is to save, and `local_plans` those to be drawn around
-    all the given plans. A pilot that has not mixed stops the run unless the store has every plan,
-    the ensemble is exploratory, or the config sets `steps`.
+    Args:
+        recipe: The ensemble, after its pilot.
+        draws: The plans that each chain is to save.
+        local_plans: The plans to be drawn around all the given plans.
+        exploratory: Whether the ensemble's verdicts are withheld anyway.
+        store: The store's folder.
+
+    Raises:
+        InputError: The pilot has not mixed, with changes that would help. It is not raised if the
+            store has every plan, the ensemble is exploratory, or the config sets `steps`.
     """
     fitted, chains = recipe.fitted, []
     for number, wanted in enumerate(draws):
@@ -67,7 +74,7 @@ def _say(message: str) -> None:
 def _seconds_per_step(recipe: Recipe) -> float:
     """Time a few calls of the sampler, on a random stream that no stored plan comes from."""
     target, seed = recipe.target, recipe.stream("forecast")
-    steps = min(recipe.fitted["steps"], 8 * recipe.engine.shortest_call(target))
+    steps = min(recipe.fitted["steps"], 8 * recipe.sampler_kind.shortest_call(target))
     propose, rng = recipe.proposal(steps), random.Random(seed)
     plan = propose(target.partition(recipe.start(seed)), rng=rng)  # which may have to compile
     target.measure(plan)
@@ -95,9 +102,9 @@ def _refusal(recipe: Recipe, seconds: float) -> str:
     if fitted["pilot"].get("least_ess", 0) >= NEARLY:
         go_on = in_words({(key,): fitted[key] for key in ("steps", "burn_in")})
         advice.append(f"The chains came near. {go_on} to go on, and let the gate judge them.")
-    quick = recipe.engine.shortest_call(recipe.target)
-    look = in_words({("exploratory",): True, ("steps",): quick, ("burn_in",): quick * LOOKS})
-    advice.append(f"{look} for a quick look at some plans, with no verdicts.")
+    quick = recipe.sampler_kind.shortest_call(recipe.target)
+    preview = in_words({("exploratory",): True, ("steps",): quick, ("burn_in",): quick * DRAWS})
+    advice.append(f"{preview} for a quick preview of some plans, with no verdicts.")
     opening = (
         f"{_unmixed(recipe)} So no chain was started: the ensemble would take about "
         f"{duration(seconds)} of CPU time, and would probably fail the convergence gate."

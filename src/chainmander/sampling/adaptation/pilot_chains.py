@@ -1,4 +1,4 @@
-"""The pilot's short chains."""
+"""Pilot chains: short chains that are run before an ensemble's, to tune them."""
 
 import math
 import random
@@ -13,7 +13,7 @@ from tqdm import tqdm
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
 from chainmander.model.terms.python import Python
-from chainmander.sampling.samplers import Engine
+from chainmander.sampling.samplers import SamplerKind
 
 CHAINS = 4
 LEAST_ACCEPTANCE = 0.3  # of bursts in a short trial, to be sure of a fifth in the ensemble
@@ -23,35 +23,43 @@ class OutOfStepsError(Exception):
     """The pilot chains were asked to go beyond their budget."""
 
 
-class Scouts:
-    """Pilot chains from different random plans. `look` continues each one.
+class PilotChains:
+    """CHAINS chains from different random plans, which each `run` continues.
 
-    `budget` is the most steps that all their looks may take together.
+    Args:
+        target: The target whose valid plans they start from.
+        kind: Their sampler.
+        rng: The one generator that they share.
+        budget: The most steps that all their runs may take together.
+
+    Attributes:
+        plans: Each chain's present plan, as each unit's district.
+        burst: The steps between two tests of Python terms, as `fit_burst` last set it.
     """
 
     def __init__(
-        self, target: Target, engine: Engine, rng: random.Random, budget: float = math.inf
+        self, target: Target, kind: SamplerKind, rng: random.Random, budget: float = math.inf
     ) -> None:
-        self.engine, self.rng, self.budget = engine, rng, budget
-        self.plans = [engine.start(target, rng) for _ in range(CHAINS)]
+        self.kind, self.rng, self.budget = kind, rng, budget
+        self.plans = [kind.start(target, rng) for _ in range(CHAINS)]
         self.burst = 1
 
     def fit_burst(self, target: Target) -> None:
-        """Find the longest burst that the Python terms accept often enough."""
+        """Set `burst` to the longest that the Python terms of `target` accept often enough."""
         terms = target.terms.values()
         if not any(isinstance(term, Python) and term.acts for term in terms):
             return
         self.burst = 1
-        while self.burst < self.engine.shortest_call(target):
-            sampler = self.engine.build(target, 200 * self.burst, 2 * self.burst)
+        while self.burst < self.kind.shortest_call(target):
+            sampler = self.kind.build(target, 200 * self.burst, 2 * self.burst)
             for chain in range(CHAINS):
-                next(self._run(target, sampler, chain, 1))
+                next(self._continue(target, sampler, chain, 1))
             tested = getattr(sampler, "bursts", 0)
             if not tested or sampler.accepted_bursts < LEAST_ACCEPTANCE * tested:
                 return
             self.burst *= 2
 
-    def _run(
+    def _continue(
         self, target: Target, sampler: Callable, chain: int, calls: int
     ) -> Iterator[ArrayPartition]:
         """Carry one chain on, and yield its plan after each call."""
@@ -63,18 +71,33 @@ class Scouts:
             self.plans[chain] = plan.codes
             yield plan
 
-    def look(
+    def run(
         self,
         target: Target,
         steps: int,
-        looks: int,
-        watch: Callable[[ArrayPartition], Sequence[float] | np.ndarray],
+        draws: int,
+        statistics: Callable[[ArrayPartition], Sequence[float] | np.ndarray],
     ) -> np.ndarray:
-        """Watch each chain `looks` times, `steps` apart: (statistic, chain, look)."""
-        self.budget -= CHAINS * steps * looks
+        """Continue each chain, and measure its plans along the way.
+
+        Args:
+            target: The target to sample. It must allow the chains' present plans.
+            steps: The steps between two measured plans.
+            draws: How many plans of each chain to measure.
+            statistics: Gives a row of numbers for a plan.
+
+        Returns:
+            Those numbers, shaped (statistic, chain, draw).
+
+        Raises:
+            OutOfStepsError: The run would go beyond the budget.
+        """
+        self.budget -= CHAINS * steps * draws
         if self.budget < 0:
             raise OutOfStepsError
-        sampler, seen = self.engine.build(target, steps, self.burst), []
-        for chain in tqdm(range(CHAINS), f"pilot, {steps * looks:,} steps", delay=20, leave=False):
-            seen.append([watch(plan) for plan in self._run(target, sampler, chain, looks)])
+        sampler, seen = self.kind.build(target, steps, self.burst), []
+        for chain in tqdm(range(CHAINS), f"pilot, {steps * draws:,} steps", delay=20, leave=False):
+            seen.append(
+                [statistics(plan) for plan in self._continue(target, sampler, chain, draws)]
+            )
         return np.array(seen).transpose(2, 0, 1)

@@ -31,7 +31,7 @@ REGION_WEIGHT = 30  # keeps most regions whole
 WIDEST = 0.5  # tolerance to try
 
 
-class Suspect(NamedTuple):
+class _Suspect(NamedTuple):
     """A setting that may hold the chains back, and changes that ease it, the mildest first."""
 
     name: str
@@ -40,11 +40,12 @@ class Suspect(NamedTuple):
 
 
 def remedies(recipe: Recipe) -> list[str]:
-    """Sentences of advice. Each change in them has been piloted, and mixed.
+    """Sentences of advice for `recipe`, whose pilot has not mixed.
 
-    A trial has the ensemble's own name and seed, so it is the very pilot that the change will get.
+    Each change in them has been piloted, and mixed. A trial has the ensemble's own name and seed,
+    so it is the very pilot that the change will get.
     """
-    if "listed" not in recipe.fitted and recipe.engine.exact and list_plans(recipe.stated):
+    if "listed" not in recipe.fitted and recipe.sampler_kind.exact and list_plans(recipe.stated):
         return [REDRAW]
     for suspects in (_sampler, _score, _tolerance, _whole_score):  # the least drastic first
         if found := [advice for each in suspects(recipe) if (advice := _cure(recipe, each))]:
@@ -55,7 +56,7 @@ def remedies(recipe: Recipe) -> list[str]:
     ]
 
 
-def _cure(recipe: Recipe, suspect: Suspect) -> str | None:
+def _cure(recipe: Recipe, suspect: _Suspect) -> str | None:
     for change in suspect.changes:
         log.info("Trying this change: %s.", in_words(change))
         if (fitted := _trial(recipe, change)) is not None:
@@ -75,7 +76,7 @@ def _trial(recipe: Recipe, change: Change) -> dict[str, Any] | None:
     """What the pilot fits after a change, if it soon succeeds."""
     trial = replace(recipe, settings=changed(recipe.settings, change), fitted={})
     try:
-        fitted = fit(trial, budget=TRIAL * trial.engine.shortest_call(recipe.target))
+        fitted = fit(trial, budget=TRIAL * trial.sampler_kind.shortest_call(recipe.target))
     except (InputError, OutOfStepsError):
         return None
     pilot = fitted["pilot"]
@@ -83,42 +84,44 @@ def _trial(recipe: Recipe, change: Change) -> dict[str, Any] | None:
     return fitted if works else None
 
 
-def _sampler(recipe: Recipe) -> Iterator[Suspect]:
+def _sampler(recipe: Recipe) -> Iterator[_Suspect]:
     name = f"The sampler {recipe.method.sampler}"
     if change := to_cycle_walk(recipe.fitted):
-        yield Suspect(name, [change], keeps_target=True)
-    elif not recipe.engine.exact:  # a proposal named by import path, whose target is unknown
+        yield _Suspect(name, [change], keeps_target=True)
+    elif not recipe.sampler_kind.exact:  # a proposal named by import path, whose target is unknown
         arguments: Change = {("arguments",): None} if recipe.method.arguments else {}
-        yield Suspect(name, [{("sampler",): "cycle_walk", **arguments}])
+        yield _Suspect(name, [{("sampler",): "cycle_walk", **arguments}])
 
 
-def _score(recipe: Recipe) -> Iterator[Suspect]:
+def _score(recipe: Recipe) -> Iterator[_Suspect]:
     for term in recipe.fitted["terms"]:
         yield from _in_term(recipe, term)
     for region, weight in recipe.method.region_weights.items():
         key = "region_weights", region
-        yield Suspect(f"The edge weight of `{region}`", [{key: round(weight**0.5, 1)}, {key: None}])
+        yield _Suspect(
+            f"The edge weight of `{region}`", [{key: round(weight**0.5, 1)}, {key: None}]
+        )
 
 
-def _tolerance(recipe: Recipe) -> Iterator[Suspect]:
+def _tolerance(recipe: Recipe) -> Iterator[_Suspect]:
     now = recipe.method.tolerance
     wider = dict.fromkeys(min(max(now, 0.001) * factor, WIDEST) for factor in (2, 5))
     written = [as_percentage(float(f"{each:.3g}")) for each in wider if each > now]
-    yield Suspect(f"The tolerance of {as_percentage(now)}", [{("tolerance",): w} for w in written])
+    yield _Suspect(f"The tolerance of {as_percentage(now)}", [{("tolerance",): w} for w in written])
 
 
-def _whole_score(recipe: Recipe) -> Iterator[Suspect]:
+def _whole_score(recipe: Recipe) -> Iterator[_Suspect]:
     if len(recipe.method.score) > 1:
-        yield Suspect("The score's terms together", [{("score",): None}])
+        yield _Suspect("The score's terms together", [{("score",): None}])
 
 
-def _in_term(recipe: Recipe, term: dict[str, Any]) -> Iterator[Suspect]:
+def _in_term(recipe: Recipe, term: dict[str, Any]) -> Iterator[_Suspect]:
     name, limited = term["name"], term["limit"] is not None
     stated, key = make_term(name, recipe.method.score[name]), ("score", name)
     preferred = bool(stated.weight) or stated.goal is not None
     if limited:
         changes: list[Change] = []
-        if recipe.fitted["tree_weight"] == 1 and recipe.engine.tree_weight == 1:
+        if recipe.sampler_kind.follows_trees(recipe.stated):
             free = [
                 each for each in stated.regions() if each not in recipe.fitted["region_weights"]
             ]
@@ -126,11 +129,11 @@ def _in_term(recipe: Recipe, term: dict[str, Any]) -> Iterator[Suspect]:
         if not preferred:
             changes.append({(*key, "goal"): stated.model_dump()["limit"], (*key, "limit"): None})
         changes.append(without(term, "limit", keep=preferred))
-        yield Suspect(f"The limit of {term['limit']:.4g} on `{name}`", changes)
+        yield _Suspect(f"The limit of {term['limit']:.4g} on `{name}`", changes)
     if stated.goal is not None:
         changes = [without(term, "goal", keep=limited)]
-        yield Suspect(f"The goal of {term['goal']:.4g} for `{name}`", changes)
+        yield _Suspect(f"The goal of {term['goal']:.4g} for `{name}`", changes)
     elif stated.weight:
         changes = [{(*key, "weight"): stated.weight / factor} for factor in (2, 10)]
         changes.append(without(term, "weight", keep=limited))
-        yield Suspect(f"The weight of {stated.weight:.4g} on `{name}`", changes)
+        yield _Suspect(f"The weight of {stated.weight:.4g} on `{name}`", changes)

@@ -1,4 +1,4 @@
-"""Measure how many steps a chain needs to forget its past, without any election's votes."""
+"""Choose the burn-in and the thinning (the steps between saved plans), without any votes."""
 
 import logging
 import math
@@ -11,28 +11,28 @@ import numpy as np
 from chainmander.markov.mixing import ess
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.pilot_chains import CHAINS, Scouts
-from chainmander.sampling.adaptation.synthetic_shares import stand_in_fields
+from chainmander.sampling.adaptation.pilot_chains import CHAINS, PilotChains
+from chainmander.sampling.adaptation.synthetic_shares import synthetic_shares
 
 log = logging.getLogger(__name__)
 
-LOOKS = 200
+DRAWS = 200
 ENOUGH = 100  # effective samples of the slowest statistic
 DOUBLINGS = 8
 SAVES_PER_SAMPLE = 4  # plans saved in the steps that the slowest statistic takes to be renewed
-LONGEST_PILOT = CHAINS * LOOKS * 2**DOUBLINGS  # in a sampler's shortest calls
+LONGEST_PILOT = CHAINS * DRAWS * 2**DOUBLINGS  # in a sampler's shortest calls
 # The tests that need no mixing gain from more plans as well as from a longer chain, so their
 # plans are saved this many times closer together than the ensemble's.
 CLOSER = 3
 
 
 def local_steps(fitted: Mapping[str, Any]) -> int:
-    """The steps between the plans of a chain through a given plan."""
+    """The steps between the plans of a chain through a given plan, from a pilot's `fitted`."""
     return math.ceil(fitted["steps"] / CLOSER)
 
 
 def duration(seconds: float) -> str:
-    """A rough time in words, such as "40 seconds" or "3 hours"."""
+    """`seconds` as a rough time in words, such as "40 seconds" or "3 hours"."""
     units = {"day": 86_400, "hour": 3_600, "minute": 60}
     name, size = next(((n, s) for n, s in units.items() if seconds >= 2 * s), ("second", 1))
     count = max(1, _rounded(round(seconds / size)))
@@ -54,29 +54,41 @@ def _effective_sizes(seen: np.ndarray) -> np.ndarray:
     return sizes
 
 
-def measure_mixing(target: Target, scouts: Scouts) -> dict[str, Any]:
-    """Double the length of the scouts' chains until their last three quarters have mixed."""
-    people, districts = target.problem.heads.astype(float), target.problem.districts
-    fields = stand_in_fields(target.problem.units.edges, len(people), districts) * people
+def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
+    """Double the length of the pilot chains until their last three quarters have mixed.
 
-    def watch(plan: ArrayPartition) -> np.ndarray:
+    Mixing is judged on the cut edges, each term, and the districts' ranked synthetic shares.
+
+    Args:
+        target: The target to sample, with no goals left in it.
+        chains: The pilot chains, which are continued.
+
+    Returns:
+        `mixed`, whether they did within DOUBLINGS doublings; `least_ess`, the effective sample size
+        of the statistic that `slowest` names; `distinct_plans` among those measured;
+        `steps_per_effective_sample`; and the `steps` and `burn_in` to use.
+    """
+    people, districts = target.problem.integer_population.astype(float), target.problem.districts
+    fields = synthetic_shares(target.problem.units.edges, len(people), districts) * people
+
+    def statistics(plan: ArrayPartition) -> np.ndarray:
         district = plan.assignment_vector
         totals = np.maximum(np.bincount(district, people), 1)
         shares = [np.sort(np.bincount(district, field) / totals) for field in fields]
         return np.concatenate([list(target.measure(plan).values()), *shares])
 
     names = [f"`{name}`" for name in dict.fromkeys(["cut_edges", *target.terms])] + [
-        f"the district share at rank {rank + 1} of made-up electorate {field + 1}"
+        f"the district share at rank {rank + 1} of synthetic electorate {field + 1}"
         for field, rank in np.ndindex(len(fields), districts)
     ]
-    shortest = steps = scouts.engine.shortest_call(target)
-    seen = scouts.look(target, steps, LOOKS, watch)
+    shortest = steps = chains.kind.shortest_call(target)
+    seen = chains.run(target, steps, DRAWS, statistics)
     began = time.process_time()
     for doubling in range(DOUBLINGS + 1):
-        kept = seen[:, :, LOOKS // 4 :]
+        kept = seen[:, :, DRAWS // 4 :]
         sizes = _effective_sizes(kept)
         size, slowest = float(sizes.min()), names[sizes.argmin()]
-        length = f"{steps * LOOKS:,}"
+        length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
         if size >= ENOUGH or doubling == DOUBLINGS:
             break
@@ -84,7 +96,9 @@ def measure_mixing(target: Target, scouts: Scouts) -> dict[str, Any]:
             pace = (time.process_time() - began) / (2**doubling - 1)
             log.info("The pilot ends within %s.", duration(pace * (2**DOUBLINGS - 2**doubling)))
         steps *= 2
-        seen = np.concatenate([seen[:, :, 1::2], scouts.look(target, steps, LOOKS // 2, watch)], 2)
+        seen = np.concatenate(
+            [seen[:, :, 1::2], chains.run(target, steps, DRAWS // 2, statistics)], 2
+        )
     per_sample = steps * kept[0].size / size
     return {
         "mixed": size >= ENOUGH,
@@ -93,5 +107,5 @@ def measure_mixing(target: Target, scouts: Scouts) -> dict[str, Any]:
         "distinct_plans": len({row.tobytes() for row in kept.reshape(len(kept), -1).T.round(9)}),
         "steps_per_effective_sample": _rounded(per_sample),
         "steps": max(shortest, _rounded(per_sample / SAVES_PER_SAMPLE)),
-        "burn_in": steps * LOOKS // 2,  # twice what the scouts discarded
+        "burn_in": steps * DRAWS // 2,  # twice what the pilot chains discarded
     }

@@ -33,9 +33,18 @@ def split_region(
     tries: int,
     rng: np.ndarray,
 ) -> int:
-    """Cut in two the region of `unit`, which is to hold `districts`, and give one part `label`.
+    """Cut a region in two along a random spanning tree, so that each part can hold whole districts.
 
-    Returns how many districts that part is to hold, or 0 if no tree had a fitting edge.
+    Args:
+        plan: Its `district` gives each unit's region, and is updated.
+        tree: Room for the tree.
+        unit: A unit of the region.
+        districts: How many districts the region is to hold.
+        label: The number to give the part that is cut off.
+        tries: The most trees to draw.
+
+    Returns:
+        How many districts that part is to hold, or 0 if no tree had a fitting edge.
     """
     own = signed(plan.district[unit])
     size = gather(graph, plan.district, work, narrow(unit), own)

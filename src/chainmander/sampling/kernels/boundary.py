@@ -1,16 +1,16 @@
-"""Each district's rim: the darts that leave it. Tree moves keep them listed."""
+"""Keep each district's boundary edges (the directed edges that leave it) listed, for tree moves."""
 
 import numpy as np
 
 from chainmander.jit import inlined, kernel
 from chainmander.model.kernels.arrays import (
+    BoundaryEdges,
     Forest,
     Graph,
     Move,
     Plan,
-    Rims,
     Work,
-    dart_from,
+    directed_edge,
     head,
     reverse,
     tail,
@@ -22,42 +22,46 @@ AHEAD = unsigned(8)  # units fetched before their turn, since a large district o
 
 
 @inlined
-def _add_to_rim(plan: Plan, rims: Rims, dart: int) -> None:
-    district = plan.district[tail(dart)]
-    rims.darts[rims.stop[district]] = dart
-    rims.stop[district] += 1
+def _add_to_boundary(plan: Plan, boundary: BoundaryEdges, edge: int) -> None:
+    district = plan.district[tail(edge)]
+    boundary.edges[boundary.stop[district]] = edge
+    boundary.stop[district] += 1
 
 
 @kernel
-def list_rims(graph: Graph, plan: Plan, rims: Rims, work: Work) -> None:
-    """List every rim from nothing, leaving each room to grow by twice the mean length."""
+def list_boundary_edges(graph: Graph, plan: Plan, boundary: BoundaryEdges, work: Work) -> None:
+    """Fill `boundary` from nothing, leaving each list room to grow by twice the mean length.
+
+    `plan.cuts` must be up to date.
+    """
     count = unsigned(0)
     for edge in graph.edges:
         work.candidates[count] = edge
         count += unsigned(is_cut(plan, edge))
-    rims.stop[:] = 0
+    boundary.stop[:] = 0
     for edge in work.candidates[:count]:
-        rims.stop[plan.district[tail(edge)]] += 1
-        rims.stop[plan.district[head(edge)]] += 1
-    for district in range(len(rims.stop)):
-        room = rims.stop[district] + 4 * plan.cuts[0] // len(rims.stop)
-        rims.start[district + 1] = rims.start[district] + room
-        rims.stop[district] = rims.start[district]
+        boundary.stop[plan.district[tail(edge)]] += 1
+        boundary.stop[plan.district[head(edge)]] += 1
+    for district in range(len(boundary.stop)):
+        room = boundary.stop[district] + 4 * plan.cuts[0] // len(boundary.stop)
+        boundary.start[district + 1] = boundary.start[district] + room
+        boundary.stop[district] = boundary.start[district]
     for edge in work.candidates[:count]:
-        _add_to_rim(plan, rims, edge)
-        _add_to_rim(plan, rims, reverse(edge))
+        _add_to_boundary(plan, boundary, edge)
+        _add_to_boundary(plan, boundary, reverse(edge))
 
 
 @inlined
-def rim_length(rims: Rims, district: int) -> int:
-    return signed(rims.stop[district] - rims.start[district])
+def boundary_size(boundary: BoundaryEdges, district: int) -> int:
+    """How many edges leave `district`."""
+    return signed(boundary.stop[district] - boundary.start[district])
 
 
 @inlined
 def _take_across(
     graph: Graph, plan: Plan, forest: Forest, work: Work, moved: int, subtrees: bool
 ) -> tuple[int, int]:
-    """List the darts of `work.moved`, to which their subtrees are added if asked.
+    """List the directed edges from `work.moved`, to which their subtrees are added if asked.
 
     Returns the new length of `work.moved`, and that of `work.candidates`.
     """
@@ -68,34 +72,34 @@ def _take_across(
         prefetch(graph.head, graph.first[ahead])
         prefetch(plan.trial, ahead)
         plan.trial[unit] = plan.trial[forest.parent[unit] if subtrees else unit]
-        dart, stop = graph.first[unit], graph.first[unit + 1]
-        while dart != stop:  # not a range, which LLVM would unroll at a loss on so few darts
-            near, dart = graph.head[dart], narrow(dart + 1)
-            work.moved[count], work.candidates[candidates] = near, dart_from(unit, near)
+        edge, stop = graph.first[unit], graph.first[unit + 1]
+        while edge != stop:  # not a range, which LLVM would unroll at a loss on so few edges
+            near, edge = graph.head[edge], narrow(edge + 1)
+            work.moved[count], work.candidates[candidates] = near, directed_edge(unit, near)
             count += unsigned(subtrees & (forest.parent[near] == unit))
             candidates += ONE
     return signed(count), signed(candidates)
 
 
 @inlined
-def _newly_leaving(plan: Plan, darts: np.ndarray, count: int) -> int:
-    """Keep the moved units' darts that would be cut, and add those newly cut that lead to them."""
+def _newly_leaving(plan: Plan, edges: np.ndarray, count: int) -> int:
+    """Keep the moved units' edges that would be cut, and add those newly cut that lead to them."""
     kept = unsigned(0)
-    for dart in darts[:count]:
-        darts[kept] = dart
-        kept += unsigned(plan.trial[tail(dart)] != plan.trial[head(dart)])
-    for dart in darts[:kept]:
-        darts[kept], own = reverse(dart), plan.district[tail(dart)]
-        kept += unsigned(plan.district[head(dart)] == own) & unsigned(plan.trial[head(dart)] == own)
+    for edge in edges[:count]:
+        edges[kept] = edge
+        kept += unsigned(plan.trial[tail(edge)] != plan.trial[head(edge)])
+    for edge in edges[:kept]:
+        edges[kept], own = reverse(edge), plan.district[tail(edge)]
+        kept += unsigned(plan.district[head(edge)] == own) & unsigned(plan.trial[head(edge)] == own)
     return signed(kept)
 
 
 @inlined
-def _keep_leaving(plan: Plan, darts: np.ndarray, district: int, rim: np.ndarray) -> int:
-    """Copy to `rim` the darts that would leave a district, and count them."""
+def _keep_leaving(plan: Plan, edges: np.ndarray, district: int, listed: np.ndarray) -> int:
+    """Copy to `listed` the edges that would leave a district, and count them."""
     count = unsigned(0)
-    for dart in darts:
-        rim[count], own, other = dart, plan.trial[tail(dart)], plan.trial[head(dart)]
+    for edge in edges:
+        listed[count], own, other = edge, plan.trial[tail(edge)], plan.trial[head(edge)]
         count += unsigned(own == district) & unsigned(other != district)
     return signed(count)
 
@@ -105,31 +109,45 @@ def propose(
     graph: Graph,
     plan: Plan,
     forest: Forest,
-    rims: Rims,
+    boundary: BoundaryEdges,
     work: Work,
-    ring: np.ndarray,
+    districts: np.ndarray,
     moved: int,
     subtrees: bool,
 ) -> Move:
-    """Work out the ring's rims in `plan.trial`, where `work.moved` take their subtrees if asked."""
+    """Complete `plan.trial`, and list in `work.boundaries` the boundary edges that it would have.
+
+    Args:
+        districts: The two or three districts that would change.
+        moved: How many units `work.moved` lists. `plan.trial` has their new districts already.
+        subtrees: Whether each takes its subtree in `forest` along.
+
+    Returns:
+        The move, for `decide`.
+    """
     moved, candidates = _take_across(graph, plan, forest, work, moved, subtrees)
     fresh, gained = work.candidates[: _newly_leaving(plan, work.candidates, candidates)], 0
-    for place, district in enumerate(ring):
-        old, new = rims.darts[rims.start[district] : rims.stop[district]], work.rims[place]
+    for place, district in enumerate(districts):
+        old, new = (
+            boundary.edges[boundary.start[district] : boundary.stop[district]],
+            work.boundaries[place],
+        )
         count = _keep_leaving(plan, old, district, new)
-        work.rim_lengths[place] = count + _keep_leaving(plan, fresh, district, new[count:])
-        gained += work.rim_lengths[place] - len(old)
-    return Move(work.moved[:moved], ring, plan.cuts[0] + gained // 2)
+        work.boundary_sizes[place] = count + _keep_leaving(plan, fresh, district, new[count:])
+        gained += work.boundary_sizes[place] - len(old)
+    return Move(work.moved[:moved], districts, plan.cuts[0] + gained // 2)
 
 
 @inlined
-def adopt_rims(graph: Graph, plan: Plan, rims: Rims, work: Work, ring: np.ndarray) -> None:
-    """Keep the rims of a proposal that was accepted."""
-    for place, district in enumerate(ring):
-        rims.stop[district] = rims.start[district] + work.rim_lengths[place]
-        if rims.stop[district] > rims.start[district + 1]:
-            list_rims(graph, plan, rims, work)
+def adopt_boundary_edges(
+    graph: Graph, plan: Plan, boundary: BoundaryEdges, work: Work, districts: np.ndarray
+) -> None:
+    """Copy into `boundary` what `propose` listed for `districts`, once the move is accepted."""
+    for place, district in enumerate(districts):
+        boundary.stop[district] = boundary.start[district] + work.boundary_sizes[place]
+        if boundary.stop[district] > boundary.start[district + 1]:
+            list_boundary_edges(graph, plan, boundary, work)
             return
-        rim = rims.darts[rims.start[district] :]
-        for index in range(work.rim_lengths[place]):
-            rim[index] = work.rims[place, index]
+        listed = boundary.edges[boundary.start[district] :]
+        for index in range(work.boundary_sizes[place]):
+            listed[index] = work.boundaries[place, index]

@@ -105,10 +105,19 @@ def _complete(plan: Plan, cycle: Cycle, work: Work, anchor: int, rng: np.ndarray
 def choose_cut(
     plan: Plan, cycle: Cycle, work: Work, present: int, short: bool, rng: np.ndarray
 ) -> bool:
-    """Draw `work.new_cut`, and say whether it is new, balanced and passes its weights' test.
+    """Draw a cut of a cycle into `work.new_cut`, as gaps counted from the cycle's origin.
 
-    The reverse move sees the same cycle. So the test is right as long as `work.weights` depend on
-    the cycle and its origin alone, and two anchors weigh each other alike.
+    Its anchor is put to a Metropolis test. The reverse move sees the same cycle, so the test is
+    right as long as `work.weights` depend on the cycle and its origin alone, and two anchors weigh
+    each other alike.
+
+    Args:
+        cycle: The cycle.
+        present: The anchor of the present cut.
+        short: Whether short moves have an equal chance. If not, long ones are favoured.
+
+    Returns:
+        Whether the cut is new, passed the test and is balanced.
     """
     count = _list_anchors(plan, cycle, work)
     for index in range(count):

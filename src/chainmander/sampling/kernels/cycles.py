@@ -1,18 +1,19 @@
 """The cycle walk's move between districts (DeFord, Herschlag and Mattingly, arXiv 2509.08629).
 
-A ring is two or three districts, with a door from each into the next. The doors close one cycle
-through the districts' trees, and `work.path` lists its units. The paper has rings of two. With
-rings of three as well, a chain forgets its past in half as many moves.
+A ring is two or three districts, with a crossing edge from each into the next and from the last
+into the first. Those edges close one cycle through the districts' trees, and `work.path` lists its
+units. The paper has rings of two. With rings of three as well, a chain forgets its past in half as
+many moves. `cuts` defines a cycle's gaps and cuts.
 """
 
 import numpy as np
 
 from chainmander.jit import inlined
 from chainmander.model.kernels.arrays import (
+    BoundaryEdges,
     Forest,
     Graph,
     Plan,
-    Rims,
     Work,
     head,
     reverse,
@@ -21,40 +22,50 @@ from chainmander.model.kernels.arrays import (
 from chainmander.model.kernels.intrinsics import ONE, signed, unsigned
 from chainmander.model.kernels.rng import pick
 from chainmander.model.kernels.scoring import Score, decide
-from chainmander.sampling.kernels.boundary import adopt_rims, propose, rim_length
+from chainmander.sampling.kernels.boundary import adopt_boundary_edges, boundary_size, propose
 from chainmander.sampling.kernels.cuts import Cycle, choose_cut
 from chainmander.sampling.kernels.forests import is_weighted, reroot, resistance
 
 
 @inlined
-def _pick_door(plan: Plan, rims: Rims, district: int, rng: np.ndarray) -> tuple[int, int]:
-    """A random dart that leaves a district, and the district that it enters."""
-    door = rims.darts[rims.start[district] + pick(rng, rim_length(rims, district))]
-    return door, unsigned(plan.district[head(door)])
+def _pick_crossing_edge(
+    plan: Plan, boundary: BoundaryEdges, district: int, rng: np.ndarray
+) -> tuple[int, int]:
+    """A random boundary edge of a district, and the district that it enters."""
+    edge = boundary.edges[boundary.start[district] + pick(rng, boundary_size(boundary, district))]
+    return edge, unsigned(plan.district[head(edge)])
 
 
 @inlined
-def pick_ring(plan: Plan, rims: Rims, work: Work, pairs: bool, rng: np.ndarray) -> int:
-    """Go through random doors from a random district. Returns the size of the ring made, or 0."""
+def pick_ring(plan: Plan, boundary: BoundaryEdges, work: Work, pairs: bool, rng: np.ndarray) -> int:
+    """Follow random boundary edges from a random district, to see whether they lead back to it.
+
+    Args:
+        pairs: Whether a ring of two districts will do, as well as one of three.
+
+    Returns:
+        How many districts the ring has, or 0 if there is none. They are in `work.districts`, and
+        the edges between them in `work.crossing_edges`.
+    """
     a = unsigned(pick(rng, len(plan.mass)))
-    first, b = _pick_door(plan, rims, a, rng)
-    second, c = _pick_door(plan, rims, b, rng)
-    third, d = _pick_door(plan, rims, c, rng)
+    first, b = _pick_crossing_edge(plan, boundary, a, rng)
+    second, c = _pick_crossing_edge(plan, boundary, b, rng)
+    third, d = _pick_crossing_edge(plan, boundary, c, rng)
     if not (d == a) | (pairs & (c == a) & (second != reverse(first))):
         return 0
-    work.ring[0], work.ring[1], work.ring[2] = a, b, c
-    work.doors[0], work.doors[1], work.doors[2] = first, second, third
+    work.districts[0], work.districts[1], work.districts[2] = a, b, c
+    work.crossing_edges[0], work.crossing_edges[1], work.crossing_edges[2] = first, second, third
     return 2 if c == a else 3
 
 
 @inlined
 def _trace_cycle(plan: Plan, forest: Forest, work: Work, size: int) -> int:
     """List the cycle's units, the mass before each, and its present cut. Returns its length."""
-    length, start = unsigned(0), head(work.doors[size - 1])
+    length, start = unsigned(0), head(work.crossing_edges[size - 1])
     for place in range(size):
-        work.old_cut[place], unit, end = length, start, tail(work.doors[place])
-        reroot(forest, end, plan.mass[work.ring[place]])
-        before, start = work.prefix[length], head(work.doors[place])
+        work.old_cut[place], unit, end = length, start, tail(work.crossing_edges[place])
+        reroot(forest, end, plan.mass[work.districts[place]])
+        before, start = work.prefix[length], head(work.crossing_edges[place])
         while True:
             work.path[length], work.prefix[length + ONE] = unit, before + forest.below[unit]
             length += ONE
@@ -86,7 +97,7 @@ def _lift_cycle(plan: Plan, forest: Forest, work: Work, size: int, length: int) 
     cut, moved = work.new_cut, unsigned(0)
     turn = int(size * (work.prefix[cut[0]] / work.prefix[length]) + 0.5)
     for place in range(size):
-        district, index = work.ring[(place + turn) % size], cut[place]
+        district, index = work.districts[(place + turn) % size], cut[place]
         while index != cut[(place + 1) % size]:
             unit = work.moved[moved] = work.path[index]
             forest.parent[unit], plan.trial[unit] = unit, district
@@ -129,23 +140,30 @@ def outer_move(
     graph: Graph,
     plan: Plan,
     forest: Forest,
-    rims: Rims,
+    boundary: BoundaryEdges,
     score: Score,
     work: Work,
     size: int,
     short: bool,
     rng: np.ndarray,
 ) -> None:
-    """Close the cycle through the ring that was picked, and cut it in other places."""
-    length, ring = _trace_cycle(plan, forest, work, size), work.ring[:size]
+    """Try one move between districts: close the cycle through a ring, and cut it in other places.
+
+    If it is accepted, `plan`, `forest`, `boundary` and `score` are all updated.
+
+    Args:
+        size: How many districts the ring has that `pick_ring` left in `work`.
+        short: Whether short moves have an equal chance. If not, long ones are favoured.
+    """
+    length, ring = _trace_cycle(plan, forest, work, size), work.districts[:size]
     if not _find_cut(graph, plan, work, size, length, short, rng):
         return
     moved = _lift_cycle(plan, forest, work, size, length)
-    move = propose(graph, plan, forest, rims, work, ring, moved, True)
+    move = propose(graph, plan, forest, boundary, work, ring, moved, True)
     hastings = 1.0
     for place, district in enumerate(ring):
-        hastings *= rim_length(rims, district) / work.rim_lengths[place]
+        hastings *= boundary_size(boundary, district) / work.boundary_sizes[place]
     accepted = decide(score, plan, move, hastings, rng)
     _lay_arcs(plan, forest, work, (work.new_cut if accepted else work.old_cut)[:size], length)
     if accepted:
-        adopt_rims(graph, plan, rims, work, ring)
+        adopt_boundary_edges(graph, plan, boundary, work, ring)

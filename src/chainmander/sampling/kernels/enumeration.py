@@ -31,7 +31,16 @@ class Search(NamedTuple):
 def new_search(
     people: np.ndarray, least: int, most: int, districts: int, steps: int, candidates: int
 ) -> Search:
-    """Room for so many candidate districts, of up to 32 units on average."""
+    """Room for both searches.
+
+    Args:
+        people: Each unit's population, in whole numbers.
+        least: The fewest people in a district.
+        most: The most people in one.
+        districts: How many districts a plan has.
+        steps: The steps that the two searches may take together.
+        candidates: The most candidate districts to list, of up to 32 units on average.
+    """
     lists = np.zeros(candidates + 1, np.int64), np.zeros(32 * candidates, np.uint16)
     depths = np.zeros((2, len(people) + 2), np.int64)
     return Search(people, least, most, districts, np.array([steps]), *lists, *depths)
@@ -63,9 +72,16 @@ def _leaves_room(graph: Graph, search: Search, inside: np.ndarray, work: np.ndar
 
 @entry
 def list_districts(graph: Graph, search: Search, work: np.ndarray) -> int:
-    """List the candidates for a district, by Redelmeier's method, and return their number.
+    """List in `search` the connected, balanced sets of units that leave room for other districts.
 
-    Each connected set is grown once, from its lowest unit. `work` is zeros shaped (5, unit).
+    By Redelmeier's method, each connected set is grown once, from its lowest unit.
+
+    Args:
+        search: From `new_search`.
+        work: Zeros shaped (5, unit).
+
+    Returns:
+        The number of these candidates, or GAVE_UP.
     """
     inside, queued, queue, place, end = work[2], work[3], work[4], search.place, search.end
     found = 0
@@ -150,9 +166,17 @@ def _hardest(district: np.ndarray, covers: np.ndarray) -> int:
 def list_covers(
     search: Search, alive: np.ndarray, choices: np.ndarray, work: np.ndarray, plans: np.ndarray
 ) -> int:
-    """Fill `plans` with every way to cover the units, by Knuth's Algorithm X; return how many.
+    """List every way to cover the units with candidate districts, by Knuth's Algorithm X.
 
-    `alive` holds each candidate's number, `choices` is as long, and `work` is (3, unit + 1).
+    Args:
+        search: As `list_districts` left it.
+        alive: Each candidate's number, shaped (candidate,). It is reordered.
+        choices: Scratch space of the same shape.
+        work: Scratch space shaped (3, unit + 1).
+        plans: Room for the plans, shaped (plan, unit).
+
+    Returns:
+        How many rows of `plans` were filled, or GAVE_UP.
     """
     units, place, end = len(search.people), search.place, search.end
     district, covers, living = work[0, :units], work[1, :units], work[2]

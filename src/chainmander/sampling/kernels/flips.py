@@ -1,4 +1,4 @@
-"""The article's chain: move one end of a conflicted edge across it."""
+"""The flip sampler, which is the article's chain: move one end of a cut edge across it."""
 
 import numpy as np
 
@@ -32,9 +32,9 @@ def _searches_meet(graph: Graph, plan: Plan, work: Work, searches: int, base: in
     own, apart, done, count = plan.trial[queue[0]], searches, unsigned(0), unsigned(searches)
     while apart > 1:
         here, before, done = queue[done], count, done + ONE
-        mark, dart, stop = visit[here], graph.first[here], graph.first[here + 1]
-        while dart != stop:
-            near, dart = graph.head[dart], narrow(dart + 1)
+        mark, edge, stop = visit[here], graph.first[here], graph.first[here + 1]
+        while edge != stop:
+            near, edge = graph.head[edge], narrow(edge + 1)
             inside, seen = signed(plan.trial[near] == own), visit[near]
             fresh = inside & signed(seen < base)
             queue[count], visit[near] = near, seen + fresh * (mark - seen)
@@ -51,9 +51,9 @@ def _searches_meet(graph: Graph, plan: Plan, work: Work, searches: int, base: in
 @inlined
 def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np.ndarray) -> int:
     """One step. Returns the next unused `base` for `work.visit`."""
-    dart = pick_cut(graph, plan, rng)
-    unit = tail(dart)
-    old, new, mass = plan.district[unit], plan.district[head(dart)], graph.mass[unit]
+    edge = pick_cut(graph, plan, rng)
+    unit = tail(edge)
+    old, new, mass = plan.district[unit], plan.district[head(edge)], graph.mass[unit]
     if (plan.mass[old] - mass < plan.low) | (plan.mass[new] + mass > plan.high):
         return base
     m_old, m_new = 0, 0
@@ -67,10 +67,10 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
         if not uniform(rng) < hastings:
             return base
         hastings = 1.0
-    plan.trial[unit], work.ring[0], work.ring[1] = new, old, new
+    plan.trial[unit], work.districts[0], work.districts[1] = new, old, new
     if not _searches_meet(graph, plan, work, m_old, base):
         plan.trial[unit] = old
-    elif decide(score, plan, Move(work.moved[:1], work.ring[:2], cuts), hastings, rng):
+    elif decide(score, plan, Move(work.moved[:1], work.districts[:2], cuts), hastings, rng):
         plan.mass[old] -= mass
         plan.mass[new] += mass
     return base + m_old
@@ -80,7 +80,7 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
 def run_flips(
     graph: Graph, plan: Plan, score: Score, work: Work, steps: int, rng: np.ndarray
 ) -> None:
-    """Take `steps` steps from a valid plan."""
+    """Try `steps` flips from the valid plan in `plan.district`, which is updated."""
     start_score(graph, plan, score)
     if plan.cuts[0] == 0:
         return

@@ -10,12 +10,13 @@ from chainmander.model.kernels.rng import pick, uniform
 
 @inlined
 def is_weighted(graph: Graph) -> bool:
+    """Whether the edges of `graph` have region weights."""
     return len(graph.region_resistance) > 0
 
 
 @inlined
 def resistance(graph: Graph, u: int, v: int) -> float:
-    """One over the weight of the edge between two units."""
+    """One over the weight of the edge between the units `u` and `v`."""
     product = 1.0
     for kind in range(len(graph.region_resistance)):
         if graph.region[u, kind] == graph.region[v, kind]:
@@ -25,7 +26,7 @@ def resistance(graph: Graph, u: int, v: int) -> float:
 
 @inlined
 def reroot(forest: Forest, root: int, total: int) -> None:
-    """Make a unit the root of its tree, whose mass is `total`, by reversing the path above it."""
+    """Make `root` the root of its tree, of mass `total`, by reversing the path above it."""
     parent, below = forest
     child, unit, remaining = root, root, total
     while True:
@@ -40,12 +41,12 @@ def reroot(forest: Forest, root: int, total: int) -> None:
 @inlined
 def _random_step(graph: Graph, plan: Plan, unit: int, merged: int, rng: np.ndarray) -> int:
     """A neighbour in the unit's region, drawn by weight, or else the unit itself."""
-    dart = narrow(graph.first[unit] + pick(rng, graph.first[unit + 1] - graph.first[unit]))
-    near = graph.head[dart]
+    edge = narrow(graph.first[unit] + pick(rng, graph.first[unit + 1] - graph.first[unit]))
+    near = graph.head[edge]
     difference = plan.district[near] ^ plan.district[unit]
     goes = (difference == 0) | (difference == merged)
     if is_weighted(graph):
-        goes &= uniform(rng) < graph.relative_weight[dart]
+        goes &= uniform(rng) < graph.relative_weight[edge]
     return either(goes, near, unit)
 
 
@@ -60,10 +61,16 @@ def draw_trees(
     merged: int,
     rng: np.ndarray,
 ) -> None:
-    """Wilson's algorithm: a tree on each root's region, as likely as its edge weights' product.
+    """Draw a spanning tree on each of some regions, by Wilson's algorithm.
 
-    A region is a district or, where `merged` is a ^ b, the districts a and b together. `members`
-    are all their units, which end up in `work.order`, parents first.
+    A tree is as likely as the product of its edges' weights. The units end up in `work.order`,
+    parents first.
+
+    Args:
+        trees: Where the trees are written.
+        members: All the regions' units.
+        roots: One unit of each region.
+        merged: 0 if each region is a district, or a ^ b if the one region is districts a and b.
     """
     parent, below = trees
     order, upcoming = work.order, work.moved
@@ -91,7 +98,10 @@ def draw_trees(
 
 @inlined
 def draw_forest(graph: Graph, plan: Plan, forest: Forest, work: Work, rng: np.ndarray) -> None:
-    """A tree on every district, rooted at the unit of most neighbours: walks find it soonest."""
+    """Fill `forest` with a random spanning tree on every district of `plan`.
+
+    Each is rooted at the unit of most neighbours, which random walks find soonest.
+    """
     members, roots = work.members[: len(plan.district)], work.path[: len(plan.mass)]
     degrees = work.pending[: len(roots)]
     degrees[:] = -1
@@ -138,11 +148,15 @@ def _edge_to_drop(
 
 @inlined
 def inner_move(
-    graph: Graph, plan: Plan, forest: Forest, work: Work, dart: int, rng: np.ndarray
+    graph: Graph, plan: Plan, forest: Forest, work: Work, edge: int, rng: np.ndarray
 ) -> None:
-    """Add an edge to a district's tree, and drop an edge of the cycle that it closes."""
+    """The cycle walk's move inside a district, which changes `forest` and never the plan.
+
+    The packed `edge` is added to its district's tree, and one edge of the cycle that it closes is
+    dropped. Nothing happens if it is a cut edge, or is in the tree already.
+    """
     parent, below = forest
-    u, v = tail(dart), head(dart)
+    u, v = tail(edge), head(edge)
     if (plan.district[u] != plan.district[v]) | (parent[u] == v) | (parent[v] == u):
         return
     length = _list_path(forest, work, u, v)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from chainmander.jit import inlined, kernel
-from chainmander.model.kernels.arrays import Forest, Graph, Plan, Rims, Work, head, tail
+from chainmander.model.kernels.arrays import BoundaryEdges, Forest, Graph, Plan, Work, head, tail
 from chainmander.model.kernels.districts import balanced_range, gather, pick_cut
 from chainmander.model.kernels.intrinsics import signed
 from chainmander.model.kernels.rng import uniform
 from chainmander.model.kernels.scoring import Score, decide
-from chainmander.sampling.kernels.boundary import adopt_rims, propose
+from chainmander.sampling.kernels.boundary import adopt_boundary_edges, propose
 from chainmander.sampling.kernels.forests import draw_trees, reroot, resistance
 
 TRIES = 20
@@ -33,7 +33,13 @@ def _weigh_edges(
 
 @inlined
 def mark_subtree(tree: Forest, work: Work, size: int, top: int) -> None:
-    """Set `work.side` for the units of a freshly drawn tree: true at `top` and below it."""
+    """Set `work.side` for the units of a freshly drawn tree: true in one subtree, else false.
+
+    Args:
+        tree: The tree, with its units in `work.order` as `draw_trees` left them.
+        size: How many units it has.
+        top: The root of the subtree.
+    """
     work.side[work.order[0]] = False
     for unit in work.order[1:size]:
         work.side[unit] = (unit == top) | work.side[tree.parent[unit]]
@@ -71,15 +77,22 @@ def merge_split_move(
     plan: Plan,
     forest: Forest,
     tree: Forest,
-    rims: Rims,
+    boundary: BoundaryEdges,
     score: Score,
     work: Work,
     exact: bool,
     rng: np.ndarray,
 ) -> None:
-    """One move. Leaving out the Hastings factor, where `exact` is false, gives ReCom."""
-    dart = pick_cut(graph, plan, rng)
-    u, v = tail(dart), head(dart)
+    """Try to redraw the two districts at the ends of a random cut edge.
+
+    If the move is accepted, `plan`, `forest`, `boundary` and `score` are all updated.
+
+    Args:
+        tree: Room for the tree on the two districts together.
+        exact: Whether to apply the Hastings factor. Leaving it out gives ReCom.
+    """
+    edge = pick_cut(graph, plan, rng)
+    u, v = tail(edge), head(edge)
     a, b = signed(plan.district[u]), signed(plan.district[v])
     size = gather(graph, plan.district, work, u, b)
     members, masses = work.members[:size], balanced_range(plan, plan.mass[a] + plan.mass[b], 2)
@@ -101,10 +114,10 @@ def merge_split_move(
     forest.parent[v] = v
 
     mark_subtree(tree, work, size, top)
-    ring, moved = work.ring[:2], _list_moved(plan, work, size, a, b)
-    ring[0], ring[1] = a, b
-    move = propose(graph, plan, forest, rims, work, ring, moved, False)
+    districts, moved = work.districts[:2], _list_moved(plan, work, size, a, b)
+    districts[0], districts[1] = a, b
+    move = propose(graph, plan, forest, boundary, work, districts, moved, False)
     hastings = (plan.cuts[0] / move.cuts) * (forward / backward) if exact else 1.0
     if decide(score, plan, move, hastings, rng):
         _adopt_tree(plan, forest, tree, members, top)
-        adopt_rims(graph, plan, rims, work, ring)
+        adopt_boundary_edges(graph, plan, boundary, work, districts)

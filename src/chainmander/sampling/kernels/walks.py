@@ -1,26 +1,26 @@
-"""The loop of the tree samplers."""
+"""The main loop of the tree samplers: the cycle walk, merge-split and ReCom."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from chainmander.jit import entry
-from chainmander.model.kernels.arrays import Forest, Graph, Plan, Rims, Work
+from chainmander.model.kernels.arrays import BoundaryEdges, Forest, Graph, Plan, Work
 from chainmander.model.kernels.rng import pick, uniform
 from chainmander.model.kernels.scoring import Score, start_score
-from chainmander.sampling.kernels.boundary import list_rims
+from chainmander.sampling.kernels.boundary import list_boundary_edges
 from chainmander.sampling.kernels.cycles import outer_move, pick_ring
 from chainmander.sampling.kernels.forests import draw_forest, inner_move
 from chainmander.sampling.kernels.merges import merge_split_move
 
-# The cycle walk's moves, as flags. An outer move always looks for a ring of three districts.
+# The cycle walk's moves, as flags. An outer move seeks a ring of three districts: see `cycles`.
 OUTER, INNER = 0, 1
 PAIRS = 2  # a ring of two will do as well
 SHORT = 4  # short moves have an equal chance
 
 
 class Mix(NamedTuple):
-    """What a step is made of."""
+    """The moves that one step of a tree sampler is made of."""
 
     moves: np.ndarray  # the cycle walk's, in turn: a palindrome
     merge_share: float  # the probability that it is one merge-split instead
@@ -38,26 +38,33 @@ def run_walk(
     mix: Mix,
     forest: Forest,
     tree: Forest,
-    rims: Rims,
+    boundary: BoundaryEdges,
 ) -> None:
-    """Take `steps` steps from a valid plan.
+    """Take steps of a tree sampler from the valid plan in `plan.district`, which is updated.
 
     The forest is drawn afresh and each step is a palindrome, so a call is reversible on plans.
+
+    Args:
+        steps: How many steps to take.
+        mix: What a step is made of.
+        forest: Room for the districts' trees.
+        tree: Room for the tree that a merge-split draws.
+        boundary: Room for the boundary edges.
     """
     start_score(graph, plan, score)
     if plan.cuts[0] == 0:
         return
-    list_rims(graph, plan, rims, work)
+    list_boundary_edges(graph, plan, boundary, work)
     draw_forest(graph, plan, forest, work, rng)
     for _ in range(steps):
         if uniform(rng) < mix.merge_share:
-            merge_split_move(graph, plan, forest, tree, rims, score, work, mix.exact, rng)
+            merge_split_move(graph, plan, forest, tree, boundary, score, work, mix.exact, rng)
             continue
         for move in mix.moves:
             if move == INNER:
                 edge = graph.edges[pick(rng, len(graph.edges))]
                 inner_move(graph, plan, forest, work, edge, rng)
                 continue
-            size = pick_ring(plan, rims, work, move & PAIRS > 0, rng)
+            size = pick_ring(plan, boundary, work, move & PAIRS > 0, rng)
             if size:
-                outer_move(graph, plan, forest, rims, score, work, size, move & SHORT > 0, rng)
+                outer_move(graph, plan, forest, boundary, score, work, size, move & SHORT > 0, rng)

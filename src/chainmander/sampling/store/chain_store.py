@@ -37,7 +37,15 @@ _FITTED = ("weights", "region_weights", "burst", "steps", "burn_in")
 
 
 class ChainStore:
-    """Appends draws to a chain's folder, after those that are there already."""
+    """Appends draws to a chain's folder, after those that are there already. Call `resume` first.
+
+    Args:
+        folder: The chain's folder in the store.
+        chain: The chain's number, from 0.
+        units: How many units a plan has.
+        districts: How many districts it has.
+        terms: The names of the score's terms, whose values are stored with each plan.
+    """
 
     def __init__(
         self, folder: Path, chain: int, units: int, districts: int, terms: Sequence[str]
@@ -52,18 +60,24 @@ class ChainStore:
 
     @classmethod
     def of(cls, fitted: Mapping[str, Any], chain: int, store: Path) -> Self:
-        """A chain of the ensemble whose pilot gave `fitted`."""
-        # The pilot's result is in the name too: plans drawn at another spacing are another chain's.
+        """Chain number `chain` of the ensemble whose pilot gave `fitted`, in the folder `store`."""
+        # The pilot's result is in the name too: plans at another thinning are another chain's.
         pilot = digest([fitted[name] for name in _FITTED])[:8]
         folder = store / fitted["key"] / f"{chain_stem(chain)}-{pilot}"
         return cls(folder, chain, fitted["units"], fitted["districts"], list(fitted["weights"]))
 
     @property
     def draws(self) -> int:
+        """How many draws the chain has so far."""
         return len(self._parts) * self.part_size + self._rows
 
     def resume(self) -> tuple[np.ndarray | None, int | None]:
-        """The last plan stored, and the calls that led to it unless it is the last draw."""
+        """Take up what the folder holds, and delete any file of it that is damaged.
+
+        Returns:
+            The last plan stored, or None; and the calls of the proposal that led to that plan, or
+            None if it is the last draw.
+        """
         for scratch in self.folder.glob(".*.parquet"):
             with suppress(FileNotFoundError):
                 if time.time() - scratch.stat().st_mtime > ABANDONED_SECONDS:
@@ -81,7 +95,7 @@ class ChainStore:
         return (self._plans[self._load(last) - 1].copy() if last else None), None
 
     def append(self, plan: np.ndarray, values: Sequence[float]) -> None:
-        """Add the next draw, with its cut edges and terms."""
+        """Add the next draw, `plan`, with `values`: its cut edges and then each term."""
         self._plans[self._rows], self._values[:, self._rows] = plan, values
         self._rows += 1
         if self._rows == self.part_size:
@@ -103,7 +117,7 @@ class ChainStore:
         self._drop_checkpoints(keep=save_part(data, self.folder, stem))
 
     def sign(self, release: str, first: int | None = None) -> None:
-        """Note that a release draws the plans from here on, or from the draw `first`."""
+        """Note that `release` draws the plans from here on, or from the draw `first`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / f"from{self.draws if first is None else first}-by-{release}").touch()
 
@@ -152,6 +166,6 @@ class ChainStore:
 
 
 def releases_in(folder: Path, draws: float = float("inf")) -> list[str]:
-    """The releases that drew the first so many plans of the chains in or below a folder."""
+    """The releases that drew the first `draws` plans of the chains in or below `folder`."""
     signed = [path.name.removeprefix("from").split("-by-") for path in folder.rglob("from*-by-*")]
     return sorted({release for first, release in signed if int(first) < draws})

@@ -13,6 +13,7 @@ import pandas as pd
 from chainmander.config.sampling import SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
 from chainmander.digests import digest, file_digest
+from chainmander.model.numbering import canonical_numbering
 from chainmander.model.terms import make_term
 from chainmander.model.terms.python import Python
 from chainmander.sampling.recipe import Recipe
@@ -23,7 +24,7 @@ _BITS = 20  # of a measurement: its last digits differ between builds of the pro
 
 
 def import_paths(recipe: Recipe) -> list[str]:
-    """The Python terms and the sampler that the config names by import path."""
+    """The import paths of the Python terms of `recipe`, and of its sampler if it is external."""
     method = recipe.method
     terms = [make_term(name, entry) for name, entry in method.score.items()]
     paths = [str(term.function) for term in terms if isinstance(term, Python)]
@@ -31,7 +32,7 @@ def import_paths(recipe: Recipe) -> list[str]:
 
 
 def ensemble_key(recipe: Recipe) -> str:
-    """A digest of the ensemble's name, seed and settings, and of the data that its target reads.
+    """A digest of the name, seed and settings of `recipe`, and of the data that its target reads.
 
     If it reads lengths or areas, their digest follows after a hyphen.
     """
@@ -44,7 +45,7 @@ def ensemble_key(recipe: Recipe) -> str:
     ]
     arrays = {"(edges)": target.problem.units.edges, **target.read}
     arrays |= {
-        f"(plan {name})": pd.factorize(target.problem.given(name))[0] for name in recipe.plans
+        f"(plan {name})": canonical_numbering(target.problem.given(name)) for name in recipe.plans
     }
     data = {name: _digest_of(values) for name, values in arrays.items()}
     # Code that is not ours may read any column.
@@ -57,7 +58,7 @@ def ensemble_key(recipe: Recipe) -> str:
 
 
 def unmeasured(key: str) -> str:
-    """The part of a key that no length or area changes."""
+    """The part of an ensemble's `key` that no length or area changes."""
     return key.partition("-")[0]
 
 

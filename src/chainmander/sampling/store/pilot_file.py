@@ -19,7 +19,7 @@ MIGRATED = "migrated"  # in a folder whose key is of release 0.2.0 or earlier, o
 
 
 def stored_pilot(folder: Path) -> dict[str, Any] | None:
-    """What the pilot fitted for the ensemble in a folder of the store, unless that is damaged."""
+    """What the pilot fitted for the ensemble in the store's `folder`; None if absent or damaged."""
     try:
         saved = json.loads((folder / PILOT).read_bytes())
         return saved["fitted"] if saved["digest"] == digest(saved["fitted"]) else None
@@ -28,12 +28,12 @@ def stored_pilot(folder: Path) -> dict[str, Any] | None:
 
 
 def save_pilot(fitted: dict[str, Any], folder: Path) -> None:
-    """Keep what the pilot fitted in a folder of the store."""
+    """Keep `fitted`, the pilot's result, in the ensemble's `folder` of the store."""
     write_json({"fitted": fitted, "digest": digest(fitted)}, folder / PILOT)
 
 
 def lacks_plans(folder: Path, stored: Path) -> bool:
-    """Whether a folder of the store lacks the pilot or any file of the ensemble in `folder`."""
+    """Whether the store's folder `stored` lacks the pilot or a file of the ensemble in `folder`."""
     if stored_pilot(stored) is None:
         return True
     # Once plans have been set aside, those in `folder` may be the very ones.
@@ -50,7 +50,7 @@ def lacks_plans(folder: Path, stored: Path) -> bool:
 
 
 def unstored_ensembles(results: Path) -> Iterator[Path]:
-    """The folders of ensembles that the store lacks, or has only under an earlier release's key."""
+    """The ensembles' folders in `results` that the store lacks, or has only under an old key."""
     for path in sorted(results.glob("studies/*/*/recipe.json")):
         with suppress(ValueError, LookupError, TypeError):  # damaged, so it is made again
             fitted = json.loads(path.read_bytes())["fitted"]

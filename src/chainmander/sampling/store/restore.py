@@ -28,9 +28,15 @@ COPYING_SECONDS = 2  # less than Snakemake takes to start and make a graph again
 
 
 def restore(folder: Path, store: Path, manifest: Path) -> None:
-    """Give the store the pilot and the plans of the ensemble in `folder`.
+    """Give the store the pilot and the plans of a finished ensemble.
 
-    Raises InputError if an earlier release's plans cannot be checked just now.
+    Args:
+        folder: The ensemble's folder in the results.
+        store: The store's folder.
+        manifest: The path of the results' manifest, which need not exist.
+
+    Raises:
+        InputError: An earlier release's plans cannot be checked just now.
     """
     recipe = Recipe.load(folder / "recipe.json")
     own = store / recipe.fitted["key"]

@@ -37,8 +37,16 @@ def run_pilot(
 ) -> list[str]:
     """Write the finished recipe, running the pilot unless the store has its result.
 
-    Stored plans are set aside if a release before `redraw_before` drew them, or they are wrong.
-    Returns the data files that the user's own code reads.
+    Stored plans that are known to be wrong are set aside.
+
+    Args:
+        recipe: The ensemble, with nothing fitted yet.
+        store: The store's folder.
+        output: Where to write recipe.json.
+        redraw_before: A release. Plans that an earlier one drew are set aside too.
+
+    Returns:
+        The data files that the user's own code reads.
     """
     try:
         key = ensemble_key(recipe)
@@ -95,13 +103,13 @@ def _with_data_files(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
     plan = recipe.stated.partition(replace(recipe, fitted=fitted).start(0))
     recipe.stated.measure(plan)
     if recipe.method.sampler in paths:
-        recipe.engine.build(recipe.stated.changed(score={}), 1, 1)(plan, rng=random.Random(0))
+        recipe.sampler_kind.build(recipe.stated.changed(score={}), 1, 1)(plan, rng=random.Random(0))
     files = sorted({*fitted.get("data_files", ()), *files_read_by(paths)})
     return fitted | {"data_files": {name: file_digest(name) for name in files}}
 
 
 def recipe_holds(path: Path) -> bool:
-    """Whether the user's own terms still give a finished ensemble's plans their stored values."""
+    """Whether the Python terms of the recipe at `path` still give its plans the same values."""
     try:
         recipe = Recipe.load(path)
         return _python_terms_hold(recipe, path.with_name("plans"), recipe.fitted["key"])
@@ -130,7 +138,14 @@ def _python_terms_hold(recipe: Recipe, folder: Path, key: str) -> bool:
 
 
 def scores_hold(recipe: Recipe, folder: Path, terms: list[str], slack: float = ROUNDING) -> bool:
-    """Whether some plans below a folder still have their cut edges, and these terms' values."""
+    """Whether a few stored plans, measured again, still have their stored values.
+
+    Args:
+        recipe: The ensemble whose target measures them.
+        folder: A folder that has the plans in or below it.
+        terms: The names of the terms to compare, besides the cut edges.
+        slack: How far a value may differ, as a share of itself.
+    """
     target, paths = recipe.stated, sorted(folder.rglob("ch*.parquet"))
     for path in paths[:: max(1, len(paths) // RESCORED_FILES)]:
         if (part := open_part(path)) is None:

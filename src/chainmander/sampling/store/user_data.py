@@ -24,7 +24,7 @@ def _package(path: str) -> str:
 
 
 def watch_reads(import_paths: Iterable[str]) -> None:
-    """From now on, note each file that is opened through Python by code at these import paths."""
+    """From now on, note each file that is opened through Python by the code at `import_paths`."""
     for path in import_paths:
         if not _read:
             sys.addaudithook(_note)
@@ -32,13 +32,13 @@ def watch_reads(import_paths: Iterable[str]) -> None:
 
 
 def changed_files(fitted: dict[str, Any]) -> list[str]:
-    """The data files that the user's code read in a pilot, and that are no longer the same."""
+    """The data files that the user's code read in the pilot `fitted`, and that have changed."""
     then = fitted.get("data_files", {})
     return [name for name in then if not Path(name).is_file() or file_digest(name) != then[name]]
 
 
 def files_read_by(import_paths: Iterable[str]) -> list[str]:
-    """The files noted so far, by their paths from the working folder if they are in it."""
+    """The files noted so far for `import_paths`; those in the working folder by relative paths."""
     here = Path.cwd()
     found = {Path(file) for path in import_paths for file in _read.get(_package(path), ())}
     return sorted(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling import initial_plans as starts
+from chainmander.sampling import initial_plans
 from tests.sampling import exact
 
 
@@ -91,7 +91,7 @@ def with_people(graph, people):
     ],
 )
 def test_an_impossible_request__says_why(monkeypatch, graph, districts, tolerance, message):
-    monkeypatch.setattr(starts, "PATIENCE", 100_000)
+    monkeypatch.setattr(initial_plans, "PATIENCE", 100_000)
     with pytest.raises(InputError, match=message):
         Target(graph, "pop", districts, tolerance).random_plan(1)
 

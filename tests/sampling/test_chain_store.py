@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from chainmander.errors import InputError
 from chainmander.io.atomic import link
 from chainmander.sampling.dataset import Dataset, collect
-from chainmander.sampling.store import chain_store as store
+from chainmander.sampling.store import chain_store
 from chainmander.sampling.store.chain_store import ChainStore
 
 UNITS, PART = 7, 16
@@ -22,7 +22,7 @@ PLANS = np.random.default_rng(1).integers(300, size=(70, UNITS))
 @pytest.fixture(autouse=True, scope="module")
 def small_parts():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(store, "LARGEST_PART", PART)
+        patch.setattr(chain_store, "LARGEST_PART", PART)
         yield
 
 

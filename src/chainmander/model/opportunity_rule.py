@@ -1,0 +1,12 @@
+"""What makes an opportunity district, for both the score term and the statistic."""
+
+_ROUNDING = 1e-12
+
+
+def least_opportunity_share(threshold: float) -> float:
+    """The least computed share of a group at which its district counts as reaching `threshold`.
+
+    Fractional counts that make exactly the threshold can add up to a little less, so a share that
+    falls short only by rounding counts.
+    """
+    return threshold - _ROUNDING
