@@ -94,7 +94,7 @@ def test_the_pilot__meets_a_goal_with_the_same_weight_at_any_seed(town, sampler)
 def test_a_goal_that_only_the_best_plan_meets__is_sent_to_a_limit(town, sampler):
     term = {"plan": "adopted", "goal": {"plan": "adopted"}}
     settings = {"sampler": sampler, "score": {"core_retention": term}}
-    with pytest.raises(InputError, match="`limit` in place of `goal`.* keep 1 of") as error:
+    with pytest.raises(InputError, match=r"`limit` in place of `goal`.* keep 1 of") as error:
         town(settings)
     assert not re.search("chain|Flips", str(error.value))
     assert meets_goals(town(followed(settings, str(error.value))))

@@ -80,3 +80,11 @@ def test_a_goal_out_of_reach__is_named():
 def test_a_goal__must_be_met_before_sampling():
     with pytest.raises(InputError, match="meet_goals"):
         chainmander.flip(exact.case().target(score={"cut_edges": {"goal": 8}}))
+
+
+def test_goals_that_plans_only_equal__are_sent_to_a_limit():
+    """No plan of this grid has fewer than 8 cut edges, and none comes near the other goal."""
+    score = {"cut_edges": {"goal": 8}, "incumbents": {"homes": [0, 0], "goal": 0}}
+    with pytest.raises(InputError, match=r"only equal the goal for cut_edges,.*`limit`") as error:
+        chainmander.meet_goals(Target(exact.grid(4), "pop", 4, 0, score), rng=1)
+    assert "goal for incumbents" not in str(error.value)

@@ -83,15 +83,14 @@ def test_log_trees__equals_kirchhoffs_determinant():
     assert score.values[0] == pytest.approx(math.log(tau))
 
 
-@pytest.mark.parametrize(("short", "count"), [(0, 4), (1e-9, 0)])
-@pytest.mark.parametrize("seed", range(3))
-def test_opportunity__counts_as_the_statistic_does_at_the_threshold(seed, short, count):
+@pytest.mark.parametrize(("short", "count"), [(0, 100), (1e-8, 0)])
+def test_opportunity__counts_as_the_statistic_does_at_the_threshold(short, count):
     """Every unit is 40% of the group, or just short of that, in counts that do not add exactly."""
-    graph, total = exact.grid(8), np.random.default_rng(seed).uniform(50, 150, 64)
-    group, plan = (0.4 - short) * total, np.arange(64) // 16
+    graph, total = exact.grid(100), np.random.default_rng(0).uniform(50, 150, 10_000)
+    group, plan = (0.4 - short) * total, np.arange(10_000) // 100
     for unit, row in graph.nodes.items():
         row.update(black=group[unit], black_total=total[unit])
-    target = Target(graph, "pop", 4, 0, {"opportunity": {"group": "black", "share": 0.4}})
+    target = Target(graph, "pop", 100, 0, {"opportunity": {"group": "black", "share": 0.4}})
     returns = Returns(np.array([[np.bincount(plan, side)] for side in (group, total - group)]))
     assert target.measure(plan)["opportunity"] == count
     assert opportunity_districts(returns, Analysis(opportunity_share=0.4)) == [count]

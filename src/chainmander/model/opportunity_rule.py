@@ -1,6 +1,7 @@
 """What makes an opportunity district, for both the score term and the statistic."""
 
-_ROUNDING = 1e-12
+# More than is lost in adding up a large state, and less than one person in any district.
+_ROUNDING = 1e-9
 
 
 def least_opportunity_share(threshold: float) -> float:

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog, minimize
-from scipy.special import logsumexp, softmax
+from scipy.optimize import linprog, nnls
+from scipy.special import log_softmax, logsumexp, softmax
 
 from chainmander.errors import InputError
 from chainmander.model.score import LIMIT_ROUNDING
@@ -17,6 +17,7 @@ from chainmander.model.target import Target
 from chainmander.sampling.adaptation.changes import Change, in_words
 from chainmander.sampling.listing import Listing
 
+ROUNDS = 2000  # of Newton's method, at most
 # These are shares of a term's range over the listed plans.
 MARGIN = 1e-4  # aim this far on the good side of a goal, so that rounding cannot miss it
 LEAST_ROOM = 1e-6  # a goal that no mean can beat by this much needs an infinite weight
@@ -80,13 +81,18 @@ def _goals(target: Target, listing: Listing, names: list[str]) -> _Goals:
 def _weights(goals: _Goals, log_densities: np.ndarray) -> list[float]:
     """The weights, to as few digits as meet the goals, so that last bits cannot change a run."""
     room, mixture = _most_room(goals.excess)
-    if room >= LEAST_ROOM:
-        found = _tilt(log_densities, goals.excess + min(MARGIN, room / 2)) / goals.ranges
-        for digits in (6, 12):
-            weights = [float(f"{weight:.{digits}g}") for weight in found]
-            if (softmax(log_densities - goals.values @ weights) @ goals.excess <= 0).all():
-                return weights
-    raise _refusal(goals, mixture)
+    if room < LEAST_ROOM:
+        raise _refusal(goals, mixture)
+    margin = min(MARGIN, room / 2)
+    found = _tilt(log_densities, goals.excess + margin, margin / 1000) / goals.ranges
+    for digits in (6, 12):
+        weights = [float(f"{weight:.{digits}g}") for weight in found]
+        if (softmax(log_densities - goals.values @ weights) @ goals.excess <= 0).all():
+            return weights
+    raise InputError(
+        f"The weights for `{'` and `'.join(goals.names)}` did not converge. Give each a `weight` "
+        "in place of its `goal`."
+    )
 
 
 def _most_room(excess: np.ndarray) -> tuple[float, np.ndarray]:
@@ -104,19 +110,26 @@ def _most_room(excess: np.ndarray) -> tuple[float, np.ndarray]:
     return best.x[-1], best.x[:-1]
 
 
-def _tilt(log_densities: np.ndarray, excess: np.ndarray) -> np.ndarray:
+def _tilt(log_densities: np.ndarray, excess: np.ndarray, within: float) -> np.ndarray:
     """The weights at which each column of `excess` averages zero, or less with no weight.
 
-    They minimise the logarithm of the normalising constant, whose slope is minus those averages.
+    They minimise the normalising constant. Newton's steps are damped (Levenberg-Marquardt), since
+    where one plan has nearly all the probability there is no curvature to go by.
     """
-
-    def log_constant(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        tilted = log_densities - excess @ weights
-        return logsumexp(tilted), -softmax(tilted) @ excess
-
-    terms, options = excess.shape[1], {"ftol": 0, "gtol": 1e-12, "maxls": 100}
-    bounds = [(0, None)] * terms
-    return minimize(log_constant, np.zeros(terms), jac=True, bounds=bounds, options=options).x
+    weights, damping = np.zeros(excess.shape[1]), 1.0
+    for _ in range(ROUNDS):
+        logs = log_softmax(log_densities - excess @ weights)
+        means = np.exp(logs) @ excess
+        if (np.where(weights > 0, abs(means), means) <= within).all():
+            break
+        covariance = (excess - means).T * np.exp(logs) @ (excess - means)
+        root = np.linalg.cholesky(covariance + damping * np.eye(len(weights)))
+        trial = nnls(root.T, root.T @ weights + np.linalg.solve(root, means))[0]
+        if logsumexp(logs - excess @ (trial - weights)) <= 1e-14:  # no rise, but for rounding
+            weights, damping = trial, max(damping / 4, 1e-13)
+        else:
+            damping *= 4
+    return weights
 
 
 def _refusal(goals: _Goals, mixture: np.ndarray) -> InputError:
@@ -130,9 +143,9 @@ def _refusal(goals: _Goals, mixture: np.ndarray) -> InputError:
     advice = f"{in_words(_looser(goals, mixture))}, which weights can meet."
     if count := int(goals.met.all(axis=1).sum()):
         advice = (
-            f"Only a target that gives other plans no chance at all meets {what}, and that takes a "
-            f"limit. Write `limit` in place of `goal` for `{'` and `'.join(names)}`, dropping any "
-            f"other limit there, to keep {count:,} of the plans. Or loosen: {advice}"
+            "The weight would have to be infinite, which is what a limit is. Write `limit` in "
+            f"place of `goal` for `{'` and `'.join(names)}`, and drop any other limit there, to "
+            f"keep {count:,} of the plans. Or else loosen {what}. {advice}"
         )
     return InputError(
         f"No weights meet {what}. Over all {len(values):,} valid plans, {bests}. {advice}"
