@@ -69,7 +69,7 @@ class DualGraph:
         self._rows = self._rx.nodes()
         if not 0 < len(self) <= MOST_UNITS:
             raise InputError(f"The graph has {len(self):,} units; 1 to {MOST_UNITS:,} are allowed.")
-        self.ids = _node_ids(graph)
+        self.ids = node_ids(graph)
 
         listed = np.sort(np.array(self._rx.edge_list(), dtype=np.int64).reshape(-1, 2), axis=1)
         keys, rows = np.unique(listed[:, 0] * len(self) + listed[:, 1], return_index=True)
@@ -199,7 +199,7 @@ class DualGraph:
             assignment: A Partition, a mapping from unit ID to district, or labels in node order.
         """
         if isinstance(assignment, gerrychain.Partition):
-            if assignment.graph is not self.graph and _node_ids(assignment.graph) != self.ids:
+            if assignment.graph is not self.graph and node_ids(assignment.graph) != self.ids:
                 raise InputError("The partition's graph is not the target's: its nodes differ.")
             return assignment.assignment_vector
         if isinstance(assignment, Mapping | pd.Series):
@@ -211,6 +211,6 @@ class DualGraph:
         return np.asarray(assignment)
 
 
-def _node_ids(graph: FrozenGraph) -> list[Hashable]:
-    """The IDs that the nodes had before GerryChain numbered them."""
+def node_ids(graph: FrozenGraph) -> list[Hashable]:
+    """The IDs that the nodes of `graph` had before GerryChain numbered them."""
     return graph.graph.original_nx_node_ids_for_list(list(range(len(graph))))
