@@ -113,10 +113,8 @@ def test_schema__takes_percentages_and_no_other_text():
 
 def test_target__takes_any_fraction_or_a_percentage():
     graph = grid(20)
-    assert Target(graph, "pop", 2, "0.5%").bounds == (199, 201)
-    assert (
-        Target(graph, "pop", 2, 0.5).bounds == Target(graph, "pop", 2, "50%").bounds == (100, 300)
-    )
+    for tolerance, bounds in (("0.5%", [199, 201]), (0.5, [100, 300]), ("50%", [100, 300])):
+        assert Target(graph, "pop", 2, tolerance).problem.bounds.tolist() == [bounds] * 2
     for mistake in (5, "100%", "half"):
         with pytest.raises(InputError, match="a share below 1"):
             Target(graph, "pop", 2, mistake)
