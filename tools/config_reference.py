@@ -26,8 +26,8 @@ def kind(schema: dict[str, Any]) -> str:
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2].removesuffix("Settings")
         return f"[{name}](#{name.lower()})"
-    if "anyOf" in schema:
-        forms = [kind(form) for form in schema["anyOf"] if form.get("type") != "null"]
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        forms = [kind(form) for form in choices if form.get("type") != "null"]
         return " or ".join(dict.fromkeys(forms))
     if "enum" in schema or "const" in schema:
         return " or ".join(f"`{value}`" for value in schema.get("enum") or [schema["const"]])

@@ -33,6 +33,8 @@ rule pilot:
         recipe=f"{ENSEMBLE}/recipe.json",
     log:
         "logs/pilot/{study}/{ensemble}.log",
+    wildcard_constraints:
+        ensemble=DRAWN,
     priority: 1  # it is long, and every chain waits for it
     conda:
         ENVIRONMENT
@@ -60,6 +62,8 @@ rule forecast:
         mark=f"{ENSEMBLE}/cleared",
     log:
         "logs/forecast/{study}/{ensemble}.log",
+    wildcard_constraints:
+        ensemble=DRAWN,
     priority: 1
     retries: 0
     conda:
@@ -87,6 +91,8 @@ rule chain:
         plans=temp(directory(f"{ENSEMBLE}/chains/{{chain}}")),
     log:
         "logs/chain/{study}/{ensemble}/{chain}.log",
+    wildcard_constraints:
+        ensemble=DRAWN,
     conda:
         ENVIRONMENT
     threads: 1
@@ -111,6 +117,8 @@ rule collect_chains:
         info=f"{ENSEMBLE}/ensemble.json",
     log:
         "logs/collect_chains/{study}/{ensemble}.log",
+    wildcard_constraints:
+        ensemble=DRAWN,
     localrule: True
     conda:
         ENVIRONMENT

@@ -1,18 +1,31 @@
 """The whole config, and its check."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ValidationError, field_validator
+from pydantic import Discriminator, Tag, ValidationError, field_validator
 
 from chainmander.config.analysis import Analysis
 from chainmander.config.base import Name, Settings
 from chainmander.config.decoding import Corpus, Message
 from chainmander.config.extends import extended
 from chainmander.config.files import Remote, local_path, remotes
-from chainmander.config.geography import Geography
+from chainmander.config.geography import Geography, Inputs
+from chainmander.config.imported import EnsembleRules, ImportedEnsemble
 from chainmander.config.sampling import EnsembleSettings
 from chainmander.errors import InputError
+
+
+def _ensemble_kind(block: Any) -> str:
+    """Which model checks an ensemble, so that only its complaints are shown."""
+    named = isinstance(block, dict) and block.keys() & {"file", "files", "order"}
+    return "(imported)" if named or isinstance(block, ImportedEnsemble) else "(drawn)"
+
+
+AnyEnsemble = Annotated[
+    Annotated[EnsembleSettings, Tag("(drawn)")] | Annotated[ImportedEnsemble, Tag("(imported)")],
+    Discriminator(_ensemble_kind),
+]
 
 
 class StudySettings(Geography):
@@ -21,16 +34,14 @@ class StudySettings(Geography):
     extends: str | None = None
     """A study to start from. Mappings merge key by key, and null removes a key. A list, a file, an
     election and a plan are each replaced whole."""
-    ensembles: dict[Name, EnsembleSettings] = {}
-    """The ensembles to draw, by name."""
+    ensembles: dict[Name, AnyEnsemble] = {}
+    """The ensembles to draw, or to read from another tool's `file`, by name."""
     analysis: Analysis = Analysis.model_validate({})
     """How plans are compared with the ensembles."""
 
     @field_validator("ensembles")
     @classmethod
-    def _refuse_taken_folders(
-        cls, ensembles: dict[str, EnsembleSettings]
-    ) -> dict[str, EnsembleSettings]:
+    def _refuse_taken_folders(cls, ensembles: dict[str, AnyEnsemble]) -> dict[str, AnyEnsemble]:
         folders = [name.lower() for name in ensembles]  # some disks ignore letter case
         for name, folder in zip(ensembles, folders, strict=True):
             if folder in ("given", "checks") or "." in folder or folders.count(folder) > 1:
@@ -40,6 +51,37 @@ class StudySettings(Geography):
                     "than letter case"
                 )
         return ensembles
+
+    @property
+    def drawn_ensembles(self) -> dict[str, EnsembleSettings]:
+        """The ensembles that chainmander draws, by name."""
+        return {n: e for n, e in self.ensembles.items() if isinstance(e, EnsembleSettings)}
+
+    @property
+    def imported_ensembles(self) -> dict[str, ImportedEnsemble]:
+        """The ensembles that other tools drew, by name."""
+        return {n: e for n, e in self.ensembles.items() if isinstance(e, ImportedEnsemble)}
+
+    def rules_for(self, name: str) -> EnsembleRules:
+        """The rules that the plans of the ensemble `name` are held to.
+
+        Returns:
+            The name of the ensemble whose rules they are, its tolerance and its score. That is the
+            ensemble itself if it states either, and otherwise the first drawn one. With none, the
+            result is (None, None, {}).
+        """
+        for owner in (name, *self.drawn_ensembles):
+            ensemble = self.ensembles[owner]
+            if ensemble.tolerance is not None or ensemble.score:
+                return EnsembleRules(owner, ensemble.tolerance, ensemble.score)
+        return EnsembleRules(None, None, {})
+
+    def import_json(self, name: str) -> str:
+        """The study as JSON, with only the settings that importing the ensemble `name` reads."""
+        ensembles: dict[Any, Any] = {self.rules_for(name).of or name: {"tolerance", "score"}}
+        ensembles[name] = set(ImportedEnsemble.model_fields) - {"exploratory"}
+        fields: dict[str, Any] = dict.fromkeys([*Inputs.model_fields, "districts"], True)
+        return self.model_dump_json(include=fields | {"ensembles": ensembles})
 
 
 class Config(Settings):

@@ -17,6 +17,7 @@ def source_files():
     for study in SETTINGS.studies.values():
         sources += study.graph_files() + study.vote_files()
         sources += [source for plan in study.plans.values() for source in study.plan_files(plan)]
+        sources += [file for each in study.imported_ensembles.values() for file in each.files()]
         code += [file for ensemble in study.ensembles.values() for file in user_code(ensemble)]
     return paths_of(sources) + code
 

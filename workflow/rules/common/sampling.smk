@@ -1,11 +1,30 @@
 # What the sampling rules depend on: never votes, and a given plan only if the score names it.
 
+import re
+
 from chainmander.config.sampling import SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
 from chainmander.errors import suggestion
 from chainmander.sampling.store.pilot_file import unstored_ensembles
 
 STORE = f"{RESULTS}/store"
+
+
+def ensemble_pattern(kind):
+    """A wildcard constraint for the ensembles of a kind, each only in its own study's folder."""
+    patterns = [
+        f"(?<=/{re.escape(study_name)}/){re.escape(name)}"
+        for study_name, study in SETTINGS.studies.items()
+        for name in getattr(study, f"{kind}_ensembles")
+    ]
+    return "|".join(patterns) or "(?!)"
+
+
+DRAWN, IMPORTED = ensemble_pattern("drawn"), ensemble_pattern("imported")
+
+
+def rules_of(wildcards):
+    return study_of(wildcards).rules_for(wildcards.ensemble)
 
 
 def terms_of(ensemble):
@@ -31,29 +50,36 @@ def check_scores():
 
 
 def plan_files(wildcards):
-    names = [plan for term in terms_of(ensemble_of(wildcards)) for plan in term.plans()]
+    names = [plan for term in terms_of(rules_of(wildcards)) for plan in term.plans()]
     return {name: f"{STUDY.format(**wildcards)}/given/{slug(name)}.csv" for name in names}
 
 
 def user_code(ensemble):
     """The Python files in the working folder that hold the ensemble's own terms or sampler."""
     paths = [term.function for term in terms_of(ensemble) if hasattr(term, "function")]
-    return local_sources(paths + [ensemble.sampler] * (ensemble.sampler not in SAMPLER_NAMES))
+    samplers = [ensemble.sampler] if hasattr(ensemble, "sampler") else []
+    return local_sources(paths + [name for name in samplers if name not in SAMPLER_NAMES])
 
 
 def target_inputs(wildcards):
-    folder = STUDY.format(**wildcards)
+    """What is needed to measure an ensemble's plans by its rules, be it drawn or imported."""
+    folder, study = STUDY.format(**wildcards), study_of(wildcards)
     return {
         "graph": f"{folder}/graph.json",
         "units": f"{folder}/units.parquet",
         "target_plans": list(plan_files(wildcards).values()),
-        "user_code": user_code(ensemble_of(wildcards)),
+        "user_code": user_code(study.drawn_ensembles.get(wildcards.ensemble) or rules_of(wildcards)),
     }
 
 
 def recipe_inputs(wildcards):
     """The inputs of any rule that loads an ensemble's recipe."""
     return {"recipe": f"{ENSEMBLE.format(**wildcards)}/recipe.json", **target_inputs(wildcards)}
+
+
+def imported_files(wildcards):
+    """The files of plans, and the units file, whose rows give their units' default order."""
+    return paths_of([*ensemble_of(wildcards).files(), study_of(wildcards).unit_file()[0]])
 
 
 def votes_and_plans(wildcards):

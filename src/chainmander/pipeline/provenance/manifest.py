@@ -44,7 +44,9 @@ def write_manifest(
     """
     manifest, results = Path(path), Path(path).parent
     records = all_records(results)
-    current = _behind(made, records)
+    # Two rules may have written one path, as when a drawn ensemble's name goes to an imported one.
+    planned_last = sorted(records, key=lambda file: file.as_posix() in planned)
+    current = _behind(made, {file: records[file] for file in planned_last})
     written = {name: sha for r in current.values() for name, sha in (r.outputs or {}).items()}
     _require_current(current, written, planned)
     sources = {
