@@ -27,6 +27,8 @@ class ImportedEnsemble(Settings):
     file: Source | Annotated[list[Source], Field(min_length=1)]
     """A redist plans file, JSON lines, BEN, or a matrix in CSV or Parquet. In a list, each file is
     a chain of its own."""
+    layer: str | None = None
+    """Which file inside a zip or tar archive, when there are several."""
     order: UnitOrder | Literal["id"] | None = None
     """For plans without unit IDs: a file that lists the units in their order, or `id` if they are
     sorted by ID, as in the study's graph.json. The default is the order of the units file."""

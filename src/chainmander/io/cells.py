@@ -28,7 +28,7 @@ def text_cells(path: Path, name: str) -> pd.DataFrame:
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError(f"{name} is over the limit of 2 GB for a text table. Save it as Parquet.")
     with path.open(encoding=encoding_of(path.read_bytes(), name, WESTERN)) as lines:
-        separator = _separator(islice(filter(str.strip, lines), TITLE_ROWS))
+        separator = separator_of(islice(filter(str.strip, lines), TITLE_ROWS))
         lines.seek(0)
         # The added line makes an empty row, unless an open quotation mark swallows it.
         rows = csv.reader(chain(lines, ["\n"]), delimiter=separator, skipinitialspace=True)
@@ -45,8 +45,8 @@ def text_cells(path: Path, name: str) -> pd.DataFrame:
     return _tidy(cells[:-1].to_pandas().rename(columns=int).fillna(""), name)
 
 
-def _separator(lines: Iterable[str]) -> str:
-    """The mark that cuts the lines into the most regular table, by CleverCSV's pattern score."""
+def separator_of(lines: Iterable[str]) -> str:
+    """The mark that cuts `lines` into the most regular table, by CleverCSV's pattern score."""
     # These are slow to import, and many jobs read no text.
     from clevercsv.detect_pattern import pattern_score
     from clevercsv.dialect import SimpleDialect

@@ -19,10 +19,10 @@ def write_spreadsheet(table: pd.DataFrame, path: str | Path) -> None:
 
     Numbers stay numbers, to 12 significant digits, and the index is left out.
     """
-    safe = table.rename(columns=_quote)
+    safe = table.rename(columns=formula_safe)
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            cells = [_quote(cell) for cell in table.iloc[:, position]]
+            cells = [formula_safe(cell) for cell in table.iloc[:, position]]
             safe.isetitem(position, pd.Series(cells, index=table.index, dtype=object))
     with atomic(Path(path)) as scratch:
         safe.to_csv(
@@ -49,7 +49,8 @@ def _is_formula(cell: Any) -> bool:
     )
 
 
-def _quote(cell: Any) -> Any:
+def formula_safe(cell: Any) -> Any:
+    """The `cell`, with an apostrophe in front if it is text that would run as a formula."""
     return f"'{cell}" if _is_formula(cell) else cell
 
 
