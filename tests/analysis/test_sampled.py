@@ -173,7 +173,7 @@ def test_export__refuses_units_that_changed_after_sampling(iowa, tmp_path, rows)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["e", "plan.shp"], "End it in .csv or .geojson"),
+        (["e", "plan.kml"], "End it in .csv, .geojson"),
         (["e", "plan.csv", "--draw", "1500"], "no draw 1500"),
         (["e", "plan.csv", "--chain", "2"], "in chain 2"),
         (["e", "graph.json"], "add --force"),

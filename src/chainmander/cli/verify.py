@@ -24,7 +24,12 @@ def verify(folder: Path) -> None:
     if found.faults:
         lines = ["The results fail verification.", *(f"  {fault}." for fault in found.faults)]
         raise click.ClickException("\n".join(lines))
-    click.echo(
-        f"Verified: {found.outputs:,} outputs and {found.inputs:,} inputs match the manifest, "
-        f"and all {found.plans:,} stored plans are contiguous and balanced."
-    )
+    verified = f"Verified: {found.outputs:,} outputs and {found.inputs:,} inputs match the manifest"
+    if found.plans or not found.imported:
+        kind = "drawn" if found.imported else "stored"
+        verified += f", and all {found.plans:,} {kind} plans are contiguous and balanced"
+    click.echo(f"{verified}.")
+    if found.imported:
+        click.echo(
+            f"The contiguity and balance of {found.imported:,} imported plans are as reported."
+        )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from chainmander.config.base import Settings
 from chainmander.config.files import Source, local_path
@@ -51,6 +51,13 @@ class ImportedEnsemble(Settings):
                     "another tool drew. Remove one of the two"
                 )
         return block
+
+    @field_validator("order", mode="before")
+    @classmethod
+    def _read_order(cls, order: Any) -> Any:
+        if isinstance(order, str) and order != "id":
+            raise ValueError(f"write `id`, or a file as {{file: {order}, id: its ID column}}")
+        return UnitOrder.model_validate(order) if isinstance(order, dict) else order
 
     @model_validator(mode="after")
     def _refuse_repeated_files(self) -> Self:

@@ -135,7 +135,7 @@ class _Import:
         plans = self.rules.encode(labels)
         for row in np.flatnonzero(plans.max(axis=1) != districts - 1)[:1]:
             raise InputError(
-                f"In {self._place(batch, row)} there are {len(np.unique(labels[row])):,} districts, "
+                f"In {self._place(batch, row)} there are {int(plans[row].max()) + 1:,} districts, "
                 f"but the study has {districts:,}. Correct the study's `districts` or, if that is "
                 "not a whole plan, remove it from the file."
             )
@@ -166,8 +166,8 @@ class _Import:
             backward |= draw < self.last_draws.get(own, draw)
             self.last_draws[own] = draw
         note = (
-            f"The plans' numbers in {self.files[-1]} go back within a chain, so it may hold several "
-            "runs or have been sorted. The plans were taken in the file's order."
+            f"The plans' numbers in {self.files[-1]} go back within a chain, so it may hold "
+            "several runs or have been sorted. The plans were taken in the file's order."
         )
         if backward and note not in self.notes:
             self.notes.append(note)

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from chainmander.sampling.dataset import assignments_of, chain_stem, encode_part, save_part
 from chainmander.sampling.store.chain_store import LARGEST_PART
 
-_LABELS_IN_A_PART = 2**23
+_LABELS_IN_A_PART = 2**22
 _LABELS_HELD = 2**25  # over all chains
 
 _Columns = dict[str, np.ndarray]

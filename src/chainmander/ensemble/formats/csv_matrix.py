@@ -1,4 +1,4 @@
-"""A matrix of plans as delimited text. It is written with a row for each unit, as R users expect."""
+"""A matrix of plans as delimited text. It is written with a row for each unit, as in R."""
 
 import csv
 from collections.abc import Iterator

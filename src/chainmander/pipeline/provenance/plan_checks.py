@@ -2,10 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -77,10 +79,10 @@ def _batches(folder: Path, size: int) -> Iterator[tuple[np.ndarray, ...]]:
             yield tuple(np.asarray(array) for array in arrays)
 
 
-def check_plans(folder: Path, rules: Rules, plans: int, chains: int) -> list[str]:
-    """What is wrong with the dataset in `folder`, which should hold so many plans and chains."""
+def _scan(folder: Path, rules: Rules, plans: int) -> tuple[Counter, dict[str, str], dict[int, int]]:
+    """How many plans have each fault, a sentence on each that occurs, and each chain's length."""
     broken: dict[str, list[str]] = {}
-    counts: dict[str, int] = {}
+    counts = Counter[str]()
     drawn: dict[int, int] = {}
     size = 1 + _EDGES_AT_ONCE // max(len(rules.edges), 1)
     with tqdm(desc=str(folder), total=plans, unit="plan", delay=5, leave=False) as progress:
@@ -91,19 +93,48 @@ def check_plans(folder: Path, rules: Rules, plans: int, chains: int) -> list[str
             faults["out of sequence"] = (chain != chain[0]) | (draw != first + np.arange(len(draw)))
             drawn[int(chain[0])] = first + len(draw)
             for fault, rows in faults.items():
-                counts[fault] = counts.get(fault, 0) + int(rows.sum())
+                counts[fault] += int(rows.sum())
                 examples = broken.setdefault(fault, [])
                 for row in np.flatnonzero(rows)[: 3 - len(examples)]:
                     examples.append(f"chain {chain[row]} draw {draw[row]}")
             progress.update(len(chain))
-    found = [
-        f"{folder}: {fault} in {counts[fault]:,} of the plans, such as {some(examples)}"
+    sentences = {
+        fault: f"{folder}: {fault} in {counts[fault]:,} of the plans, such as {some(examples)}"
         for fault, examples in broken.items()
         if examples
-    ]
+    }
+    return counts, sentences, drawn
+
+
+def check_plans(folder: Path, rules: Rules, plans: int, chains: int) -> list[str]:
+    """What is wrong with the dataset in `folder`, which should hold so many plans and chains."""
+    _, sentences, drawn = _scan(folder, rules, plans)
+    found = list(sentences.values())
     if drawn != {chain: plans // chains + (chain < plans % chains) for chain in range(chains)}:
         found.append(
             f"{folder} has {sum(drawn.values()):,} plans in {len(drawn)} chains; "
             f"the config asks for {plans:,}, shared evenly among {chains}"
+        )
+    return found
+
+
+def check_imported_plans(folder: Path, rules: Rules, info: Mapping[str, Any]) -> list[str]:
+    """What is wrong with the plans in `folder`, which another tool drew.
+
+    They may break `rules`, but only as many of them as their ensemble.json, `info`, says.
+    """
+    counts, sentences, drawn = _scan(folder, rules, info["plans"])
+    stated = info["imported"]["broken"]
+    allowed = {"not contiguous": stated["contiguity"], "not balanced": stated["tolerance"]}
+    found = [sentence for fault, sentence in sentences.items() if fault not in allowed]
+    found += [
+        f"{folder}: {fault} in {counts[fault]:,} of the plans, but ensemble.json says {count:,}"
+        for fault, count in allowed.items()
+        if count is not None and count != counts[fault]
+    ]
+    if (sum(drawn.values()), sorted(drawn)) != (info["plans"], list(range(info["chains"]))):
+        found.append(
+            f"{folder} has {sum(drawn.values()):,} plans in {len(drawn)} chains; "
+            f"ensemble.json says {info['plans']:,} in {info['chains']}"
         )
     return found

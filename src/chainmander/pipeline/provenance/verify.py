@@ -14,7 +14,7 @@ from chainmander.digests import file_digest
 from chainmander.errors import InputError, some
 from chainmander.pipeline.provenance.checksums import files_in
 from chainmander.pipeline.provenance.manifest import FORMAT_VERSION, MANIFEST, config_digest
-from chainmander.pipeline.provenance.plan_checks import Rules, check_plans
+from chainmander.pipeline.provenance.plan_checks import Rules, check_imported_plans, check_plans
 from chainmander.pipeline.provenance.records import (
     GATE,
     GATE_RECORD,
@@ -34,7 +34,8 @@ class Findings:
 
     outputs: int = 0
     inputs: int = 0
-    plans: int = 0
+    plans: int = 0  # that chainmander drew
+    imported: int = 0  # plans that another tool drew
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -142,6 +143,9 @@ def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Find
     for name, ensemble in study["ensembles"].items():
         plans = folder / name / "plans"
         try:
+            if "file" in ensemble:
+                _check_imported(folder, study, name, found)
+                continue
             tolerance = as_fraction(ensemble["tolerance"])
             asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
             info = json.loads((folder / name / "ensemble.json").read_bytes())
@@ -151,6 +155,27 @@ def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Find
             found.plans += ensemble["plans"]
         except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:
             found.faults.append(f"{plans} cannot be checked against its graph: {error}")
+
+
+def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findings) -> None:
+    """Another tool's plans may break the rules, but only as many of them as were reported."""
+    plans, own = folder / name / "plans", study["ensembles"][name]
+    info = json.loads((folder / name / "ensemble.json").read_bytes())
+    drawn = [ensemble for ensemble in study["ensembles"].values() if "file" not in ensemble]
+    states_rules = own["tolerance"] is not None or own["score"]
+    tolerance = as_fraction((own if states_rules or not drawn else drawn[0])["tolerance"])
+    if info["tolerance"] != tolerance:
+        found.faults.append(
+            f"{plans}: checked with tolerance {info['tolerance']}, but the config has {tolerance}"
+        )
+    rules = Rules.read(folder / "graph.json", study["districts"], tolerance or 0)
+    found.faults += check_imported_plans(plans, rules, info)
+    found.imported += info["plans"]
+    if broken := info["imported"]["broken"]["any"]:
+        found.notes.append(
+            f"Another tool drew {folder / name}, and {broken:,} of its {info['plans']:,} plans "
+            "break the study's rules"
+        )
 
 
 def _drawing_faults(info: dict[str, Any], asked: dict[str, Any]) -> list[str]:
