@@ -23,7 +23,7 @@ def snakes(count, seed=0):
     """Contiguous plans with districts from 1, as (plan, unit) in the order of the units file."""
     rng, (x, y) = np.random.default_rng(seed), np.array([[int(c) for c in i[1:]] for i in IDS]).T
     paths = [a * SIDE + np.where(a % 2, SIDE - 1 - b, b) for a, b in ((x, y), (y, x))]
-    cuts = [12, 24] + rng.integers(-3, 4, (count, 2))
+    cuts = np.array([12, 24]) + rng.integers(-3, 4, (count, 2))
     return np.array(
         [rng.permutation(DISTRICTS)[np.digitize(paths[rng.integers(2)], at)] + 1 for at in cuts]
     )

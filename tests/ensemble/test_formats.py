@@ -162,10 +162,17 @@ MATRICES = {
     "lost zeros": lambda: TABLE.rename(index=int).to_csv(),
     "IDs last": lambda: TABLE.assign(id=IDS).to_csv(index=False),
     "row numbers too": lambda: TABLE.reset_index().to_csv(),
+    "empty column": lambda: (
+        TABLE.reset_index()
+        .assign(**{"": ""}, V9=TABLE["V8"].values)
+        .drop(columns="V8")
+        .to_csv(index=False)
+    ),
     "no header": lambda: TABLE.to_csv(header=False),
     "write.table": lambda: TABLE.to_csv(sep=" ", index_label=False),
     "spreadsheet": lambda: "Plans;;\r\n\r\n" + (TABLE * 1.0).to_csv(sep=";", decimal=","),
     "plans in rows": lambda: TABLE.T.to_csv(index_label="plan"),
+    "untitled last column": lambda: TABLE.T.assign(**{"": 1}).to_csv(index=False),
     "only IDs above": lambda: TABLE.T.to_csv(index=False),
     "write.csv": lambda: NUMBERED.to_csv(),
     "no IDs": lambda: TABLE.to_csv(index=False),
@@ -194,9 +201,20 @@ def test_matrix__may_have_chains_and_weights(study, suffix, turned):
     assert dataset.scalars()["chain"].tolist() == [0] * 5 + [1] * 4
 
 
-def test_matrix__points_out_a_column_that_may_be_no_draw(study):
-    TABLE.rename(columns={"V0": "enacted"}).to_csv("plans.csv")
-    assert "“enacted”" in imported(study, "plans.csv").info["imported"]["notes"][0]
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.rename(columns={"V0": "enacted"}).to_csv(),
+        NUMBERED.to_csv(header=["enacted", *[""] * 8]),
+        NUMBERED.to_csv(header=["enacted", *[""] * 8], index=False),
+    ],
+    ids=["named", "redist's matrix", "without row names"],
+)
+def test_matrix__points_out_a_column_that_may_be_no_draw(study, text):
+    Path("plans.csv").write_text(text)
+    dataset = imported(study, "plans.csv")
+    assert "“enacted”" in dataset.info["imported"]["notes"][0]
+    assert np.array_equal(plans_of(dataset), STORED)
 
 
 @pytest.mark.parametrize(
@@ -206,7 +224,7 @@ def test_matrix__points_out_a_column_that_may_be_no_draw(study):
         (TABLE.to_csv()[:-6], f"column 'V6' of plans.csv, no district is given to {IDS[-1]}"),
         (TABLE.to_csv() + "999" + ",1" * 9, "that the study lacks: 999"),
         (TABLE.iloc[[*range(36), 0]].to_csv(), f"lists a unit twice: {IDS[0]}"),
-        (TABLE.assign(pop=UNITS["POP"].to_numpy()).to_csv(), "'pop' of plans.csv there are 36"),
+        (TABLE.assign(pop=UNITS["POP"].to_numpy()).to_csv(), "'pop' of plans.csv has 36"),
         (TABLE[:30].to_csv(index=False), "Nor do its 30 rows or 9 columns match the 36 units"),
         (by_unit(snakes(36)).to_csv(index=False), "as many plans as units"),
         (TABLE.T.assign(weight="1,234").to_csv(), "a weight is 1,234"),
@@ -252,7 +270,7 @@ def test_files__that_are_cut_short_are_refused(study):
         ({"sample": 3}, "line 10 has no assignment"),
         ({"assignment": PLANS[0].tolist(), "weight": 2}, "only one of line 10 and the first"),
         ({"assignment": [None, *PLANS[0, 1:].tolist()]}, f"no district is given to {IDS[0]}"),
-        ({"assignment": PLANS[0].clip(1, 2).tolist()}, "line 10 .* 2 districts, but the study"),
+        ({"assignment": PLANS[0].clip(1, 2).tolist()}, "3 districts, but line 10 .* has 2"),
     ],
 )
 def test_json_lines__say_what_is_wrong(study, line, message):

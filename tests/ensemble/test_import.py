@@ -92,7 +92,7 @@ def test_order__that_is_wrong_stops_with_advice_that_works():
     assert (plans_of(imported(study, "plans.jsonl", order="id")) == STORED).all()
     with pytest.raises(InputError, match=r"0 of 40 plans are contiguous.*`order: \{file"):
         imported(study, json_lines(PLANS[:, shuffle]))
-    UNITS[["ID"]].iloc[shuffle].to_csv("theirs.csv")
+    UNITS[["ID"]].iloc[shuffle].to_csv("theirs.csv", index=False)
     dataset = imported(study, "plans.jsonl", order={"file": "theirs.csv"})
     assert (plans_of(dataset) == STORED).all()
     assert dataset.info["imported"]["matched"] == (

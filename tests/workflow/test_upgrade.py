@@ -7,6 +7,7 @@ import tarfile
 import pandas as pd
 import pytest
 
+from chainmander.ensemble.export import export_ensemble
 from chainmander.releases import RELEASE
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.recipe import Recipe
@@ -53,6 +54,14 @@ def test_release_0_2_0__verifies_takes_an_election_and_exports_with_the_same_pla
     (kept,) = old.glob("results/superseded/release-0.2.0-*")
     assert (kept / "studies/iowa/report.html").read_bytes() == report
     assert verify(kept)[0] == 0
+
+
+def test_release_0_2_0__exports_a_whole_ensemble(old):
+    export_ensemble(NEUTRAL, "all.parquet")
+    written, dataset = pd.read_parquet("all.parquet"), Dataset(NEUTRAL)
+    assert len(written) == dataset.info["plans"]
+    (plan,) = written.query("chain == 1 and draw == 2099")["assignment"]
+    assert (plan == dataset.plan(1, 2099)).all()
 
 
 def refiled(old, name):

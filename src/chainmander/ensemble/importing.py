@@ -134,10 +134,13 @@ class _Import:
             )
         plans = self.rules.encode(labels)
         for row in np.flatnonzero(plans.max(axis=1) != districts - 1)[:1]:
+            sizes = np.bincount(plans[row])
+            fewest = self.rules.problem.units.named(plans[row] == sizes.argmin())
+            hint = f" The smallest is {fewest}." if len(sizes) == districts + 1 else ""
             raise InputError(
-                f"In {self._place(batch, row)} there are {int(plans[row].max()) + 1:,} districts, "
-                f"but the study has {districts:,}. Correct the study's `districts` or, if that is "
-                "not a whole plan, remove it from the file."
+                f"The study has {districts:,} districts, but {self._place(batch, row)} has "
+                f"{len(sizes):,}.{hint} Correct that plan or the study's `districts` or, if it is "
+                "not a plan, remove it from the file."
             )
         return plans
 

@@ -62,7 +62,7 @@ class PartWriter:
 
     def _save(self, chain: int) -> None:
         held, count = self._held.pop(chain), self._waiting.pop(chain)
-        columns = {
+        columns: _Columns = {
             "chain": np.full(count, chain, np.int32),
             "draw": self._draws[chain] + np.arange(count),
             **{name: np.concatenate([piece[name] for piece in held]) for name in held[0]},

@@ -105,7 +105,7 @@ def _order(
 
 def _listed(file: Source, how: Reading, columns: Id | None, likely: Id | None) -> pd.Series:
     """A file's IDs. Unless `columns` names them, they are in `likely` if it is there."""
-    table = read_rows(file, how, columns)
+    table = read_rows(file, how, columns or likely)
     if columns is None and likely and all(spelled(c, table.columns) for c in as_list(likely)):
         columns = likely
     return build_ids(table, columns or NODE_ID, file_name(file))

@@ -1,5 +1,6 @@
 # What the sampling rules depend on: never votes, and a given plan only if the score names it.
 
+import json
 import re
 
 from chainmander.config.sampling import SAMPLER_NAMES
@@ -104,9 +105,18 @@ def chain_minutes(wildcards, input, attempt):
     return min(scaled(30, draws / 2000)(wildcards, input, attempt), 24 * 60)
 
 
+def was_imported(folder):
+    try:
+        return "imported" in json.loads((folder / "ensemble.json").read_bytes())
+    except (OSError, ValueError, TypeError):
+        return False
+
+
 def restore_ensembles():
     """Before any job replaces an ensemble, see that the store has it."""
     for folder in unstored_ensembles(Path(RESULTS)):
+        if was_imported(folder):  # its recipe is left from a drawn ensemble of the same name
+            continue
         from chainmander.sampling.store.restore import restore  # slow to import, and rarely needed
 
         logger.info(f"Keeping the plans of {folder} in {STORE}.")

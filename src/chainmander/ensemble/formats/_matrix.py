@@ -144,7 +144,8 @@ def _by_shape(grid: Grid, units: Units) -> _Layout:
     """The layout of a table without IDs, one of whose sides must be as long as the units."""
     sizes = range(len(units.ids), len(units.known) + 1)
     top = grid.header or grid.row(0)
-    if grid.header is None and len(set(top)) == len(top):  # so it may not be districts
+    named = [cell for cell in top if cell]
+    if grid.header is None and len(set(named)) == len(named):  # so it may not be districts
         below = set(grid.words[np.unique(grid.cells[1:1000])])
         if not below.issuperset(top) or len(grid.cells) - 1 in sizes:
             grid = _with_header(grid)
@@ -175,20 +176,22 @@ def _plans_in_rows(grid: Grid, has_ids: bool) -> _Layout:
 
 def _plans_in_columns(grid: Grid, id_column: int | None) -> _Layout:
     rows, width = grid.cells.shape
-    names = grid.header or [str(column + 1) for column in range(width)]
+    names = grid.header or [""] * width
     plans = [
         column
         for column, name in enumerate(names)
-        if column != id_column and not _numbers_rows(grid, column, name)
+        if column != id_column and not _is_padding(grid, column, name)
     ]
     titles = ["unit"] * rows if id_column is None else grid.column(id_column)
     return _Layout(grid.cells.T, titles, id_column is not None, np.array(plans, int), names)
 
 
-def _numbers_rows(grid: Grid, column: int, name: str) -> bool:
-    """Whether a column is the index that R or pandas adds."""
-    unnamed = _ROLES.get(name.casefold()) == "name"
-    return unnamed and len(np.unique(grid.cells[:, column])) == len(grid.cells)
+def _is_padding(grid: Grid, column: int, name: str) -> bool:
+    """Whether an unnamed column is empty, or is the index that R or pandas adds."""
+    if _ROLES.get(name.casefold()) != "name":
+        return False
+    cells = grid.cells[:, column]
+    return bool((cells == BLANK).all()) or len(np.unique(cells)) == len(cells)
 
 
 def _weights(cells: np.ndarray) -> np.ndarray:
@@ -219,5 +222,11 @@ def _batches(
             extras[role][start : start + size] if role in extras else None
             for role in ("chain", "draw", "weight")
         )
-        names = [f"column {layout.names[p]!r}" if layout.names else f"plan {p + 1}" for p in plans]
+        names = [_place(layout, plan) for plan in plans]
         yield Batch(numbers[layout.cells[plans][:, columns]], chain, draw, weight, names)
+
+
+def _place(layout: _Layout, plan: int) -> str:
+    if layout.names is None:
+        return f"plan {plan + 1}"
+    return f"column {layout.names[plan]!r}" if layout.names[plan] else f"column {plan + 1}"

@@ -11,25 +11,44 @@ import numpy as np
 
 from chainmander.ensemble.formats._base import Format, Incoming, PlanFile, batch_size
 from chainmander.ensemble.formats._matrix import BLANK, Grid, Vocabulary, matrix_plans
-from chainmander.errors import InputError
+from chainmander.errors import InputError, some
 from chainmander.io.cells import MAX_TEXT_BYTES, TITLE_ROWS, separator_of
 from chainmander.io.spreadsheet import formula_safe
 from chainmander.io.text import WESTERN, encoding_of
+from chainmander.prose import quoted
 
-_SAMPLE = 2000  # characters of each line from which to tell the separator
+_Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
 def _read(file: Incoming) -> PlanFile:
-    return matrix_plans(_grid(_rows(file.path), file.scratch / "cells"), file.units, "CSV")
+    rows = _rows(file.path)
+    if not (top := list(islice(rows, TITLE_ROWS))):
+        raise InputError("it is empty.")
+    start = _table_start(top)
+    plans = matrix_plans(_grid(top[start:], rows, file.scratch / "cells"), file.units, "CSV")
+    if title := [quoted(cell) for _, row in top[:start] for cell in row if cell]:
+        plans.notes.append(
+            f"Text above the table was taken for a title, and every plan below it was counted: "
+            f"{some(title)}."
+        )
+    return plans
 
 
-def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _table_start(top: list[_Row]) -> int:
+    """How many of the first rows are a title."""
+    filled = np.array([sum(map(bool, row)) for _, row in top])
+    start = int(np.argmax(filled > filled.max() / 2))
+    # R numbers the rows of redist's matrix, whose header names only the reference plans.
+    return 0 if start == 1 and (top[0][1][0], top[1][1][0]) == ("", "1") else start
+
+
+def _rows(path: Path) -> Iterator[_Row]:
     """Each row that has any text, with its line number and without its empty last cells."""
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise InputError("it is over the limit of 2 GB for a text table. Save it as Parquet.")
     with path.open(encoding=encoding_of(path.read_bytes(), "it", WESTERN), newline="") as lines:
         sample = [line.rstrip("\r\n") for line in islice(filter(str.strip, lines), TITLE_ROWS)]
-        separator = separator_of(line[:_SAMPLE] for line in sample)
+        separator = separator_of(sample[len(sample) // 2 :][:5])  # lines may be very long
         lines.seek(0)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         for row in reader:
@@ -39,15 +58,12 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
                 yield reader.line_num, row
 
 
-def _grid(rows: Iterator[tuple[int, list[str]]], scratch: Path) -> Grid:
-    """The rows below any title, kept in the file `scratch`."""
-    if not (top := list(islice(rows, TITLE_ROWS))):
-        raise InputError("it is empty.")
-    filled = np.array([sum(map(bool, row)) for _, row in top])
-    top = top[np.argmax(filled > filled.max() / 2) :]
+def _grid(top: list[_Row], rows: Iterator[_Row], scratch: Path) -> Grid:
+    """A table's `top` and its other `rows`, kept in the file `scratch`."""
     width = max(len(row) for _, row in top[:2])
-    if len(top[0][1]) == width - 1 and len(top) > 1:  # R's write.table does not title row names
-        top[0][1].insert(0, "")
+    header, firsts = top[0][1], [row[0] for _, row in top[1:]]
+    if len(header) == width - 1 and header[0] and len(set(firsts)) == len(firsts):
+        header.insert(0, "")  # R's write.table gives no title to its column of row names
     margin = min(next(at for at, cell in enumerate(row) if cell) for _, row in top)
     vocabulary = Vocabulary()
     with scratch.open("wb") as file:

@@ -38,7 +38,7 @@ def _read(file: Incoming) -> PlanFile:
     drawn = _drawn(titles if is_redist or not all(titles) else [], count, notes)
     weights = _weights(about, count, notes)
     chains = _chains(whole, count, notes) if is_redist else None
-    people = about["prec_pop"].value if "prec_pop" in about else None
+    people = np.array(about["prec_pop"].value if "prec_pop" in about else [], float)
     if "algorithm" in about and texts(about["algorithm"]) == ["smc"]:
         notes.append(
             "The plans were drawn by sequential Monte Carlo, so each chain is an independent run, "
@@ -49,7 +49,7 @@ def _read(file: Incoming) -> PlanFile:
         batches=_batches(matrix.value, units, drawn, chains, weights),
         ids=ids or None,
         # After `pullback`, the populations may still be those of merged units.
-        populations=np.array(people, float) if np.shape(people) == (units,) else None,
+        populations=people if people.shape == (units,) else None,
         notes=notes,
     )
 
@@ -97,7 +97,8 @@ def _chains(frame: Any, count: int, notes: list[str]) -> np.ndarray | None:
         labels = np.array([text or None for text in texts(chain)], object)
     else:
         numbers = stretch(chain.value, 0, len(draws))
-        labels = np.where(numbers >= 0, numbers.astype(object), None)
+        labels = numbers.astype(object)
+        labels[~(numbers >= 0)] = None
     # Sorting the rows leaves the matrix as it was, and `rbind` repeats the names of draws.
     first = np.unique(draws, return_index=True)[1]
     if len(first) != count:

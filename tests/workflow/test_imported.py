@@ -1,0 +1,48 @@
+"""Imported ensembles in the pipeline, beside drawn ones and in their place."""
+
+import shutil
+
+import numpy as np
+
+from chainmander.sampling.dataset import Dataset
+from tests.workflow.runs import NEUTRAL, chainmander, checksums, configure, rules_run, run, verify
+
+
+def test_a_name__goes_from_drawn_to_imported_and_back(finished):
+    config, drawn = (
+        (finished / "config/config.yaml").read_text(),
+        checksums(finished / NEUTRAL / "plans"),
+    )
+    plans = np.concatenate(list(Dataset(finished / NEUTRAL).batches()))
+    chainmander(finished, "export", NEUTRAL, "theirs.bendl", "--all")
+    shutil.rmtree(finished / "results/store")
+
+    configure(
+        finished,
+        messages=True,
+        ensembles={"neutral": {"file": "theirs.bendl", "tolerance": "0.9%"}},
+    )
+    ran = rules_run(run(finished))
+    assert "import_plans" in ran and not ran & {"graph", "pilot", "chain", "collect_chains"}
+    dataset = Dataset(finished / NEUTRAL)
+    assert np.array_equal(np.concatenate(list(dataset.batches())), plans)
+    assert not (finished / NEUTRAL / "recipe.json").exists()
+    code, said = verify(finished)
+    assert code == 0 and f"{dataset.info['imported']['broken']['any']:,} of its 10,000" in said
+
+    (finished / "config/config.yaml").write_text(config)
+    run(finished)
+    assert checksums(finished / NEUTRAL / "plans") == drawn
+    assert all("has 2,500 of 2,500" in log.read_text() for log in finished.glob("logs/chain/*/*/*"))
+    assert verify(finished)[0] == 0
+
+
+def test_a_name__may_be_drawn_in_one_study_and_imported_in_another(fresh):
+    path = fresh / "config/config.yaml"
+    theirs = "{neutral: {file: plans.ben, plans: null, chains: null}}"
+    path.write_text(f"{path.read_text()}  theirs: {{extends: iowa, ensembles: {theirs}}}\n")
+    target = "results/studies/theirs/neutral/ensemble.json"
+    assert "There is no file plans.ben" in run(fresh, target, "-n", fails=True)
+    (fresh / "plans.ben").touch()
+    assert rules_run(run(fresh, target, "-n")) == {"graph", "import_plans"}
+    assert "import_plans" not in rules_run(run(fresh, f"{NEUTRAL}/ensemble.json", "-n"))
