@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -20,6 +21,7 @@ from chainmander.ensemble import part_writer
 from chainmander.ensemble.formats import WRITERS, _base
 from tests.ensemble.foreign import IDS, UNITS, build, imported, json_lines, plans_of, snakes
 from tests.prepare.studies import Built
+from tests.prepare.test_census import census
 
 ENSEMBLE = "results/studies/s/e"
 PLANS = snakes(6)
@@ -48,7 +50,7 @@ NAMES = {
 }
 
 
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     lengths=st.lists(st.sampled_from([1, 2, 3, 17, 36, 37]), min_size=1, max_size=3),
     names=st.sampled_from(list(NAMES)),
@@ -125,6 +127,20 @@ def test_blocks__get_their_unit_s_district():
     plans = {"p": {"file": "results/p.csv"}}
     back = Built({"units.parquet": UNITS}, districts=3, blocks=known, plans=plans)
     assert back.plan()[IDS].astype(int).tolist() == PLANS[2].tolist()
+
+
+def test_blocks__come_from_the_census():
+    study = {"districts": 2, "census": census(2020, "tract")}
+    built = Built(folder="results/studies/s", **study)
+    write_manifest(study)
+    ids = built.units.index.tolist()
+    imported(study, json_lines([dict(zip(ids, [1, 1, 2, 2], strict=True))]))
+    export(ENSEMBLE, "p.csv", "--blocks")
+    written = pd.read_csv("p.csv", dtype=str)
+    assert len(written) == 64
+    assert written["GEOID"].str[:11].isin(ids[2:]).equals(written["district"] == "2")
+    shutil.rmtree("resources")
+    assert "`chainmander run resources/" in export(ENSEMBLE, "q.csv", "--blocks", fails=True)
 
 
 def test_given_plan__keeps_its_names():

@@ -11,7 +11,7 @@ from chainmander.config.geography import Inputs
 from chainmander.config.imported import ImportedEnsemble, UnitOrder, order_beside
 from chainmander.config.sources import Id, Reading, as_list
 from chainmander.ensemble.formats._base import PlanFile, id_overlap
-from chainmander.errors import InputError, some
+from chainmander.errors import InputError, some, suggestion
 from chainmander.io.columns import spelled
 from chainmander.io.formats import NODE_ID
 from chainmander.prepare.graph.unit_table import Units
@@ -108,6 +108,10 @@ def _listed(file: Source, how: Reading, columns: Id | None, likely: Id | None) -
     table = read_rows(file, how, columns or likely)
     if columns is None and likely and all(spelled(c, table.columns) for c in as_list(likely)):
         columns = likely
+    if columns is None and not spelled(NODE_ID, table.columns):
+        raise InputError(
+            f"`order.id` must name the ID column of {file_name(file)}. {suggestion('GEOID', table)}"
+        )
     return build_ids(table, columns or NODE_ID, file_name(file))
 
 

@@ -69,7 +69,9 @@ def target_inputs(wildcards):
         "graph": f"{folder}/graph.json",
         "units": f"{folder}/units.parquet",
         "target_plans": list(plan_files(wildcards).values()),
-        "user_code": user_code(study.drawn_ensembles.get(wildcards.ensemble) or rules_of(wildcards)),
+        "user_code": user_code(
+            study.drawn_ensembles.get(wildcards.ensemble) or rules_of(wildcards)
+        ),
     }
 
 
