@@ -1,14 +1,19 @@
 """A finished study, opened for analysis: its map, votes, given plans and ensembles."""
 
 import json
+import weakref
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from chainmander.analysis.analyse import analyse
 from chainmander.analysis.results import Named, StudyFiles
-from chainmander.config.project import StudySettings
+from chainmander.config.project import StudySettings, load_config
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError, suggestion
 
@@ -16,6 +21,7 @@ if TYPE_CHECKING:
     from chainmander.model.target import Target
 
 SETTINGS_FILE = "settings.json"
+_ADDED = "imported-in-python"  # its name among the settings, which only messages show
 MOST_PLANS_SHOWN = 5  # more marks than this cannot be told apart; tables list every plan
 
 
@@ -67,6 +73,54 @@ class Study(StudyFiles):
         return Target(
             self.graph, "population", self.districts, tolerance, plans=self.plans, **rules
         )
+
+    def import_ensemble(
+        self,
+        plans: str | Path | Iterable[Any],
+        name: str = "imported",
+        chains: Sequence[Any] | None = None,
+        weights: Sequence[float] | None = None,
+        **settings: Any,
+    ) -> Ensemble:
+        """Check and score plans from outside the pipeline, as it would an imported ensemble.
+
+        Args:
+            plans: A file in one of the formats that a config takes. Or the plans themselves, such
+                as a GerryChain chain: each a Partition, a Series or mapping by unit ID, or
+                districts in the order of `units`.
+            name: What figures call the ensemble.
+            chains: Each plan's chain, where the plans themselves are given and there are several.
+            weights: Each plan's importance weight, where the plans themselves are given.
+            settings: Other keys of an imported ensemble: `order`, `layer`, `tolerance`, `score`.
+
+        Returns:
+            The ensemble. Its files are in a temporary folder, which lasts as long as it does.
+        """
+        from chainmander.ensemble.importing import import_ensemble  # both are slow to import
+        from chainmander.ensemble.in_memory import save_plans
+
+        with ExitStack() as on_failure:
+            out = Path(on_failure.enter_context(TemporaryDirectory()), "ensemble")
+            if not isinstance(plans, str | Path):
+                file = out.with_name("plans.parquet")
+                save_plans(plans, self.population.index, file, chains, weights)
+                plans = file
+            elif chains is not None or weights is not None:
+                raise InputError("A file gives its own chains and weights. Put them in the file.")
+            study = self._settings_with({"file": str(plans), **settings})
+            dataset = import_ensemble(study, _ADDED, self.path, out)
+            analyse(
+                self.data, dataset, out, study.analysis, {}, study.ensembles[_ADDED].exploratory
+            )
+            ensemble = Ensemble(out, self)
+            ensemble.name = name
+            weakref.finalize(ensemble, on_failure.pop_all().close)
+        return ensemble
+
+    def _settings_with(self, imported: dict[str, Any]) -> StudySettings:
+        raw = self.settings.model_dump(mode="json", exclude={"extends"})
+        raw["ensembles"][_ADDED] = imported
+        return load_config({"studies": {"study": raw}}).studies["study"]
 
     @cached_property
     def totals(self) -> dict[str, dict[str, float]]:

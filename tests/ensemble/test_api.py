@@ -1,3 +1,4 @@
+import gc
 import shutil
 import tarfile
 
@@ -109,6 +110,23 @@ def test_compare__gives_no_verdict_from_an_ensemble_that_failed_the_gate(study, 
     assert set(table["verdict"]) == {"withheld"} and table["at_most"].isna().all()
 
 
+def test_import_ensemble__takes_plans_with_chains_and_weights_and_leaves_no_file(study):
+    ours, before = study.ensembles["sampled"], sorted(study.path.rglob("*"))
+    frame = pd.DataFrame(np.concatenate(list(ours.batches())), columns=ours.ids)
+    weights = 1 + ours.scores["cut_edges"] % 2
+    copy = study.import_ensemble(frame.iloc[:, ::-1], chains=ours.chains, weights=weights)
+    assert copy.tally("minority").equals(ours.tally("minority")) and copy.target is None
+    seats = ours.evaluate(republican_seats)
+    for statistic in ("seats", republican_seats):
+        row = copy.compare("packed", statistic).iloc[0]
+        assert row["at_most"] == pytest.approx(np.average(seats <= row["value"], weights=weights))
+    assert "imported" in chainmander.plot(study, "seats", ensemble=copy).get_supxlabel()
+    folder = copy.path
+    del copy
+    gc.collect()
+    assert not folder.exists() and sorted(study.path.rglob("*")) == before
+
+
 def test_target__of_an_opened_study_has_its_polygons_and_plans(study):
     square = {"reock": {}, "polsby_popper": {}}
     for target in (
@@ -148,6 +166,9 @@ def test_plot__draws_the_ensemble_that_is_named(study):
         (lambda s, e: e.compare([0] * 64), "exactly 4 districts"),
         (lambda s, e: e.compare("even", "seets"), "no statistic 'seets'.*seats"),
         (lambda s, e: e.compare("even", lambda p: "many"), "must return a number"),
+        (lambda s, e: s.import_ensemble([]), "No plans were given"),
+        (lambda s, e: s.import_ensemble([e.plan()] * 3, weights=[1, 2]), "one weight for each"),
+        (lambda s, e: s.import_ensemble([e.plan()], tolerence="1%"), "tolerence.*tolerance"),
         (lambda s, e: e.table("outlier"), "no table 'outlier'.*outliers"),
         (lambda s, e: chainmander.plot(s, "seat"), "no figure 'seat'.*seats"),
         (lambda s, e: chainmander.plot(s, "seats", election="F"), "no election 'F'"),

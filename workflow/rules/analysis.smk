@@ -54,7 +54,7 @@ rule local_test:
 rule analyse:
     """Score an ensemble, check its convergence, and place the given plans in it."""
     input:
-        unpack(lambda wildcards: study_inputs(wildcards) | recipe_inputs(wildcards)),
+        unpack(lambda wildcards: study_inputs(wildcards) | rule_inputs(wildcards)),
         plans=f"{ENSEMBLE}/plans",
         info=f"{ENSEMBLE}/ensemble.json",
         local=lambda wildcards: list(local_folders(wildcards).values()),
@@ -81,7 +81,7 @@ rule analyse:
 rule criteria:
     """Compare the given plans with an ensemble on population, compactness and splits."""
     input:
-        unpack(recipe_inputs),
+        unpack(rule_inputs),
         plans=f"{ENSEMBLE}/plans",
         info=f"{ENSEMBLE}/ensemble.json",
         given=lambda wildcards: list(compared_files(wildcards).values()),
@@ -100,6 +100,7 @@ rule criteria:
         runtime=scaled(15, 0.05),
     params:
         plans=compared_files,
+        rules=lambda wildcards: json.dumps(rules_of(wildcards)),
         regions=lambda wildcards: list(study_of(wildcards).units.regions),
         software=SOFTWARE,
     script:

@@ -19,5 +19,5 @@ with job(snakemake):
         Analysis.model_validate_json(snakemake.params.settings),
         snakemake.params.local,
         snakemake.params.exploratory,
-        files.recipe,
+        files.get("recipe"),
     )

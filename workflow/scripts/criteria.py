@@ -1,8 +1,11 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
+from chainmander.config.imported import EnsembleRules
+from chainmander.ensemble.rule_check import rules_recipe
 from chainmander.pipeline.jobs import job
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.recipe import Recipe
@@ -11,10 +14,14 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with job(snakemake):
+    folder, recipe = Path(snakemake.input.info).parent, snakemake.input.get("recipe")
+    dataset, rules = Dataset(folder), EnsembleRules(*json.loads(snakemake.params.rules))
     compare_criteria(
-        Recipe.load(snakemake.input.recipe).target,
-        Reference(Dataset(Path(snakemake.input.info).parent), snakemake.input.recipe),
+        Recipe.load(recipe).target
+        if recipe
+        else rules_recipe(folder.parent, dataset.info["districts"], rules).stated,
+        Reference(dataset, recipe),
         snakemake.params.plans,
         snakemake.params.regions,
-        Path(snakemake.output.table).parent,
+        folder,
     )

@@ -39,7 +39,7 @@ class ImportedEnsemble(Settings):
     """[Terms](sampling.md#terms) to report. Plans beyond a `limit` are counted. Weights and goals
     do nothing."""
     exploratory: bool = False
-    """Withhold this ensemble's verdicts, and do not fail the run if it has not converged."""
+    """Withhold this ensemble's verdicts, even if it has converged."""
 
     @model_validator(mode="before")
     @classmethod

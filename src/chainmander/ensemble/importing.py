@@ -32,7 +32,9 @@ MOST_PLANS = 100_000_000
 _ENOUGH_TO_REFUSE = 2_000  # plans, if not one of them is contiguous
 
 
-def import_ensemble(study: StudySettings, name: str, folder: str | Path) -> Dataset:
+def import_ensemble(
+    study: StudySettings, name: str, folder: str | Path, out: Path | None = None
+) -> Dataset:
     """Read another tool's plans, check them against a study, and store them all.
 
     Args:
@@ -40,26 +42,27 @@ def import_ensemble(study: StudySettings, name: str, folder: str | Path) -> Data
         name: One of its `ensembles` that has a `file`.
         folder: The study's results, such as results/studies/iowa. Its graph must have been built,
             and so must any given plan that the ensemble's rules name.
+        out: The ensemble's own folder, if it is not to be `folder`/`name`.
 
     Returns:
-        The dataset, which is written to `folder`/`name` as plans/ and ensemble.json. Under
+        The dataset, which is written to that folder as plans/ and ensemble.json. Under
         `info["imported"]` it says how the units were matched and how many plans break each rule.
 
     Raises:
         InputError: A file is damaged, or its plans do not fit the study. Nothing is written.
     """
-    folder = Path(folder)
+    folder, out = Path(folder), out or Path(folder, name)
     if name not in study.imported_ensembles:
         hint = suggestion(name, study.imported_ensembles)
         raise InputError(f"No ensemble with a `file` is named {name!r}. {hint}")
     if not (folder / "checks" / "graph.json").is_file():
         raise InputError(f"{folder} has no graph. Run the pipeline to build the study's.")
-    with TemporaryDirectory(prefix=".", dir=folder) as scratch:
+    with TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
         job = _Import(study, name, folder, Path(scratch, "plans"))
         for source in as_list(job.settings.file):
             with open_plans(Path(local_path(source)), job.units, job.settings.layer) as plans:
                 job.read(source, plans)
-        info, out = job.finish(), folder / name
+        info = job.finish()
         out.mkdir(exist_ok=True)
         shutil.rmtree(out / "plans", ignore_errors=True)
         Path(scratch, "plans").rename(out / "plans")

@@ -25,6 +25,26 @@ class Measured(NamedTuple):
     deviation: np.ndarray  # of the district that is furthest from the ideal population
 
 
+def rules_recipe(folder: Path, districts: int, rules: EnsembleRules) -> Recipe:
+    """A recipe that draws nothing, but whose `stated` target measures plans by some rules.
+
+    Args:
+        folder: The study's results, with its graph and any given plans that the rules name.
+        districts: How many districts a plan has.
+        rules: The tolerance and the score.
+    """
+    named = [plan for entry in rules.score.items() for plan in make_term(*entry).plans()]
+    return Recipe(
+        name=folder.name,
+        seed=0,
+        districts=districts,
+        settings={"tolerance": rules.tolerance or 0, "score": rules.score},
+        graph=str(folder / "graph.json"),
+        units=str(folder / "units.parquet"),
+        plans={name: str(folder / "given" / f"{slug(name)}.csv") for name in named},
+    )
+
+
 class RuleCheck:
     """A study's graph and one ensemble's rules, with a count of the plans that have broken them.
 
@@ -35,16 +55,7 @@ class RuleCheck:
     """
 
     def __init__(self, folder: Path, districts: int, rules: EnsembleRules) -> None:
-        named = [plan for entry in rules.score.items() for plan in make_term(*entry).plans()]
-        self._recipe = Recipe(
-            name=folder.name,
-            seed=0,
-            districts=districts,
-            settings={"tolerance": rules.tolerance or 0, "score": rules.score},
-            graph=str(folder / "graph.json"),
-            units=str(folder / "units.parquet"),
-            plans={name: str(folder / "given" / f"{slug(name)}.csv") for name in named},
-        )
+        self._recipe = rules_recipe(folder, districts, rules)
         self._target = self._recipe.stated
         self.problem, self.tolerance = self._target.problem, rules.tolerance
         self._any_size = self.problem.new_plan()._replace(low=0, high=np.iinfo(np.int64).max)

@@ -27,7 +27,8 @@ def compared_files(wildcards):
 
 def local_folders(wildcards):
     study, folder = study_of(wildcards), ENSEMBLE.format(**wildcards)
-    tested = study.analysis.local_plans and not ensemble_of(wildcards).exploratory
+    drawn = study.drawn_ensembles.get(wildcards.ensemble)
+    tested = drawn and study.analysis.local_plans and not drawn.exploratory
     names = study.compared_plans if tested else []
     return {name: f"{folder}/local/{slug(name)}" for name in names}
 
@@ -40,6 +41,20 @@ def study_inputs(wildcards):
     folder = STUDY.format(**wildcards)
     tables = {name: f"{folder}/{name}.parquet" for name in ("units", "edges", "votes")}
     return {**tables, "given": list(compared_files(wildcards).values())}
+
+
+def rule_inputs(wildcards):
+    """An ensemble's recipe and what that names or, if it is imported, what its rules name."""
+    drawn = wildcards.ensemble in study_of(wildcards).drawn_ensembles
+    return recipe_inputs(wildcards) if drawn else target_inputs(wildcards)
+
+
+def plan_count(wildcards):
+    """That of an imported ensemble is not known until it has been read."""
+    if drawn := study_of(wildcards).drawn_ensembles.get(wildcards.ensemble):
+        return drawn.plans
+    info = Path(ENSEMBLE.format(**wildcards), "ensemble.json")
+    return json.loads(info.read_bytes())["plans"] if was_imported(info.parent) else 0
 
 
 def study_arguments(wildcards):
@@ -56,7 +71,7 @@ def analysis_settings(wildcards):
 def analysis_memory(wildcards, attempt):
     """One election's ranked shares are in memory at a time, with a few dozen numbers a plan."""
     per_plan = 12 * study_of(wildcards).districts + 340
-    return int(SNAKEMAKE_MB + 500 + ensemble_of(wildcards).plans * per_plan / 1e6) * 2 ** (
+    return int(SNAKEMAKE_MB + 500 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (
         attempt - 1
     )
 
