@@ -94,8 +94,20 @@ def test_own_statistic__is_judged_alike_at_any_scale():
     assert table["value"].tolist() == pytest.approx([6e-12, 0], rel=1e-9, abs=0)
 
 
+@pytest.mark.parametrize("particles", [100, 500])
+def test_copies__count_only_beyond_those_that_a_narrow_target_makes(particles):
+    """Four runs each draw `particles` plans from 300 unequal ones, and repeat them ten times."""
+    rng, likely = np.random.default_rng(0), 1 / np.arange(1, 301)
+    index, sizes = pd.DataFrame({"chain": np.arange(4).repeat(10 * particles)}), []
+    for _ in range(50):
+        plans = np.tile(rng.choice(300, (4, particles), p=likely / likely.sum()), 10)
+        sizes.append(Weighting.of_sample(index, plans.ravel()).most_effective)
+    assert 1 / np.mean(1 / np.array(sizes)) == pytest.approx(4 * particles, rel=0.1)
+
+
 def test_copies__scattered_by_resampling_fail_the_checks_but_not_the_run(tmp_path, capsys):
-    tables = run(tmp_path, PLANS[np.random.default_rng(0).integers(60, size=3000)])
+    ancestors = np.random.default_rng(0).integers(60, size=3000) + np.arange(3000) // 750 * 60
+    tables = run(tmp_path, PLANS[ancestors])
     assert tables["gate"]["least_ess"] <= 4 * 60 and not tables["gate"]["advice"]
     assert set(tables["outliers"]["verdict"]) == {"withheld"}
     enforce({"theirs": tmp_path / "convergence.json"}, tmp_path / "converged.txt")

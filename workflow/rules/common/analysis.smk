@@ -71,9 +71,7 @@ def analysis_settings(wildcards):
 def analysis_memory(wildcards, attempt):
     """One election's ranked shares are in memory at a time, with a few dozen numbers a plan."""
     per_plan = 12 * study_of(wildcards).districts + 340
-    return int(SNAKEMAKE_MB + 500 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (
-        attempt - 1
-    )
+    return int(SNAKEMAKE_MB + 500 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
 
 
 def outlier_files(wildcards):

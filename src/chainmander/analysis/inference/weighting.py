@@ -23,6 +23,21 @@ def _kish_size(weights: np.ndarray) -> float:
     return float(weights.sum() ** 2 / (weights**2).sum())
 
 
+def _size_given_copies(chains: np.ndarray, plans: np.ndarray, shares: np.ndarray) -> float:
+    """The effective size that copies of a plan within a chain leave.
+
+    Two draws from different chains are the same plan only as often as the target makes them.
+    Within a chain of effective size n, one more pair in n is. With one chain the target's part is
+    unknown, and is taken to be none.
+    """
+    within = (pd.Series(shares).groupby([chains, plans]).sum() ** 2).sum()
+    overall = (pd.Series(shares).groupby(plans).sum() ** 2).sum()
+    same_chain = (pd.Series(shares).groupby(chains).sum() ** 2).sum()
+    by_chance = (overall - within) / (1 - same_chain) if same_chain < 1 - 1e-9 else 0.0
+    excess = within - by_chance * same_chain
+    return float(np.clip((1 - by_chance) / max(excess, 1e-12), 1, len(shares)))
+
+
 def at_even_weights(weights: np.ndarray, count: int) -> np.ndarray:
     """The positions of `count` plans at even steps of their summed `weights`. They count alike."""
     running = np.cumsum(weights / (weights.max() or 1))
@@ -127,7 +142,7 @@ class Weighting:
             index: A row for each plan, in order of chain, with its `chain` and any `weight`.
             fingerprints: Each plan's hash, if another tool drew them. Resampling scatters copies of
                 a plan through a run, where autocorrelation does not see them. So, for the effective
-                size, the copies in one chain count as one heavier plan.
+                size, copies in one chain count against it, beyond those that chains share.
 
         Returns:
             A weighting whose `most_effective` is finite only if there are `fingerprints`.
@@ -136,7 +151,7 @@ class Weighting:
         weights = index["weight"].to_numpy(float) if "weight" in index else np.ones(len(index))
         weights, most = weights / weights.max(), np.inf  # or their squares could overflow
         if fingerprints is not None:
-            most = _kish_size(pd.Series(weights).groupby([chains, fingerprints]).sum().to_numpy())
+            most = _size_given_copies(chains, fingerprints, weights / weights.sum())
         shares = weights / weights.sum() if "weight" in index else None
         return cls(np.unique(chains, return_counts=True)[1], shares, most_effective=most)
 
