@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import chainmander
+from benchmarks.towns import run_study
 from chainmander.analysis.inference.local_chain import chain_through
 from chainmander.analysis.inference.local_tests import p_values
 from chainmander.analysis.inference.plan_repair import repair
+from chainmander.analysis.tables import read_table
+from tests.analysis.towns import scattered
 
 
 def grid_target(rows, columns, people, districts, tolerance, **options):
@@ -114,3 +117,23 @@ def test_besag_clifford__is_exact_for_a_chain_that_has_not_mixed():
     ranks = np.rint([20 * row["p_at_least"] for row in rows]).astype(int)
     assert stats.chisquare(np.bincount(ranks, minlength=21)[1:]).pvalue > 0.001
     assert np.mean([row["sqrt_2_epsilon_at_least"] <= 0.5 for row in rows]) <= 0.5
+
+
+def pieces_of_old_districts(plan):
+    return len(
+        {(plan.graph.node_data(n)["CD"], plan.assignment[n]) for n in plan.graph.node_indices}
+    )
+
+
+@pytest.mark.parametrize(
+    ("term", "shaped"),
+    [
+        ({"term": "python", "function": f"{__name__}:pieces_of_old_districts", "weight": 1}, True),
+        ({"term": "cut_edges", "weight": 1}, False),
+    ],
+)
+def test_guarantee__is_not_given_for_a_plan_that_user_code_can_read(tmp_path, term, shaped):
+    study = scattered(local_plans=10, plans=8, score={"own": term})
+    study = study.model_copy(update={"units": study.units.model_copy(update={"columns": ["CD"]})})
+    (row,) = read_table(run_study(study, 1, tmp_path) / "local-plans.csv").itertuples()
+    assert (row.status, row.shaped_the_rules, row.guaranteed) == ("valid", shaped, not shaped)

@@ -32,8 +32,11 @@ def even_grid(side):
     return Town(graph, side, {"tolerance": 0, "plans": 4000, **SPACED}, [], []), {"rows": rows}
 
 
+def gate_of(study, seed, folder):
+    """Run the study, and return its convergence.json."""
+    return json.loads((run_study(study, seed, folder) / "convergence.json").read_bytes())
+
+
 def judged(study, seed, folder):
     """The gate's finding, and the first row of outliers: the Republicans' seats."""
-    out = run_study(study, seed, folder)
-    gate = json.loads((out / "convergence.json").read_bytes())
-    return gate, read_table(out / "outliers.csv").iloc[0]
+    return gate_of(study, seed, folder), read_table(folder / "e" / "outliers.csv").iloc[0]

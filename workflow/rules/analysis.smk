@@ -67,7 +67,7 @@ rule analyse:
     threads: 1
     resources:
         mem_mb=analysis_memory,
-        runtime=scaled(15, 0.05),
+        runtime=scaled(60, 0.5),
     params:
         study=study_arguments,
         settings=analysis_settings,

@@ -1,7 +1,7 @@
 """Analyse one ensemble: read its plans once, then score them a contest at a time."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +15,8 @@ from tqdm import tqdm
 from chainmander.analysis.contest import Contest, Key, Measures
 from chainmander.analysis.diagnostics import convergence
 from chainmander.analysis.diagnostics.diversity import diversity
-from chainmander.analysis.diagnostics.reach import Survey, load_recipe
+from chainmander.analysis.diagnostics.reach import check_reach
+from chainmander.analysis.diagnostics.usual_ranges import UsualRanges, stand_in_shares
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
 from chainmander.analysis.inference.exact import draws_of
@@ -31,6 +32,7 @@ from chainmander.config.analysis import Analysis
 from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.sampling.dataset import Dataset
+from chainmander.sampling.recipe import Recipe
 
 # A contest's ranked shares are thinned to about this many values in all for their diagnostics
 # and percentiles, but never to fewer plans than the second number.
@@ -92,8 +94,7 @@ class _Scorer:
         self.scalars = dataset.scalars()
         self.lengths = chain_lengths(self.scalars["chain"])
         self.sample = Sample(out / "sample.parquet", len(study.ids))
-        self.recipe = recipe
-        loaded = load_recipe(recipe) if recipe and dataset.info.get("listed") else None
+        self.recipe = loaded = Recipe.load(recipe) if recipe else None
         self.listing = listing = loaded.listing if loaded else None
         self.probabilities = listing.probabilities(loaded.target) if loaded and listing else None
         self.sweeps = Sweeps(settings, self.lengths, study.districts, self.probabilities)
@@ -115,6 +116,7 @@ class _Scorer:
         if self.listing:
             self.compared = self._ledger("listed", self.listing.batches())
             scalars = self.listing.scalars()
+        self.local_chains = local
         self.local_plans = [{"plan": plan} | chain.status for plan, chain in local.items()]
         units = len(self.study.ids)
         self.local = [
@@ -170,16 +172,8 @@ class _Scorer:
 
     def watch(self, stand_in: Contest) -> None:
         """Hold the gate to a stand-in's ranked shares, which appear in no other table."""
-
-        def shares(ledger: Ledger) -> Iterator[tuple[Key, np.ndarray]]:
-            series = stand_in.series(self._measure(stand_in, ledger), means={})
-            return ((k._replace(statistic="stand_in_share"), v) for k, v in series if k.rank)
-
-        for key, values in shares(self.compared):
+        for key, values in stand_in_shares(stand_in, self._measure(stand_in, self.compared)):
             self._diagnose(key, self._draws(key, values), gated=True)
-        for _, chain, ledger in self.local:
-            for key, values in shares(ledger):
-                chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
 
     def _draws(self, key: Key, values: np.ndarray) -> Draws:
         kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
@@ -205,8 +199,6 @@ class _Scorer:
         for plan, chain, ledger in self.local:
             names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
             for key, values in contest.series(self._measure(contest, ledger), means):
-                if key in self.usual:
-                    chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
                 if not key.rank:
                     found = p_values(values, chain.steps, chain.status["guaranteed"])
                     self.rows["local"].append(key.row(**names, **found))
@@ -220,8 +212,8 @@ class _Scorer:
         reach = None
         if not self.listing:
             drawn = self.ledger.fingerprints, self.lengths, convergence.least_ess(diagnostics)
-            survey = Survey(self.dataset, *drawn, self.recipe)
-            reach = survey.check([chain for _, chain, _ in self.local])
+            ranges = UsualRanges(self.study, self.settings, self.usual)
+            reach = check_reach(self.dataset, *drawn, self.recipe, ranges, self.local_chains)
         gate = convergence.assess(diagnostics, variety, self.dataset.info, reach, exploratory)
         usual, withheld = convergence.usual_ess(diagnostics), gate["withheld"]
         local = self._table(

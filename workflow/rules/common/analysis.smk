@@ -54,9 +54,9 @@ def analysis_settings(wildcards):
 
 
 def analysis_memory(wildcards, attempt):
-    """One election's ranked shares are in memory at a time, with a few dozen numbers a plan."""
+    """The sampler, one election's ranked shares at a time, and a few dozen numbers a plan."""
     per_plan = 12 * study_of(wildcards).districts + 340
-    return int(SNAKEMAKE_MB + 500 + ensemble_of(wildcards).plans * per_plan / 1e6) * 2 ** (
+    return int(SNAKEMAKE_MB + 700 + ensemble_of(wildcards).plans * per_plan / 1e6) * 2 ** (
         attempt - 1
     )
 

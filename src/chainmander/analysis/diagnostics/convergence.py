@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from chainmander.analysis.contest import Key
-from chainmander.analysis.diagnostics.reach import Reach
-from chainmander.analysis.inference.draws import ESS_LIMIT, FEWEST_DRAWS, RHAT_LIMIT, RHAT_NOTED
+from chainmander.analysis.diagnostics.reach import Reach, too_short
+from chainmander.analysis.inference.draws import ESS_LIMIT, RHAT_LIMIT, RHAT_NOTED
 from chainmander.analysis.tables import FORMAT_VERSION
 from chainmander.errors import some
 from chainmander.sampling.adaptation.changes import in_words, rules, to_cycle_walk
@@ -89,7 +89,7 @@ def _ease(info: dict[str, Any]) -> str:
 def _stuck(chains: pd.DataFrame, info: dict[str, Any]) -> Faults | None:
     """Faults that leave the diagnostics without meaning."""
     total = chains["plans"].sum()
-    if total < ESS_LIMIT or chains["plans"].min() < FEWEST_DRAWS:
+    if too_short(chains["plans"].to_numpy()):
         problem = (
             f"The chains are too short: {total:,} plans in all are too few for an effective "
             f"sample size of {ESS_LIMIT}."

@@ -13,7 +13,10 @@ import pyarrow.parquet as pq
 from chainmander.analysis.inference.draws import Draws, as_numbers
 from chainmander.analysis.sample import read_assignments
 
-PLAN_COLUMNS = ["plan", "status", "tested", "units_moved", "people_moved", "note", "guaranteed"]
+PLAN_COLUMNS = [
+    *("plan", "status", "tested", "units_moved", "people_moved", "note"),
+    *("guaranteed", "shaped_the_rules"),
+]
 P_VALUES = [
     f"{name}_{side}"
     for name in ("p", "epsilon", "sqrt_2_epsilon")
@@ -23,32 +26,26 @@ P_VALUES = [
 
 @dataclass
 class LocalChain:
-    """The folder that `local_chain.run_local_chain` wrote."""
+    """The chain through one given plan, as `local_chain.run_local_chain` stored it.
+
+    Attributes:
+        folder: Where it was stored.
+        status: Its status.json. Where `tested` is blank no test was run, and there is no chain.
+    """
 
     folder: Path
 
     def __post_init__(self) -> None:
         self.status: dict[str, Any] = json.loads((self.folder / "status.json").read_bytes())
         self.path = self.folder / "chain.parquet"
-        self.apart = ""
-        """A statistic on which the chain stays away from the ensemble, if `compare` found one."""
 
     def batches(self, units: int) -> Iterator[np.ndarray]:
-        """The chain's plans, in batches shaped (plan, unit)."""
+        """The chain's plans on a map of so many `units`, in batches shaped (plan, unit)."""
         return read_assignments(self.path, units)
 
-    def settled(self, burn_in: int) -> np.ndarray:
-        """Which plans are past the ensemble's burn-in, and in the far half of the longer run."""
-        distance = np.abs(self.steps)
-        return distance > max(burn_in / self.status["steps"], distance.max() / 2)
-
-    def compare(self, name: str, values: np.ndarray, usual: np.ndarray, burn_in: int) -> None:
-        """Note a statistic on which most settled plans are outside the range `usual`."""
-        late = values[self.settled(burn_in)]
-        draws = Draws(late, np.array([len(late)]))
-        inside = draws.tails(usual[0])[1] & draws.tails(usual[1])[0]
-        if not self.apart and 2 * np.count_nonzero(inside) < len(late):
-            self.apart = name
+    def tested_plan(self, units: int) -> np.ndarray | None:
+        """The district of each of the `units` in the plan tested; None if no test was run."""
+        return next(self.batches(units))[0].copy() if self.status["tested"] else None
 
     @cached_property
     def steps(self) -> np.ndarray:
@@ -61,8 +58,17 @@ def p_values(values: np.ndarray, steps: np.ndarray, guaranteed: bool = True) -> 
 
     Its place in the chain was uniformly random, so its rank is too. Either arm alone is a
     trajectory that starts at the plan, which is what the sqrt(2 epsilon) bound needs; the longer
-    one is used. Both rest on the plan being a possible draw from the target. For any other,
-    which is not `guaranteed`, the ranks only describe the chain, and no bound is given.
+    one is used.
+
+    Args:
+        values: A statistic's value for each plan of the chain.
+        steps: Each plan's place in the chain, negative before the plan tested.
+        guaranteed: Whether the plan could be a draw from the target. If not, the ranks only
+            describe the chain, and no bound is given.
+
+    Returns:
+        The plan's `value`, the chain's count of `plans` and, if the plan has a value, the
+        columns in `P_VALUES`.
     """
     own = float(as_numbers(values[steps == 0][0]))
     row = {"value": own, "plans": len(values)}

@@ -1,4 +1,4 @@
-"""The nearest valid plan that a local search finds. It sees people, and never votes."""
+"""Repair a plan that breaks the rules, by a local search that sees people and never votes."""
 
 from collections import deque
 from collections.abc import Callable
@@ -21,10 +21,19 @@ MOVES = 12_000
 def repair(
     problem: Problem, given: np.ndarray, allowed: Callable[[np.ndarray], bool], seed: int
 ) -> np.ndarray | None:
-    """A contiguous, balanced and `allowed` plan that moves few people; None if none is found.
+    """Find a valid plan that moves few people from their districts in a given one.
 
     The first rounds join up the districts and balance them. Later ones disturb the best plan
     a little and balance it again. A round is kept when it ends with fewer people moved.
+
+    Args:
+        problem: The graph, and the bounds on a district's population.
+        given: Each unit's district, from 0. Every district must have a unit.
+        allowed: Says whether a contiguous and balanced plan also meets the hard limits.
+        seed: The seed of the search.
+
+    Returns:
+        Each unit's district, numbered as in `given`; None if no valid plan is found.
     """
     search = _Search(problem, given, np.random.default_rng(seed))
     best = None
@@ -45,6 +54,8 @@ def repair(
 
 
 class _Search:
+    """A plan under repair, with its districts' populations and the units that may not move yet."""
+
     def __init__(self, problem: Problem, given: np.ndarray, rng: np.random.Generator) -> None:
         self.problem, self.units, self.people, self.rng = problem, problem.units, problem.heads, rng
         self.given = given.astype(np.intp)
@@ -55,6 +66,7 @@ class _Search:
         self.moves = 0
 
     def cost(self, plan: np.ndarray) -> float:
+        """The people whom `plan` moves, plus a fraction of one for each unit."""
         return float(self.weight[plan != self.given].sum())
 
     def joined(self) -> np.ndarray:
@@ -135,6 +147,7 @@ class _Search:
         return plan
 
     def start(self, plan: np.ndarray) -> None:
+        """Begin a round from a copy of `plan`."""
         self.plan = plan.copy()
         self.totals = np.bincount(plan, self.people).astype(np.int64)
         self.resting_until = np.zeros(len(plan), np.int64)
