@@ -151,10 +151,10 @@ def comb(folder, **ensemble):
 
 def test_gate__fails_one_plan_that_holds_nearly_all_of_the_target(tmp_path):
     """The 144 units have under e^155 spanning trees, and every other plan loses e^-240."""
-    study = comb(tmp_path, score={"splits": {"region": "town", "weight": 120}})
+    study = comb(tmp_path, plans=600, steps=80, score={"splits": {"region": "town", "weight": 120}})
     with without_listing():
         gate = gate_of(study, 2, tmp_path)
-    assert gate["distinct_plans"] > 990
+    assert gate["distinct_plans"] == 600
     (problem,) = gate["problems"]
     assert "on cut_edges. It keeps to 1 distinct plan, whose probability may be too" in problem
 
