@@ -225,7 +225,7 @@ def test_gate__judges_a_single_chain_by_its_halves(tmp_path):
     assert gate["worst_rhat"] > 2
 
 
-def test_gate__watches_stand_ins(tmp_path):
+def test_gate__watches_synthetic(tmp_path):
     """The first district never changes, which cut edges alone do not show."""
     plans = shuffled_plans(2000)
     for chain, rows in enumerate(np.split(plans, 4)):
@@ -233,7 +233,7 @@ def test_gate__watches_stand_ins(tmp_path):
         rows[:] = PLANS[chain]
         rows[:, free] = np.random.default_rng(chain).permuted(rows[:, free], axis=1)
     study = make_study([], {})
-    study.stand_ins = [Contest("field 1", CONTEST.counts)]
+    study.synthetic = [Contest("field 1", CONTEST.counts)]
     rows = run(tmp_path, study, plans)["diagnostics"].query("statistic == 'stand_in_share'")
     assert len(rows) == DISTRICTS and rows["gated"].all() and "failed" in set(rows["status"])
 

@@ -105,10 +105,13 @@ def test_copies__count_only_beyond_those_that_a_narrow_target_makes(particles):
     assert 1 / np.mean(1 / np.array(sizes)) == pytest.approx(4 * particles, rel=0.1)
 
 
-def test_copies__scattered_by_resampling_fail_the_checks_but_not_the_run(tmp_path, capsys):
-    ancestors = np.random.default_rng(0).integers(60, size=3000) + np.arange(3000) // 750 * 60
-    tables = run(tmp_path, PLANS[ancestors])
-    assert tables["gate"]["least_ess"] <= 4 * 60 and not tables["gate"]["advice"]
+def test_copies__widen_intervals_and_at_worst_fail_the_checks_but_not_the_run(tmp_path, capsys):
+    runs, rng = np.arange(3000) // 750, np.random.default_rng(0)
+    tables = run(tmp_path / "more", PLANS[rng.integers(60, size=3000) + 60 * runs])
+    assert tables["gate"]["status"] == "passed" and tables["gate"]["least_ess"] > 2000
+    assert tables["outliers"]["ess"].between(200, 4 * 60).all()
+    tables = run(tmp_path, PLANS[rng.integers(30, size=3000) + 30 * runs])
+    assert "copies" in tables["gate"]["problems"][0] and not tables["gate"]["advice"]
     assert set(tables["outliers"]["verdict"]) == {"withheld"}
     enforce({"theirs": tmp_path / "convergence.json"}, tmp_path / "converged.txt")
     assert "theirs, which another tool drew, gets no verdicts" in capsys.readouterr().err

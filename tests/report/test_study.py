@@ -145,6 +145,14 @@ def test_methods__say_when_the_ensemble_misses_a_goal(hostile, better, offset, m
     assert methods.terms(ensemble).rows[0][2].detail == f"mean {mean:.5g}"
 
 
+def test_methods__warn_of_a_region_that_is_a_given_plan(tmp_path):
+    ensembles = {"e": QUICK | {"plans": 40, "score": {"splits": {"region": "old", "weight": 0.1}}}}
+    units = {"regions": {"old": "columns"}}
+    folder = run_study(tmp_path, "s", polygons=False, units=units, plans=PLAN, ensembles=ensembles)
+    assert 'holds the given plan "given", so that ensemble is not' in section(folder, "methods")
+    assert "None of its goals" not in section(folder, "methods")
+
+
 def test_local_tests__are_p_values_only_for_a_plan_that_could_be_a_draw(tmp_path):
     score = {"cut_edges": {"limit": {"plan": "given", "plus": 40}}}
     others = {"copy": "columns", "uneven": "uneven", "free": "quarters"}

@@ -25,7 +25,7 @@ rule data_accepted:
 
 
 rule pilot:
-    """Check the target, meet its goals, and measure the burn-in and the spacing of saved plans."""
+    """Check the target, meet its goals, and measure the burn-in and the thinning of saved plans."""
     input:
         unpack(target_inputs),
         accepted=ancient(f"{STUDY}/checks/accepted"),

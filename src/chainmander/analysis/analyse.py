@@ -1,7 +1,7 @@
 """Analyse one ensemble: read its plans once, then score them a contest at a time."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,8 @@ from chainmander.analysis.comparison import Reference
 from chainmander.analysis.contest import Contest, Key, Measures
 from chainmander.analysis.diagnostics import convergence
 from chainmander.analysis.diagnostics.diversity import diversity
-from chainmander.analysis.diagnostics.reach import Survey
+from chainmander.analysis.diagnostics.reach import check_reach
+from chainmander.analysis.diagnostics.usual_ranges import UsualRanges, ranked_synthetic_shares
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
 from chainmander.analysis.inference.local_tests import P_VALUES, PLAN_COLUMNS, LocalChain, p_values
@@ -108,8 +109,8 @@ def score_ensemble(
         scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in (local or {}).items()})
         for contest in tqdm(study.contests, "Scoring", delay=10, disable=None):
             scorer.score(contest)
-        for stand_in in study.stand_ins:
-            scorer.watch(stand_in)
+        for electorate in study.synthetic:
+            scorer.watch(electorate)
     return scorer.conclude(exploratory, gate)
 
 
@@ -131,7 +132,6 @@ class _Scorer:
         self.study, self.reference, self.settings, self.out = study, reference, settings, out
         self.dataset, self.scalars = reference.dataset, reference.index
         self.listing, self.weighting = reference.listing, reference.weighting
-        self.lengths, self.recipe = self.weighting.lengths, reference.recipe_file
         self.sample = Sample(out / "sample.parquet", len(study.ids))
         self.swings = SwingTables(settings, self.weighting, study.districts)
         self.usual: dict[Key, np.ndarray] = {}  # the middle 98% of each gated statistic
@@ -151,6 +151,7 @@ class _Scorer:
         scalars = self.reference.scores()
         if self.listing:
             self.compared = self._tallied("listed", self.listing.batches())
+        self.local_chains = local
         self.local_plans = [{"plan": plan} | chain.status for plan, chain in local.items()]
         units = len(self.study.ids)
         self.local = [
@@ -165,7 +166,7 @@ class _Scorer:
     def _tallied(self, name: str, batches: Iterable[np.ndarray]) -> TallyFiles:
         folder, study = self.out / name, self.study
         folder.mkdir()
-        contests = [*study.contests, *study.stand_ins]
+        contests = [*study.contests, *study.synthetic]
         return TallyFiles(batches, contests, len(study.ids), study.districts, folder)
 
     def score(self, contest: Contest) -> None:
@@ -204,18 +205,12 @@ class _Scorer:
                 per_plan[key.statistic] = pa.array(as_numbers(values), from_pandas=True)
         self._save(self.others, election, **per_plan)
 
-    def watch(self, stand_in: Contest) -> None:
-        """Hold the gate to a stand-in's ranked shares, which appear in no other table."""
-
-        def shares(tallies: TallyFiles) -> Iterator[tuple[Key, np.ndarray]]:
-            series = stand_in.series(self._measure(stand_in, tallies), means={})
-            return ((k._replace(statistic="stand_in_share"), v) for k, v in series if k.rank)
-
-        for key, values in shares(self.compared):
+    def watch(self, electorate: Contest) -> None:
+        """Hold the gate to a synthetic electorate's ranked shares, which no other table shows."""
+        for key, values in ranked_synthetic_shares(
+            electorate, self._measure(electorate, self.compared)
+        ):
             self._diagnose(key, self._draws(key, values), gated=True)
-        for _, chain, tallies in self.local:
-            for key, values in shares(tallies):
-                chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
 
     def _draws(self, key: Key, values: np.ndarray) -> Draws:
         kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
@@ -241,8 +236,6 @@ class _Scorer:
         for plan, chain, tallies in self.local:
             names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
             for key, values in contest.series(self._measure(contest, tallies), means):
-                if key in self.usual:
-                    chain.compare(str(key), values, self.usual[key], self.dataset.info["burn_in"])
                 if not key.rank:
                     found = p_values(values, chain.steps, chain.status["guaranteed"])
                     self.rows["local"].append(key.row(**names, **found))
@@ -255,12 +248,14 @@ class _Scorer:
         variety = diversity(chains, self.tallies.fingerprints, self.sample, self.study)
         reach = None
         if not (self.listing or gate or "imported" in self.dataset.info):
-            drawn = self.tallies.fingerprints, self.lengths, convergence.least_ess(diagnostics)
-            survey = Survey(self.dataset, *drawn, self.recipe)
-            reach = survey.check([chain for _, chain, _ in self.local])
-        gate = gate or convergence.assess(
-            diagnostics, variety, self.dataset.info, reach, exploratory
-        )
+            least = convergence.least_ess(diagnostics)
+            drawn = self.tallies.fingerprints, self.weighting.lengths, least
+            ranges = UsualRanges(self.study, self.settings, self.usual)
+            reach = check_reach(
+                self.dataset, *drawn, self.reference.recipe, ranges, self.local_chains
+            )
+        evidence = diagnostics, variety, self.dataset.info, reach
+        gate = gate or convergence.assess(*evidence, exploratory, self.weighting.most_effective)
         usual, withheld = convergence.usual_ess(diagnostics), gate["withheld"]
         local = self._table(
             "local", ["plan", "tested", *UNRANKED_KEY, "value", "plans", *P_VALUES, "guaranteed"]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,8 @@ from chainmander.analysis.inference.weighting import Weighting
 from chainmander.analysis.tallies import fingerprints_of
 from chainmander.errors import InputError
 from chainmander.sampling.dataset import Dataset
-
-if TYPE_CHECKING:
-    from chainmander.sampling.listing import Listing
-    from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.listing import Listing
+from chainmander.sampling.recipe import Recipe
 
 
 class Reference:
@@ -30,20 +27,17 @@ class Reference:
     """
 
     def __init__(self, dataset: Dataset, recipe: str | Path | None = None) -> None:
-        self.dataset, self.recipe_file = dataset, recipe
+        self.dataset, self._recipe_file = dataset, recipe
 
     @cached_property
-    def _recipe(self) -> "Recipe":
-        from chainmander.sampling.recipe import Recipe  # most analyses never import the sampler
-
-        assert self.recipe_file
-        return Recipe.load(self.recipe_file)
+    def recipe(self) -> Recipe | None:
+        """How chainmander drew the plans, if it did."""
+        return Recipe.load(self._recipe_file) if self._recipe_file else None
 
     @property
-    def listing(self) -> "Listing | None":
+    def listing(self) -> Listing | None:
         """Every valid plan if the pilot listed them, and otherwise None."""
-        listed = self.recipe_file and self.dataset.info.get("listed")
-        return self._recipe.listing if listed else None
+        return self.recipe.listing if self.recipe else None
 
     @cached_property
     def index(self) -> pd.DataFrame:
@@ -63,8 +57,8 @@ class Reference:
     @cached_property
     def weighting(self) -> Weighting:
         """How much each plan of `batches` counts, and which chain it is in."""
-        if self.listing:
-            return Weighting.of_list(self.listing.probabilities(self._recipe.target))
+        if self.recipe and self.listing:
+            return Weighting.of_list(self.listing.probabilities(self.recipe.target))
         if "imported" not in self.dataset.info:
             return Weighting.of_sample(self.index)
         districts = self.dataset.info["districts"]

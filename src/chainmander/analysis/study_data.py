@@ -57,7 +57,7 @@ class StudyData:
         districts: How many districts a plan has.
         contests: The elections, and then the minority groups.
         plans: The given plans to compare, by name.
-        stand_ins: Synthetic shares, on which convergence is judged when there is no election.
+        synthetic: Synthetic shares, on which convergence is judged when there is no election.
     """
 
     ids: list[str]
@@ -65,7 +65,7 @@ class StudyData:
     districts: int
     contests: list[Contest]
     plans: dict[str, GivenPlan]
-    stand_ins: list[Contest] = field(default_factory=list)
+    synthetic: list[Contest] = field(default_factory=list)
 
     @property
     def elections(self) -> dict[str, Contest]:
@@ -106,12 +106,12 @@ def load_study(
     ids = table["id"].tolist()
     contests = [] if votes is None else _elections(pd.read_parquet(votes), ids)
     population = table["population"].to_numpy()
-    stand_ins = [] if contests or edges is None else _stand_ins(edges, population, districts)
+    synthetic = [] if contests or edges is None else _synthetic(edges, population, districts)
     for group, pair in pairs.items():
         members, total = table[pair].to_numpy(float).T
         contests.append(Contest(group, np.column_stack([members, total - members])))
     given = {name: read_plan(path, ids, districts) for name, path in plans.items()}
-    return StudyData(ids, population, districts, contests, given, stand_ins)
+    return StudyData(ids, population, districts, contests, given, synthetic)
 
 
 def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:
@@ -129,7 +129,7 @@ def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:
     return GivenPlan.of(column, districts, str(path))
 
 
-def _stand_ins(edges: str | Path, population: np.ndarray, districts: int) -> list[Contest]:
+def _synthetic(edges: str | Path, population: np.ndarray, districts: int) -> list[Contest]:
     from chainmander.sampling.adaptation.synthetic_shares import (
         synthetic_shares,  # most studies need no SciPy here
     )

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import gerrychain
 import numpy as np
 import pandas as pd
 
@@ -16,16 +17,12 @@ from chainmander.analysis.diagnostics.convergence import usual_ess
 from chainmander.analysis.results import Folder, StudyFiles
 from chainmander.analysis.tallies import district_totals
 from chainmander.ensemble.arguments import as_column, as_plans
+from chainmander.ensemble.partitions import Partitions
 from chainmander.errors import InputError, suggestion
+from chainmander.model.target import Target
 from chainmander.sampling.dataset import Dataset
 
-if TYPE_CHECKING:
-    import gerrychain
-
-    from chainmander.ensemble.partitions import Partitions
-    from chainmander.model.target import Target
-
-Function = Callable[["gerrychain.Partition"], Any]
+Function = Callable[[gerrychain.Partition], Any]
 
 
 class Ensemble(Folder):
@@ -73,15 +70,10 @@ class Ensemble(Folder):
         return self.scores.get("weight")
 
     @cached_property
-    def target(self) -> "Target | None":
+    def target(self) -> Target | None:
         """The distribution that the plans were drawn from, or None if another tool drew them."""
-        from chainmander.sampling.recipe import Recipe  # slow to import
-
-        return Recipe.load(self._recipe).target if self._recipe else None
-
-    @property
-    def _recipe(self) -> Path | None:
-        return None if self.imported else self.path / "recipe.json"
+        recipe = self._reference.recipe
+        return recipe.target if recipe else None
 
     def batches(self) -> Iterator[np.ndarray]:
         """Every plan in order, as arrays of district numbers shaped (plan, unit)."""
@@ -197,14 +189,12 @@ class Ensemble(Folder):
         return pd.Series(results, name="statistic" if name == "<lambda>" else name)
 
     @cached_property
-    def _partitions(self) -> "Partitions":
-        from chainmander.ensemble.partitions import Partitions  # slow to import
-
+    def _partitions(self) -> Partitions:
         return Partitions(self._study)
 
     @cached_property
     def _reference(self) -> Reference:
-        return Reference(self._dataset, self._recipe)
+        return Reference(self._dataset, None if self.imported else self.path / "recipe.json")
 
     @cached_property
     def convergence(self) -> dict[str, Any]:

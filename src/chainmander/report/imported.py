@@ -63,11 +63,13 @@ def diagnostics_run(ensemble: Ensemble) -> str:
         else "It has only one chain or run, so R-hat compares just the first half of the file with "
         "the second, which is a much weaker check."
     )
-    weights = "for unequal weights, " if ensemble.info["imported"]["weighted"] else ""
+    weights = " and for their weights" if ensemble.info["imported"]["weighted"] else ""
     return (
         f"Another tool drew the ensemble {quoted(ensemble.name)}, so only some checks could be "
-        f"run. {compared} Effective sizes allow for the order of the plans, {weights}and for "
-        "copies of one plan, but not for distinct plans that share districts through resampling. "
+        f"run. {compared} The effective sizes here allow for the order of the plans{weights}. "
+        "Counting copies of a plan within a run shows that they are worth at most about "
+        f"{number(ensemble.convergence['ess_given_copies'])} independent plans, and every interval "
+        "allows for that too. None allows for distinct plans that share districts. "
         "The search for plans that it missed, and the test that needs no mixing, were not run: "
         "both need the sampler."
     )

@@ -7,7 +7,7 @@ from chainmander.config.base import slug
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series, setting
 from chainmander.report import imported
-from chainmander.report.reading import copies
+from chainmander.report.reading import copies, shaping_plans
 from chainmander.report.wording import Cell, Table
 from chainmander.study import Study
 
@@ -136,6 +136,11 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
         found.append(
             f"A goal or term of the ensemble {name} refers to the given plan "
             f"{referred}, so that ensemble is not independent of it."
+        )
+    elif shaped := shaping_plans(ensemble):
+        found.append(
+            f"The sampler of the ensemble {name} had a column that holds the given plan {shaped}, "
+            "so that ensemble is not independent of it."
         )
     return found + [
         f"The ensemble {name} misses a goal: {term['description']} averages "

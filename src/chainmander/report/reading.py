@@ -62,7 +62,7 @@ def account(study: Study, ensemble: Ensemble) -> str:
     ]
     if read["plans"]:
         sentences.append(f"It read the given plan {series([quoted(p) for p in read['plans']])}.")
-    else:
+    elif not shaping_plans(ensemble):
         sentences.append("None of its goals or terms refers to a given plan.")
     sentences += [f"It read the homes listed in the term {quoted(name)}." for name in read["homes"]]
     sentences += [
@@ -77,6 +77,11 @@ def account(study: Study, ensemble: Ensemble) -> str:
         )
     )
     return " ".join(sentences)
+
+
+def shaping_plans(ensemble: Ensemble) -> str:
+    """The tested plans that the sampler of `ensemble` could read, as a list in prose."""
+    return series([quoted(row.plan) for row in ensemble.rows("local-plans", shaped_the_rules=True)])
 
 
 def copies(study: Study, ensemble: Ensemble) -> list[str]:

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from chainmander.analysis.contest import Key
-from chainmander.analysis.diagnostics.reach import Reach
+from chainmander.analysis.diagnostics.reach import Reach, too_short
+from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import ESS_LIMIT, FEWEST_DRAWS, RHAT_LIMIT, RHAT_NOTED
 from chainmander.analysis.tables import FORMAT_VERSION
 from chainmander.errors import some
@@ -22,6 +23,7 @@ def assess(
     info: dict[str, Any],
     reach: Reach | None,
     exploratory: bool,
+    most_effective: float = math.inf,
 ) -> dict[str, Any]:
     """Decide whether an ensemble has converged.
 
@@ -32,6 +34,7 @@ def assess(
         reach: What is known of plans that the chains missed. It is None if another tool drew
             them, or if the statistics are those of every valid plan, so that no chain matters.
         exploratory: Whether the config withholds its verdicts in any case.
+        most_effective: The effective size that copies of plans leave, if another tool drew them.
 
     Returns:
         The contents of convergence.json.
@@ -45,6 +48,7 @@ def assess(
         advice.append("To look at this ensemble without verdicts, set `exploratory: true`.")
     if imported:  # whose settings are not the user's to change
         problems = _too_short(chains) or _frozen(chains) or _too_few(gated) + _disagreeing(gated)
+        problems = problems or _mostly_copies(most_effective)
     status = "exploratory" if exploratory else "failed" if problems else "passed"
     return {
         "format_version": FORMAT_VERSION,
@@ -58,6 +62,7 @@ def assess(
         else _notes(diagnostics, len(chains)) + (reach.notes if reach else []),
         "listed": listed,
         "imported": imported,
+        "ess_given_copies": _finite(most_effective) if imported else None,
         "plans": int(whole["plans"]),
         "chains": len(chains),
         "distinct_plans": int(whole["distinct_plans"]),
@@ -130,13 +135,24 @@ def _unmixed(gated: pd.DataFrame, plans: int, info: dict[str, Any]) -> Faults:
 
 
 def _too_short(chains: pd.DataFrame) -> list[str]:
-    if (total := chains["plans"].sum()) < ESS_LIMIT:
-        cause = f"{total:,} plans in all are too few for an effective sample size of {ESS_LIMIT}"
-    elif (least := chains["plans"].min()) < FEWEST_DRAWS:
-        cause = f"one has only {least} of the {FEWEST_DRAWS} plans that R-hat needs"
-    else:
+    if not too_short(lengths := chains["plans"].to_numpy()):
         return []
+    cause = (
+        f"{lengths.sum():,} plans in all are too few for an effective sample size of {ESS_LIMIT}"
+        if lengths.sum() < ESS_LIMIT
+        else f"one has only {lengths.min()} of the {FEWEST_DRAWS} plans that R-hat needs"
+    )
     return [f"The chains are too short: {cause}."]
+
+
+def _mostly_copies(size: float) -> list[str]:
+    """Copies widen every interval. They fail an ensemble if not even an empty tail would tell."""
+    if tails.interval(0.0, size)[1] <= tails.OUTLIER:
+        return []
+    return [
+        f"So many plans are copies that all are worth about {size:,.0f} independent ones, which is "
+        "too few to show that any plan is an outlier."
+    ]
 
 
 def _frozen(chains: pd.DataFrame) -> list[str]:

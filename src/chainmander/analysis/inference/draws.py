@@ -173,8 +173,8 @@ class Draws:
         return np.nan
 
     def discounted(self, size: float) -> float:
-        """An effective `size` that was estimated from autocorrelation, held to `most_effective`."""
-        return min(size, self.most_effective)
+        """An effective `size` from autocorrelation, less what unequal weights cost."""
+        return size
 
     def tail_size(self, inside: np.ndarray) -> float:
         """The effective size behind the share of the plans where `inside` is true."""
@@ -202,6 +202,8 @@ class Draws:
         if check_tail and 0 < min(at_most, at_least) < size and np.isfinite(effective):
             inside = low if self.share(low) < self.share(high) else high
             effective = min(effective, self.tail_size(inside))
+        if np.isfinite(self.most_effective):
+            effective = np.fmin(effective, self.most_effective)
         return {
             "value": value,
             "ensemble_mean": self.mean,
