@@ -15,6 +15,7 @@ if not workflow.config_settings.configfiles and os.path.exists("config/config.ya
 include: "workflow/rules/common/settings.smk"
 include: "workflow/rules/decoding.smk"
 include: "workflow/rules/geography.smk"
+include: "workflow/rules/common/prefix.smk"
 include: "workflow/rules/sampling.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"

@@ -99,16 +99,32 @@ module chainmander:
     {f"prefix: {prefix!r}" if prefix else ""}
 
 use rule * from chainmander as chainmander_*
+
+import atexit, json
+atexit.register(lambda: print("Params:", json.dumps(list(chainmander.PLANNED.values()))))
 """)
     return call(folder, COMMAND[0].replace("bin/chainmander", "bin/snakemake"), *arguments)
 
 
 def test_module__plans_every_job_under_its_prefix(fresh):
+    (fresh / "results").mkdir()
+    (fresh / "resources/iowa/plan-2011.csv").rename(fresh / "results/mine.csv")
+    (fresh / "my_rules.py").write_text("def zero(plan):\n    return 0\n")
+    score = {"core_retention": {"plan": "mine"}, "python": {"function": "my_rules:zero"}}
+    ensembles = neutral(100, 2) | {"scored": {"tolerance": 0.01, "score": score}}
+    remote = {"url": "https://example.invalid/far.csv"}  # a dry run fetches nothing
+    plans = {"mine": {"file": "results/mine.csv"}, "far": {"file": remote}}
+    configure(fresh, messages=True, plans=plans, ensembles=ensembles)
     planned = as_module(fresh, "results/maps", "--dry-run")
     outputs = ", ".join(re.findall(r"^ +(?:output|log): (.*)", planned, re.MULTILINE)).split(", ")
     assert "results/maps/results/studies/iowa/neutral/outliers.csv" in outputs
-    assert all(re.match("results/maps/(results/(?!maps)|logs/)", path) for path in outputs)
-    assert "input: resources/iowa/counties.shp.zip" in planned
+    (unmoved,) = (p for p in outputs if not re.match("results/maps/(results/(?!maps)|logs/)", p))
+    assert re.fullmatch(r"resources/downloads/.*far\.csv", unmoved)
+    inputs = ", ".join(re.findall(r"^ +input: (.*)", planned, re.MULTILINE)).split(", ")
+    assert {"resources/iowa/counties.shp.zip", "results/mine.csv", "my_rules.py"} <= set(inputs)
+    params = re.findall(r'"(results/[\w./-]*)"', planned.partition("Params:")[2])
+    assert "results/maps/results/studies/iowa/given/mine.csv" in params
+    assert [path for path in params if not path.startswith("results/maps/results/")] == []
 
 
 @pytest.mark.slow

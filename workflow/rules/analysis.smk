@@ -71,7 +71,7 @@ rule analyse:
     params:
         study=study_arguments,
         settings=analysis_settings,
-        local=local_folders,
+        local=lambda wildcards: prefixed(local_folders(wildcards)),
         exploratory=lambda wildcards: ensemble_of(wildcards).exploratory,
         software=SOFTWARE,
     script:
@@ -99,7 +99,7 @@ rule criteria:
         mem_mb=memory(1000),
         runtime=scaled(15, 0.05),
     params:
-        plans=compared_files,
+        plans=lambda wildcards: prefixed(compared_files(wildcards)),
         regions=lambda wildcards: list(study_of(wildcards).units.regions),
         software=SOFTWARE,
     script:
@@ -122,7 +122,7 @@ rule sensitivity:
         mem_mb=memory(300, 10),
         runtime=scaled(10),
     params:
-        outliers=outlier_files,
+        outliers=lambda wildcards: prefixed(outlier_files(wildcards)),
         software=SOFTWARE,
     script:
         "../scripts/sensitivity.py"

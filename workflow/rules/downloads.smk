@@ -1,7 +1,7 @@
 rule download:
     """Fetch a file that the config names by URL, from CHAINMANDER_MIRROR if it is there."""
     output:
-        file=f"{DOWNLOADS}/{{download}}",
+        file=local(f"{DOWNLOADS}/{{download}}"),
     log:
         "logs/download/{download}.log",
     wildcard_constraints:

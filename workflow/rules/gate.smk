@@ -19,7 +19,7 @@ rule convergence_gate:
         mem_mb=memory(100),
         runtime=scaled(5),
     params:
-        assessments=assessment_files(),
+        assessments=prefixed(assessment_files()),
         software=SOFTWARE,
     script:
         "../scripts/convergence_gate.py"

@@ -44,7 +44,7 @@ rule pilot:
         seed=SETTINGS.seed,
         districts=lambda wildcards: study_of(wildcards).districts,
         settings=lambda wildcards: ensemble_of(wildcards).method.model_dump_json(),
-        plans=plan_files,
+        plans=lambda wildcards: prefixed(plan_files(wildcards)),
         redraw=lambda wildcards: ensemble_of(wildcards).redraw_before,
         store=STORE,
         software=SOFTWARE,

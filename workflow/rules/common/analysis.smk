@@ -46,7 +46,8 @@ def study_arguments(wildcards):
     """The arguments of load_study, other than its files of units, edges and votes."""
     study = study_of(wildcards)
     groups = list(study.units.groups)
-    return {"districts": study.districts, "plans": compared_files(wildcards), "groups": groups}
+    plans = prefixed(compared_files(wildcards))
+    return {"districts": study.districts, "plans": plans, "groups": groups}
 
 
 def analysis_settings(wildcards):

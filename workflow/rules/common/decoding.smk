@@ -18,7 +18,7 @@ def corpus_name(wildcards):
 
 
 def corpus_files(wildcards):
-    return [local_path(source) for source in CORPORA[corpus_name(wildcards)].files]
+    return [local(local_path(source)) for source in CORPORA[corpus_name(wildcards)].files]
 
 
 def corpus_alphabet(wildcards):
@@ -30,7 +30,7 @@ def message_bigrams(wildcards):
 
 
 def message_file(wildcards):
-    return local_path(message_of(wildcards).file)
+    return local(local_path(message_of(wildcards).file))
 
 
 def message_options(wildcards):

@@ -14,7 +14,7 @@ def remote_of(wildcards):
 
 
 def paths_of(sources):
-    return list(dict.fromkeys(path for source in sources for path in local_paths(source)))
+    return local(list(dict.fromkeys(path for source in sources for path in local_paths(source))))
 
 
 def graph_files(wildcards):

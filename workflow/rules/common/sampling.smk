@@ -47,7 +47,7 @@ def target_inputs(wildcards):
         "graph": f"{folder}/graph.json",
         "units": f"{folder}/units.parquet",
         "target_plans": list(plan_files(wildcards).values()),
-        "user_code": user_code(ensemble_of(wildcards)),
+        "user_code": local(user_code(ensemble_of(wildcards))),
     }
 
 
@@ -87,7 +87,7 @@ def restore_ensembles():
         try:
             restore(folder, Path(STORE), Path(RESULTS, "manifest.json"))
         except InputError:
-            if str(folder) in for_each_ensemble(ENSEMBLE):
+            if str(folder) in for_each_ensemble(PREFIX + ENSEMBLE):
                 raise
 
 

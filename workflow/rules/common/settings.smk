@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-from snakemake.path_modifier import PathModifier
 from snakemake.settings.types import DeploymentMethod
 
 from chainmander.config.base import NAME_PATTERN, slug
@@ -25,19 +24,6 @@ if not (SETTINGS.corpora or SETTINGS.messages or SETTINGS.studies):
         "or make a folder that has one with `chainmander init`."
     )
 
-
-class ResultsOnly(PathModifier):
-    """A module's `prefix` moves results and logs. The files that a config names stay put."""
-
-    def replace_prefix(self, path, property=None):
-        moves = path.startswith(("results/", "logs/"))
-        return f"{PREFIX}{path}" if moves and not path.startswith(f"{PREFIX}results/") else path
-
-
-PREFIX = workflow.modifier.path_modifier.replace_prefix("")
-if PREFIX:
-    workflow.modifier.path_modifier = ResultsOnly(None, None, workflow)
-
 # This file has imported chainmander, so Snakemake already runs in the jobs' environment. Rules name
 # it for the record; a second copy is never deployed, since it could hold other code.
 ENVIRONMENT = str(Path(str(workflow.current_basedir)).parents[2] / "environment.yml")
@@ -46,8 +32,7 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
 
 SOFTWARE = software()  # a param of every rule, so that no list of its modules can miss one
 SNAKEMAKE_MB = 250  # on a cluster, each job starts Snakemake twice before its own script
-RESULTS = f"{PREFIX}results"
-STUDY = f"{RESULTS}/studies/{{study}}"
+STUDY = "results/studies/{study}"
 ENSEMBLE = f"{STUDY}/{{ensemble}}"
 DOWNLOADED = set(SETTINGS.downloads())
 
