@@ -12,7 +12,7 @@ from chainmander.decoding.corpus import from_text
 from chainmander.decoding.kernels.model_arrays import PER_NAT
 from chainmander.decoding.models.cached import language_model
 from chainmander.decoding.models.training import train
-from chainmander.decoding.search.puzzles import WEIGHTS, Chain
+from chainmander.decoding.search.metropolis import WEIGHTS, Chain
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def character_cost(model, plain, spaced):
     return sum(int(table[tuple(padded[i : i + table.ndim])]) for i in range(len(plain)))
 
 
-def crowding(text, key):
+def emission(text, key):
     """Minus the log-likelihood of the symbols, given their letters."""
     symbols, letters = Counter(text), Counter(key[symbol] for symbol in text)
     return -sum(n * np.log(n / letters[key[symbol]]) for symbol, n in symbols.items())
@@ -53,9 +53,9 @@ def test_walk__samples_the_enumerated_law(model, spaced, homophonic):
     for key in keys:
         chain.key[:] = key
         characters = character_cost(model, [(*key, 0)[symbol] for symbol in text], spaced)
-        crowded = PER_NAT * crowding(text, key) if homophonic else 0
-        words = (chain.score() - WEIGHTS[0] * characters - WEIGHTS[2] * crowded) / WEIGHTS[1]
-        logs.append(-(a * characters + b * words + (a + b) * crowded) / PER_NAT)
+        emitted = PER_NAT * emission(text, key) if homophonic else 0
+        words = (chain.score() - WEIGHTS[0] * characters - WEIGHTS[2] * emitted) / WEIGHTS[1]
+        logs.append(-(a * characters + b * words + (a + b) * emitted) / PER_NAT)
     law = np.exp(logs) / np.exp(logs).sum()
     rng, seen, draws = np.random.default_rng(1), Counter(), 8000
     for _ in range(draws):

@@ -1,1 +1,1 @@
-"""Corpus -> language model -> key. `solver.decode` is the way in."""
+"""Decode substitution ciphers, and make them. `solver.decode` is the way in."""

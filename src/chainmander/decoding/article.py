@@ -20,7 +20,15 @@ TRACE_POINTS = 100
 
 
 def transitions(bigrams: np.ndarray) -> np.ndarray:
-    """T, with one added to every count so that no bigram is impossible."""
+    """The matrix T of the probability that one letter follows another.
+
+    Args:
+        bigrams: How often each letter follows each, shaped (first letter, second letter).
+
+    Returns:
+        An array of that shape whose rows sum to 1. One is added to every count, so that no bigram
+        is impossible.
+    """
     return (bigrams + 1) / (bigrams + 1).sum(axis=1, keepdims=True)
 
 
@@ -31,7 +39,7 @@ def _without_spaces(bigrams: np.ndarray) -> np.ndarray:
     return joined
 
 
-def plausibility(counts: np.ndarray, logs: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def _plausibility(counts: np.ndarray, logs: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The log-plausibility of each key, given the counts of the symbols' bigrams."""
     first, second = np.nonzero(counts)
     return (logs[keys[:, first], keys[:, second]] * counts[first, second]).sum(axis=1)
@@ -45,14 +53,23 @@ def advance(
     steps: int,
     rng: np.random.Generator,
 ) -> None:
-    """Run the chain from each row of `keys`, in place, swapping among the first symbols."""
+    """Run the article's chain from each of several keys, changing them in place.
+
+    Args:
+        counts: How often each symbol follows each in the message, shaped (symbol, symbol).
+        logs: The logarithms of `transitions`, shaped (letter, letter).
+        keys: Each symbol's letter, shaped (run, symbol).
+        movable: How many of the first symbols may swap their letters.
+        steps: How many swaps each run proposes.
+        rng: The source of the proposals and of their acceptance thresholds.
+    """
     first = rng.integers(0, movable, (len(keys), steps))
     second = (first + rng.integers(1, movable, first.shape)) % movable
-    luck = rng.standard_exponential(first.shape)
-    swap_steps(counts, logs, keys, np.stack([first, second], axis=-1), luck)
+    thresholds = rng.standard_exponential(first.shape)
+    swap_steps(counts, logs, keys, np.stack([first, second], axis=-1), thresholds)
 
 
-class _Setting:
+class _BigramProblem:
     """The message as the article sees it: as many symbols as letters, some of them unused."""
 
     def __init__(self, search: Search) -> None:
@@ -87,53 +104,67 @@ class _Setting:
         return excerpt(self.search.reading, self.search.model, key[: self.used])
 
 
-def _runs(setting: _Setting, keys: np.ndarray, stops: list[int], rng: np.random.Generator) -> Runs:
+def _runs(
+    problem: _BigramProblem, keys: np.ndarray, stops: list[int], rng: np.random.Generator
+) -> Runs:
     trace, kept = [], {}
     for steps, stop in zip(np.diff(stops, prepend=0).tolist(), stops, strict=True):
-        advance(setting.counts, setting.logs, keys, setting.movable, steps, rng)
-        trace.append(plausibility(setting.counts, setting.logs, keys))
+        advance(problem.counts, problem.logs, keys, problem.movable, steps, rng)
+        trace.append(_plausibility(problem.counts, problem.logs, keys))
         if stop in (*SHOWN_STEPS, stops[-1]):
             kept[stop] = keys.copy()
-    errors = setting.errors(keys)
-    early = setting.errors(kept.get(SHOWN_STEPS[-1], keys))
+    errors = problem.errors(keys)
+    early = problem.errors(kept.get(SHOWN_STEPS[-1], keys))
     shown = int(np.argmax((errors < SUCCESS) * (1 + (early < SUCCESS))))
     return Runs(
         errors=errors.round(4).tolist(),
         success_rate=float(np.mean(errors < SUCCESS)),
         trace=np.transpose(trace).round(2).tolist(),
         shown=shown,
-        texts={str(stop): setting.text(then[shown]) for stop, then in kept.items()},
+        texts={str(stop): problem.text(then[shown]) for stop, then in kept.items()},
     )
 
 
 def experiment(search: Search, runs: int, steps: int, seed: int) -> Decoding:
-    """Run the experiment on a message that the default method has decoded, for comparison."""
-    setting = _Setting(search)
+    """Run the article's chain from random and from frequency-matched keys.
+
+    Args:
+        search: The default method's finished search. Errors are counted against its key.
+        runs: How often the chain runs from each kind of start.
+        steps: The length of each run.
+        seed: The same seed gives the same result.
+
+    Returns:
+        The decoding under the most plausible key on which a run ended, with its `experiment`.
+    """
+    problem = _BigramProblem(search)
     rngs = [np.random.default_rng(stream_seed(seed, "article", n)) for n in ("random", "frequency")]
-    matched = setting.frequency_key()
+    matched = problem.frequency_key()
     starts = {
-        "random": setting.keys(rngs[0].permuted(np.tile(search.letters, (runs, 1)), axis=1)),
-        "frequency": setting.keys(np.tile(matched, (runs, 1))),
+        "random": problem.keys(rngs[0].permuted(np.tile(search.letters, (runs, 1)), axis=1)),
+        "frequency": problem.keys(np.tile(matched, (runs, 1))),
     }
     evenly = np.linspace(0, steps, TRACE_POINTS + 1, dtype=int).tolist()
     stops = sorted({*evenly, *(step for step in SHOWN_STEPS if step < steps)})
     results = {
-        name: _runs(setting, keys, stops, rng)
+        name: _runs(problem, keys, stops, rng)
         for (name, keys), rng in zip(starts.items(), rngs, strict=True)
     }
     ends = np.vstack(list(starts.values()))
-    best = ends[np.argmax(plausibility(setting.counts, setting.logs, ends)), : setting.used]
-    reference = setting.keys(search.key[None])
+    best = ends[np.argmax(_plausibility(problem.counts, problem.logs, ends)), : problem.used]
+    reference = problem.keys(search.key[None])
     found = Experiment(
-        reference=setting.text(search.key),
+        reference=problem.text(search.key),
         reference_verdict=conclude(search, search.evidence).verdict,
         reference_plausibility=round(
-            plausibility(setting.counts, setting.logs, reference).item(), 2
+            _plausibility(problem.counts, problem.logs, reference).item(), 2
         ),
-        frequency_text=setting.text(matched),
-        frequency_error=round(setting.errors(matched[None]).item(), 4),
-        best_error=round(setting.errors(best[None]).item(), 4),
+        frequency_text=problem.text(matched),
+        frequency_error=round(problem.errors(matched[None]).item(), 4),
+        best_error=round(problem.errors(best[None]).item(), 4),
         trace_steps=stops,
         starts=results,
     )
-    return replace(conclude(search, search.judge(search.score_of(best)), best), experiment=found)
+    return replace(
+        conclude(search, search.bayes_factor(search.score_of(best)), best), experiment=found
+    )

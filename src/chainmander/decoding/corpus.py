@@ -1,4 +1,4 @@
-"""A corpus: an alphabet, and counts of words and of pairs of words."""
+"""Count a corpus of text: its alphabet, its words and its pairs of words."""
 
 import unicodedata
 from collections import Counter
@@ -45,14 +45,14 @@ class Corpus:
 
 
 def without_gutenberg(text: str) -> str:
-    """A book without Project Gutenberg's header and licence."""
+    """A book's `text` without Project Gutenberg's header and licence, if it has them."""
     if start := _GUTENBERG_START.search(text, endpos=100_000):
         text = text[start.end() :]
     end = _GUTENBERG_END.search(text)
     return text[: end.start()] if end else text
 
 
-def unaccented(letter: str) -> str:
+def _unaccented(letter: str) -> str:
     return unicodedata.normalize("NFD", letter)[0]
 
 
@@ -71,25 +71,37 @@ def _alphabet(spellings: Counter[str]) -> str:
     scripts: Counter[str] = Counter()
     for letter, count in letters.items():
         scripts[_script(letter)] += count
-    accents = sum(n for letter, n in uncapitalised.items() if unaccented(letter) != letter)
+    accents = sum(n for letter, n in uncapitalised.items() if _unaccented(letter) != letter)
     accented = accents >= 0.001 * uncapitalised.total()
     return "".join(
         letter
         for letter, count in sorted(letters.items())
         if _script(letter) == scripts.most_common(1)[0][0]
         and (letter.isascii() or count >= 2e-6 * letters.total())
-        and (accented or unaccented(letter) == letter)
+        and (accented or _unaccented(letter) == letter)
     )
 
 
 def _spell(word: str, letters: str) -> str:
     """The word in the alphabet, or nothing for a foreign word."""
-    spelled = "".join(c if c in letters else unaccented(c) for c in word.lower())
+    spelled = "".join(c if c in letters else _unaccented(c) for c in word.lower())
     return spelled if set(spelled) <= set(letters) else ""
 
 
 def from_text(text: str, name: str, alphabet: str | None = None) -> Corpus:
-    """Count a text's words. Anything but a letter separates two words."""
+    """Count a text's words. Anything but a letter separates two words.
+
+    Args:
+        text: Running text in one language.
+        name: What error messages call the text.
+        alphabet: The letters. By default they are those of the text's main script.
+
+    Returns:
+        The counts. Words that the alphabet cannot spell, even without their accents, are left out.
+
+    Raises:
+        InputError: If there are too few words, or too few or too many letters.
+    """
     tokens = _WORD.findall(unicodedata.normalize("NFC", text))
     spellings = Counter(tokens)
     given = unicodedata.normalize("NFC", alphabet or "").lower()
@@ -118,6 +130,6 @@ def from_text(text: str, name: str, alphabet: str | None = None) -> Corpus:
 
 
 def from_files(paths: Sequence[Path], alphabet: str | None = None) -> Corpus:
-    """The corpus of some text files, in whatever order they are listed."""
+    """The corpus of the text files `paths`, in any order. `alphabet` is as in `from_text`."""
     books = sorted(without_gutenberg(to_text(path.read_bytes(), str(path))) for path in paths)
     return from_text("\n".join(books), f"The corpus {', '.join(map(str, paths))}", alphabet)

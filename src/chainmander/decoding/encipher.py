@@ -1,4 +1,4 @@
-"""Puzzles: a text under a random key."""
+"""Encipher a text with a random key, to make a puzzle."""
 
 import string
 import unicodedata
@@ -19,9 +19,16 @@ _APOSTROPHE = regex.compile(r"['\u2019]")
 
 
 class Enciphered(NamedTuple):
+    """A ciphertext and its key, as `encipher` returns them. It unpacks as a pair.
+
+    Attributes:
+        ciphertext: The enciphered text.
+        key: Each symbol's letter, which is the puzzle's answer. It may hold symbols that the text
+            does not use.
+    """
+
     ciphertext: str
     key: dict[str, str]
-    """Each symbol's letter."""
 
 
 def _alphabet(text: str, spaces: str) -> list[str]:
@@ -68,16 +75,24 @@ def encipher(
     groups: int | None = None,
     seed: int = 1,
 ) -> Enciphered:
-    """Encipher a text with a random key.
+    """Encipher a text with a random substitution key.
 
     Args:
         text: The plaintext, in any alphabet.
-        spaces: "kept", "removed" or "enciphered". Case, punctuation and line breaks stay only
-            where spaces are kept and the symbols are letters.
+        spaces: What to do with the spaces between words: "kept", "removed" or "enciphered". Case,
+            punctuation and line breaks stay only where spaces are kept and the symbols are letters.
         symbols: "letters", "numbers", or a string of the symbols to use.
-        homophones: How many symbols to share among the letters. Numbers, unless given.
-        groups: Set the symbols out in groups of this size, where spaces are removed.
+        homophones: How many symbols to share among the letters, up to 200, so that a common letter
+            has several. If that is more than there are letters, "letters" gives way to numbers.
+        groups: Set the symbols out in groups of this size. It needs spaces removed, and symbols
+            other than numbers.
         seed: The same seed gives the same key.
+
+    Returns:
+        The ciphertext and the key.
+
+    Raises:
+        InputError: If the text has no letters, there are too few symbols, or the options conflict.
     """
     check_choice("spaces", spaces, ("kept", "removed", "enciphered"))
     plain = unicodedata.normalize("NFC", text).replace("\u0130", "I")

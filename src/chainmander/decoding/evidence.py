@@ -1,4 +1,4 @@
-"""Whether a key makes language of a text, or only the best of noise."""
+"""Measure the evidence that a key turns a text into language, against its being random symbols."""
 
 from math import lgamma, log
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from chainmander.decoding.kernels.model_arrays import PER_NAT, SPACE, Model
 from chainmander.decoding.readings import Reading
-from chainmander.decoding.search.puzzles import Chain
+from chainmander.decoding.search.metropolis import Chain
 
 HOMOPHONIC_SURPRISE = 15.0
 """Minus the log of the prior odds that a key is homophonic when it need not be."""
@@ -47,8 +47,19 @@ def _unrepeated(text: np.ndarray) -> float:
     return len(phrases) / len(text)
 
 
-class Judge:
-    """Weighs the keys of one text, in which `symbols` is a break and one more is an edge."""
+class BayesFactor:
+    """The log Bayes factor of one text: language under some key, against independent symbols.
+
+    Call it with a key's score, in nats, to get the `Evidence`.
+
+    Args:
+        text: Symbols' numbers. The number `symbols` is a word break, and the next is an edge, where
+            an excerpt was cut.
+        symbols: How many different symbols there are.
+        letters: How many letters a symbol may stand for.
+        homophonic: Whether several symbols may stand for one letter.
+        known: How many symbols the hints decide.
+    """
 
     def __init__(
         self, text: np.ndarray, symbols: int, letters: int, homophonic: bool, known: int
@@ -72,11 +83,19 @@ class Judge:
         return self.of_gain(self._entropy - score)
 
     def of_gain(self, gain: float) -> Evidence:
+        """The evidence, if a key's score is `gain` nats below the entropy of the symbols."""
         return Evidence(gain * self._unrepeated + self._allowance, gain / self._length)
 
 
 def chain_on(reading: Reading, model: Model, key: np.ndarray, start: int) -> Chain:
-    """A chain that stands at `key` on one block of the whole text."""
+    """A chain on one block of a message, with which to score a key or find its words.
+
+    Args:
+        reading: The message.
+        model: The language.
+        key: Each symbol's letter, at which the chain stands.
+        start: Where in `reading.text` the block of `BLOCK` symbols starts.
+    """
     block = slice(start, start + BLOCK)
     spaced = reading.spaces != "removed"
     chain = Chain(model, reading.text[block], reading.breaks[block], len(key), spaced, False)
@@ -96,7 +115,16 @@ def _letter_costs(reading: Reading, model: Model, plain: np.ndarray) -> np.ndarr
 
 
 def unreadable_share(reading: Reading, model: Model, key: np.ndarray) -> float:
-    """The share of the text's stretches that the key makes no better than random symbols."""
+    """How much of a message a key makes no better than random symbols.
+
+    Args:
+        reading: The message.
+        model: The language.
+        key: Each symbol's letter.
+
+    Returns:
+        A share of its stretches of `STRETCH` symbols, or 0 if it has fewer than two.
+    """
     stretches = len(reading.text) // STRETCH
     if stretches < 2:
         return 0.0
@@ -105,7 +133,16 @@ def unreadable_share(reading: Reading, model: Model, key: np.ndarray) -> float:
 
 
 def patchy_gain(reading: Reading, model: Model, key: np.ndarray) -> tuple[float, float]:
-    """The first block's gain over noise as patches of language amid noise, and their share."""
+    """Fit a message's first block as patches of language amid noise, by a Viterbi search.
+
+    Args:
+        reading: The message.
+        model: The language.
+        key: Each symbol's letter.
+
+    Returns:
+        The gain over noise alone, in nats, and the share of the block that is language.
+    """
     plain = _letters(reading, key)[:BLOCK]
     gains = -np.log(np.bincount(plain)[plain] / len(plain)) - _letter_costs(reading, model, plain)
     stay, switch = log(1 - 1 / PATCH), -log(PATCH)
@@ -121,7 +158,16 @@ def patchy_gain(reading: Reading, model: Model, key: np.ndarray) -> tuple[float,
 
 
 def word_starts(reading: Reading, model: Model, key: np.ndarray) -> np.ndarray:
-    """Where words start, if the spaces were removed."""
+    """Divide a message whose spaces were removed into words.
+
+    Args:
+        reading: The message.
+        model: The language.
+        key: Each symbol's letter.
+
+    Returns:
+        Where in `reading.text` each word but the first starts. Empty if spaces were not removed.
+    """
     starts, done = [0], reading.spaces != "removed"
     while not done:
         offset = starts[-1]

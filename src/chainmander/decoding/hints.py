@@ -1,4 +1,4 @@
-"""What the user already knows: some symbols' letters, and words that the message holds."""
+"""Turn a user's hints, known letters and words in the message, into limits on the key."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,26 +11,36 @@ from chainmander.decoding.readings import Reading
 from chainmander.errors import InputError
 
 Given = str | Iterable[str] | Mapping[str, str]
-Pins = dict[int, int]
+PartialKey = dict[int, int]
 """Symbols' numbers, and the letters that they must have."""
 
 _TRIES = 20_000
 
 
 def listed(given: Given) -> list[str]:
-    """Hints as the command line takes them: "x=e" or "word"."""
+    """The `given` hint, list or mapping, as a list of strings such as "x=e" and "word"."""
     if isinstance(given, Mapping):
         given = [f"{cipher}={plain}" for cipher, plain in given.items()]
     return [unicodedata.normalize("NFC", h) for h in ([given] if isinstance(given, str) else given)]
 
 
 class Hints:
-    """The hints, in the numbers of one reading. Raises InputError if they do not fit it."""
+    """A user's hints, in the numbers of one reading's symbols.
+
+    Args:
+        hints: The hints, as `listed` gives them.
+        reading: The message.
+        letters: The space, then the language's alphabet.
+        homophonic: Whether several symbols may stand for one letter.
+
+    Raises:
+        InputError: If the hints do not fit this reading, or contradict each other.
+    """
 
     def __init__(self, hints: list[str], reading: Reading, letters: str, homophonic: bool) -> None:
         self._reading, self._letters, self._homophonic = reading, letters, homophonic
         self._break = len(reading.symbols)
-        self.known: Pins = {}
+        self.known: PartialKey = {}
         self.words: list[tuple[np.ndarray, np.ndarray]] = []
         """Each word's letters, and the runs of symbols that could spell it."""
         for hint in hints:
@@ -39,11 +49,11 @@ class Hints:
         for hint in hints:
             if "=" not in hint:
                 self._add_word(hint)
-        pins = next(self._placed(self.known, self.words), None)
-        if pins is None:
+        partial = next(self._placed(self.known, self.words), None)
+        if partial is None:
             raise InputError("The hinted words cannot all be in this message under one key.")
-        self._one_way = pins
-        self.fixed = len(pins)
+        self._one_way = partial
+        self.fixed = len(partial)
         """How many symbols the hints decide."""
 
     def _spell(self, plain: str, hint: str) -> list[int]:
@@ -54,18 +64,20 @@ class Hints:
             raise InputError(f"The plain side of the hint {hint!r} {fault}.")
         return [self._letters.index(c) for c in plain]
 
-    def _joined(self, pins: Pins, symbols: Iterable[int], letters: Iterable[int]) -> Pins | None:
-        """The pins with more added, or None if they clash."""
-        pins = dict(pins)
+    def _joined(
+        self, partial: PartialKey, symbols: Iterable[int], letters: Iterable[int]
+    ) -> PartialKey | None:
+        """The partial key with more added, or None if they clash."""
+        partial = dict(partial)
         for symbol, letter in zip(symbols, letters, strict=True):
             if symbol == self._break:
                 if letter != SPACE:
                     return None
-            elif pins.setdefault(symbol, letter) != letter or (
+            elif partial.setdefault(symbol, letter) != letter or (
                 letter == SPACE and self._reading.spaces != "enciphered"
             ):
                 return None
-        return pins if self._homophonic or len(set(pins.values())) == len(pins) else None
+        return partial if self._homophonic or len(set(partial.values())) == len(partial) else None
 
     def _add_pairs(self, hint: str) -> None:
         cipher, _, plain = hint.rpartition("=")
@@ -82,10 +94,10 @@ class Hints:
                 f"The hint {hint!r} names {absent[0]!r}, which is no symbol of the message. "
                 "The cipher's side comes first."
             )
-        pins = self._joined(self.known, map(self._reading.symbols.index, symbols), letters)
-        if pins is None:
+        partial = self._joined(self.known, map(self._reading.symbols.index, symbols), letters)
+        if partial is None:
             raise InputError(f"The hint {hint!r} contradicts itself or an earlier hint.")
-        self.known = pins
+        self.known = partial
 
     def _add_word(self, hint: str) -> None:
         letters = self._spell(" ".join(hint.split()), hint)
@@ -102,24 +114,34 @@ class Hints:
             raise InputError(f"The hinted word {hint!r} fits nowhere in the message.")
         self.words.append((np.array(letters), runs))
 
-    def _placed(self, pins: Pins, words: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[Pins]:
+    def _placed(
+        self, partial: PartialKey, words: list[tuple[np.ndarray, np.ndarray]]
+    ) -> Iterator[PartialKey]:
         """Each way to place all the words, within a bounded number of tries."""
-        ways = self._attempts(pins, words)
+        ways = self._attempts(partial, words)
         return (way for way in islice(ways, _TRIES) if way is not None)
 
     def _attempts(
-        self, pins: Pins, words: list[tuple[np.ndarray, np.ndarray]]
-    ) -> Iterator[Pins | None]:
+        self, partial: PartialKey, words: list[tuple[np.ndarray, np.ndarray]]
+    ) -> Iterator[PartialKey | None]:
         if not words:
-            yield pins
+            yield partial
             return
         (letters, runs), *rest = words
         for run in runs:
-            joined = self._joined(pins, run.tolist(), letters.tolist())
+            joined = self._joined(partial, run.tolist(), letters.tolist())
             yield from [None] if joined is None else self._attempts(joined, rest)
 
-    def pins(self, rng: np.random.Generator, near: np.ndarray | None = None) -> Pins:
-        """The known letters, with the words placed at random, or as `near` a key as can be."""
+    def partial_key(self, rng: np.random.Generator, near: np.ndarray | None = None) -> PartialKey:
+        """Place the hinted words in the message.
+
+        Args:
+            rng: Chooses among the places.
+            near: A key, with the space appended. Places that agree best with it are tried first.
+
+        Returns:
+            The letters that the hints then decide, the known ones among them.
+        """
         words = []
         for letters, runs in self.words:
             misses = 0 if near is None else (near[runs] != letters).sum(axis=1)

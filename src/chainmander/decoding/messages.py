@@ -1,4 +1,4 @@
-"""A message's file."""
+"""Read a message from a file or from standard input."""
 
 from typing import IO
 
@@ -8,7 +8,7 @@ from chainmander.io.text import to_text
 
 
 def read_message(file: IO[bytes]) -> str:
-    """The text of a file or of standard input."""
+    """The text of the open binary `file`. Raises InputError if it is far over the limit."""
     name = getattr(file, "name", "The input")
     data = file.read(4 * LONGEST_MESSAGE + 1)
     if len(data) > 4 * LONGEST_MESSAGE:

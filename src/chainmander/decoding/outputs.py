@@ -1,4 +1,4 @@
-"""The files that the pipeline's decoding jobs write."""
+"""Write the files of the pipeline's decoding jobs."""
 
 import logging
 import sys
@@ -20,7 +20,7 @@ from chainmander.io.spreadsheet import write_spreadsheet
 
 
 def bigram_table(model: Model) -> pd.DataFrame:
-    """The count and the probability of each letter after each."""
+    """A `model`'s letter bigrams, in columns `first`, `second`, `count` and `probability`."""
     letters = list(model.letters)
     return pd.DataFrame(
         {
@@ -33,6 +33,7 @@ def bigram_table(model: Model) -> pd.DataFrame:
 
 
 def write_bigrams(model: Model, path: Path) -> None:
+    """Write a `model`'s `bigram_table` to the Parquet file `path`."""
     with atomic(path) as scratch:
         bigram_table(model).to_parquet(scratch, index=False)
 
@@ -46,7 +47,14 @@ def _key_table(result: Decoding) -> pd.DataFrame:
 
 
 def write_decoding(source: Path, model: Model, options: Mapping[str, Any], folder: Path) -> None:
-    """Decode a message into plaintext.txt, key.csv and decoding.json."""
+    """Decode a message into plaintext.txt, key.csv and decoding.json.
+
+    Args:
+        source: The file of the ciphertext.
+        model: The language.
+        options: Keyword arguments for `decode`.
+        folder: Where the three files go.
+    """
     with source.open("rb") as file:
         text = read_message(file)
     try:

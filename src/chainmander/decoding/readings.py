@@ -31,7 +31,7 @@ _SAMPLE = 50_000
 
 @dataclass(frozen=True)
 class Reading:
-    """A ciphertext cut into marks, each with its role."""
+    """One way to read a ciphertext: cut into marks (characters or numbers), each with a role."""
 
     spaces: str
     symbols: list[str]
@@ -67,18 +67,28 @@ class Reading:
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """How often each symbol occurs."""
         return np.bincount(self.text, minlength=len(self.symbols))[: len(self.symbols)]
 
     def part(self, start: int, end: int) -> "Reading":
+        """The same reading of only the marks from `start` up to `end`."""
         return replace(self, layout=self.layout[start:end])
 
     def split(self, written: str) -> list[str]:
-        """The symbols in a piece of ciphertext."""
+        """The symbols in `written`, a piece of ciphertext such as a hint gives."""
         marks = regex.findall(r"\d+", written) if self.numbers else _MARK.findall(written)
         return [mark.lower() if self.folded else mark for mark in marks]
 
     def pieces(self, letters: list[str], starts: np.ndarray) -> np.ndarray:
-        """What each mark becomes, given each symbol's letter and where in `text` words start."""
+        """Write out the plaintext, mark by mark.
+
+        Args:
+            letters: Each symbol's letter.
+            starts: Where in `text` words start, if their spaces are to be restored.
+
+        Returns:
+            A string for each mark of `layout`. Joined, they are the plaintext.
+        """
         written = [
             (letters[role].upper() if self.folded and mark != mark.lower() else letters[role])
             if role >= 0
@@ -271,7 +281,16 @@ def _of_numbers(text: str, spaces: str) -> Iterator[Reading]:
 
 
 def readings(text: str, spaces: str, alphabet: str) -> list[Reading]:
-    """The readings worth a search, the likeliest first. `alphabet` is the language's."""
+    """List the ways to read a ciphertext that are worth a search.
+
+    Args:
+        text: The ciphertext.
+        spaces: "kept", "removed" or "enciphered", or "auto" for any of them.
+        alphabet: The language's letters.
+
+    Returns:
+        The readings, the likeliest first. There are none if the text has no symbols.
+    """
     text = unicodedata.normalize("NFC", regex.sub(r"\r\n?", "\n", text)).lstrip("\ufeff")
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     text = regex.sub(r"^(?:[^\S\n]*\n)++", "", text)

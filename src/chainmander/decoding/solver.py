@@ -1,4 +1,4 @@
-"""The one solver behind the pipeline, the command line and Python."""
+"""Decode a message: the one solver behind the pipeline, the command line and Python."""
 
 from dataclasses import replace
 
@@ -30,18 +30,30 @@ def decode(
     runs: int = 100,
     steps: int = 10_000,
 ) -> Decoding:
-    """Decode a substitution cipher.
+    """Decode a substitution cipher, by a Metropolis-Hastings search over keys.
 
     Args:
-        text: The ciphertext, in any symbols.
-        spaces: "kept", "removed" or "enciphered"; "auto" finds out.
-        corpus: One or more text files in the message's language. The default is English.
+        text: The ciphertext, in any symbols: up to 20 million characters, or 100,000 if a word is
+            hinted.
+        spaces: What the cipher did with the spaces between words: "kept", "removed" or
+            "enciphered". "auto" finds out.
+        corpus: The paths of one or more text files in the message's language. The default is
+            English.
         method: "default", or "article" for the bigram chain and its experiment.
-        hints: Known letters, as "x=e", "xqz=the" or {"x": "e"}, and words that the message holds.
+        hints: Known letters, cipher first, as "x=e", "xqz=the" or {"x": "e"}, and words that the
+            message holds. A hint is obeyed, so a wrong one spoils the plaintext.
         homophonic: Whether several symbols may stand for one letter. By default it finds out.
         seed: The same seed gives the same result.
         runs: How often the article's chain runs from each kind of start.
         steps: The length of each of those runs.
+
+    Returns:
+        The plaintext, the key and a verdict on how far to trust them. A message that cannot be
+        decoded is no error: its verdict is "not decoded", and its `plaintext` is empty.
+
+    Raises:
+        InputError: If the message is over a limit, an option or the corpus is not valid, or a hint
+            does not fit the message.
     """
     if not isinstance(text, str):
         raise InputError(f"The ciphertext must be a str, not {type(text).__name__}.")

@@ -1,4 +1,4 @@
-"""From sampled keys to a reading, its certainty and a verdict."""
+"""Turn a finished search into a plaintext, its certainties and a verdict."""
 
 from itertools import groupby
 from math import tanh
@@ -37,16 +37,23 @@ SHOWN = 2000
 """How many marks of a long message go into a page or a runner-up."""
 
 
-def spell(reading: Reading, model: Model, key: np.ndarray) -> np.ndarray:
+def _spell(reading: Reading, model: Model, key: np.ndarray) -> np.ndarray:
     """What each mark of the message becomes under a key."""
     letters = [model.letters[letter] for letter in key.tolist()]
     return reading.pieces(letters, word_starts(reading, model, key))
 
 
 def excerpt(reading: Reading, model: Model, key: np.ndarray, around: int = 0) -> str:
-    """The message under a key; of a long one, the part around its mark number `around`."""
+    """Write out a message under a key, or `SHOWN` marks of a long one.
+
+    Args:
+        reading: The message.
+        model: The language.
+        key: Each symbol's letter.
+        around: The number of a mark that the excerpt must include.
+    """
     start = max(min(around - SHOWN // 20, len(reading.layout) - SHOWN), 0)
-    return "".join(spell(reading.part(start, start + SHOWN), model, key))
+    return "".join(_spell(reading.part(start, start + SHOWN), model, key))
 
 
 def _runner_up(search: Search, best: np.ndarray, key: np.ndarray, chance: float) -> RunnerUp:
@@ -58,6 +65,7 @@ def _runner_up(search: Search, best: np.ndarray, key: np.ndarray, chance: float)
 
 
 def is_too_short(search: Search) -> bool:
+    """Whether the message of a `search` has no hint, and too few symbols to decide a key."""
     reading = search.reading
     lacking = len(reading.text) < SHORTEST or len(reading.symbols) < FEWEST_DISTINCT
     return lacking and not search.hinted
@@ -76,10 +84,12 @@ def _in_patches(search: Search, key: np.ndarray) -> float:
     if len(search.reading.text) < SHORTEST_PATCHY or is_too_short(search):
         return 0.0
     gain, share = patchy_gain(search.reading, search.model, key)
-    return share * (search.judge_of(search.reading.text[:BLOCK]).of_gain(gain).total > CONVINCING)
+    return share * (
+        search.bayes_factor_of(search.reading.text[:BLOCK]).of_gain(gain).total > CONVINCING
+    )
 
 
-def _judged(
+def _verdict(
     search: Search, evidence: Evidence, language: float, confidence: float, unreadable: float
 ) -> tuple[str, str]:
     length, distinct = int(search.reading.counts.sum()), len(search.reading.symbols)
@@ -109,9 +119,17 @@ def _judged(
 
 
 def conclude(search: Search, evidence: Evidence, key: np.ndarray | None = None) -> Decoding:
-    """The result under `key`, or else under the best key.
+    """Give the result of a search.
 
     The distinct keys that the chains met, each weighted by its score, stand for the posterior.
+
+    Args:
+        search: A finished search.
+        evidence: The evidence for the key.
+        key: Each symbol's letter. The default is the search's best key.
+
+    Returns:
+        The text under that key, with certainties, runners-up and a verdict.
     """
     reading, model = search.reading, search.model
     keys, scores = search.samples()
@@ -127,12 +145,12 @@ def conclude(search: Search, evidence: Evidence, key: np.ndarray | None = None) 
     certainty[list(search.hints.known)] = 1
     certainty = certainty.round(4)
     confidence = round(float(certainty @ reading.counts / reading.counts.sum()), 4)
-    pieces = spell(reading, model, key)
+    pieces = _spell(reading, model, key)
     roles = reading.roles[reading.layout[:SHOWN]]
     marked = zip(np.where(roles >= 0, certainty[roles.clip(0)], 1).tolist(), pieces, strict=False)
     others = [i for i in range(min(len(keys), RUNNERS_UP + 1)) if np.any(keys[i] != key)]
     return Decoding(
-        *_judged(search, evidence, language, confidence, unreadable),
+        *_verdict(search, evidence, language, confidence, unreadable),
         guess="".join(pieces.tolist()),
         confidence=confidence,
         spaces=reading.spaces,

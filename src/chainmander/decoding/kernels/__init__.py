@@ -1,1 +1,1 @@
-"""The compiled code, and the arrays that it reads."""
+"""The decoder's compiled code, and the arrays that it reads."""

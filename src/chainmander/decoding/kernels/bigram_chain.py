@@ -18,14 +18,27 @@ def _touching(counts: np.ndarray, logs: np.ndarray, key: np.ndarray, s: int, t: 
 
 @entry
 def swap_steps(
-    counts: np.ndarray, logs: np.ndarray, keys: np.ndarray, swaps: np.ndarray, luck: np.ndarray
+    counts: np.ndarray,
+    logs: np.ndarray,
+    keys: np.ndarray,
+    swaps: np.ndarray,
+    thresholds: np.ndarray,
 ) -> None:
-    """Advance each key through its row of `swaps`; `luck` holds exponential draws."""
+    """Run the article's chain from each of several keys, changing them in place.
+
+    Args:
+        counts: How often each symbol follows each, shaped (symbol, symbol).
+        logs: The log-probability that each letter follows each, shaped (letter, letter).
+        keys: Each symbol's letter, shaped (run, symbol).
+        swaps: The two symbols that each step proposes to swap, shaped (run, step, 2).
+        thresholds: Standard exponential draws, shaped (run, step). A swap is accepted unless the
+            log-plausibility falls by more than its threshold.
+    """
     for run in range(len(keys)):
         key = keys[run]
-        for step in range(luck.shape[1]):
+        for step in range(thresholds.shape[1]):
             s, t = swaps[run, step, 0], swaps[run, step, 1]
             before = _touching(counts, logs, key, s, t)
             key[s], key[t] = key[t], key[s]
-            if before - _touching(counts, logs, key, s, t) > luck[run, step]:
+            if before - _touching(counts, logs, key, s, t) > thresholds[run, step]:
                 key[s], key[t] = key[t], key[s]

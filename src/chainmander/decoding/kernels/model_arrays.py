@@ -55,5 +55,5 @@ class Model(NamedTuple):
 
 
 def cost(probability: np.ndarray) -> np.ndarray:
-    """Probabilities as costs."""
+    """An array of `probability` as costs: minus the logarithm, in whole eighths of a nat."""
     return np.rint(np.log(np.maximum(probability, 1e-30)) * -PER_NAT)

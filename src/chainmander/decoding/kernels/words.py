@@ -51,6 +51,7 @@ class Lattice(NamedTuple):
 
 
 def new_lattice(breaks: np.ndarray) -> Lattice:
+    """An empty lattice for a text. `breaks` says where in it a word must end."""
     return Lattice(breaks, *np.zeros((3, len(breaks), 2), np.int32))
 
 
@@ -98,7 +99,7 @@ def _spelled(language: Language, last: tuple[int, int, int], letter: int) -> int
 
 @kernel
 def spaced_cost(language: Language, text: np.ndarray) -> int:
-    """The cost of the words of a text with spaces."""
+    """The cost in `language` of the words of `text`, an array of letters with spaces."""
     lexicon, edge = language.lexicon, language.size - 1
     total, before, start = 0, NO_WORD, 1
     node, last, spelling = ROOT, (edge, edge, SPACE), 0
@@ -167,7 +168,16 @@ def _extend(language: Language, text: np.ndarray, lattice: Lattice, start: int) 
 
 @kernel
 def unspaced_cost(language: Language, text: np.ndarray, lattice: Lattice) -> int:
-    """The cost of the best division of a text into words, by a Viterbi search of beam two."""
+    """Divide a text without spaces into words, by a Viterbi search of beam two.
+
+    Args:
+        language: The model of words.
+        text: The letters.
+        lattice: Working space, whose `origins` then trace the best division.
+
+    Returns:
+        The cost of that division.
+    """
     for i in range(len(text)):
         lattice.costs[i, 0] = lattice.costs[i, 1] = NEVER
         lattice.words[i, 0] = lattice.words[i, 1] = NO_WORD

@@ -37,7 +37,19 @@ def _model(paths: tuple[Path, ...], alphabet: str | None, _contents: tuple[str, 
 
 
 def language_model(corpus: Files | Model | None = None, alphabet: str | None = None) -> Model:
-    """The model of one or more text files, or without any, of the built-in English."""
+    """Train the model of a language, or load it from the cache.
+
+    Args:
+        corpus: One or more text files. The default is the built-in English. A model is returned as
+            it is.
+        alphabet: The letters, if they are not to be taken from the files.
+
+    Returns:
+        The model, whose arrays are shared and read-only.
+
+    Raises:
+        InputError: If a file is missing, or the corpus is too large or too small.
+    """
     if isinstance(corpus, Model):
         return corpus
     if not corpus:

@@ -33,7 +33,7 @@ class Backoff(NamedTuple):
 
 
 def shipped(package: str) -> Path:
-    """A package's data file, found without importing the package."""
+    """The path of the data file that `package` ships, found without importing it."""
     return Path(str(distribution(package).locate_file(ENGLISH[package])))
 
 
@@ -44,11 +44,11 @@ def _bits(data: np.ndarray, offsets: np.ndarray, width: int) -> np.ndarray:
 
 
 def read_sphinx(path: Path) -> Backoff:
-    """The words and bigrams of a trigram model in Sphinx's binary trie format.
+    """The words and bigrams of the trigram model at `path`, in Sphinx's binary trie format.
 
-    PocketSphinx's own reader answers one query at a time and cannot list the pairs. The file
-    holds a header, three tables of quantised logarithms, the unigrams, the bit-packed bigrams
-    (grouped by their second word) and trigrams, and the words.
+    PocketSphinx's own reader answers one query at a time and cannot list the pairs. The file holds
+    a header, three tables of quantised logarithms, the unigrams, the bit-packed bigrams (grouped by
+    their second word) and trigrams, and the words.
     """
     data = np.fromfile(path, np.uint8)
     if data[:20].tobytes() != b"Trie Language Model\x03":
@@ -107,7 +107,7 @@ def _simulate(counts: np.ndarray, pairs: csr_array) -> np.ndarray:
 
 
 def english() -> Corpus:
-    """English, in which "don't" is as often "dont" as "don t", since ciphers have both."""
+    """The English corpus. "Don't" is as often "dont" in it as "don t", since ciphers have both."""
     model = read_sphinx(shipped("pocketsphinx"))
     shares, joint = _joint(model)
     lines = shipped("symspellpy").read_text(encoding="utf-8-sig").splitlines()

@@ -1,4 +1,4 @@
-"""From a corpus to a language model."""
+"""Train a language model on a corpus."""
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def _interpolated(counts: np.ndarray, smoothing: int) -> np.ndarray:
     return counts
 
 
-def ngram_costs(stream: np.ndarray, size: int, order: int, smoothing: int = 3) -> np.ndarray:
+def _ngram_costs(stream: np.ndarray, size: int, order: int, smoothing: int = 3) -> np.ndarray:
     """The cost of a letter after the `order - 1` before it. An edge costs nothing."""
     counts = _count(stream, size, order)
     counts[..., -1] = 0
@@ -117,12 +117,12 @@ def _lexicon(corpus: Corpus, spellings: np.ndarray, size: int) -> Lexicon:
         by_word(1, rest),
         *_hashed(numbers[telling], cost(np.minimum(chances[telling], 1))),
         # New words are mostly names, which follow the lexicon's spelling only loosely.
-        ngram_costs(np.hstack([lead, spellings])[written], size, SPELLING_ORDER, 12).ravel(),
+        _ngram_costs(np.hstack([lead, spellings])[written], size, SPELLING_ORDER, 12).ravel(),
     )
 
 
 def train(corpus: Corpus) -> Model:
-    """Letter bigrams, character n-grams with and without spaces, and the lexicon."""
+    """The model of a `corpus`: letter bigrams, n-grams with and without spaces, and its words."""
     size = len(corpus.letters) + 2
     order = max(n for n in range(HIGHEST_ORDER + 1) if size**n <= LARGEST_TABLE)
     spellings = _spellings(corpus)
@@ -131,7 +131,7 @@ def train(corpus: Corpus) -> Model:
     return Model(
         " " + corpus.letters,
         _count(stream, size - 1, 2).astype(np.int64),
-        ngram_costs(stream, size, order),
-        ngram_costs(stream[stream != SPACE], size, order),
+        _ngram_costs(stream, size, order),
+        _ngram_costs(stream[stream != SPACE], size, order),
         _lexicon(corpus, spellings, size),
     )

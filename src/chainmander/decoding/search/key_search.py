@@ -1,14 +1,14 @@
-"""The search for one reading's key: tempered walks from many starts, until they agree."""
+"""Search for the key of one reading, by simulated annealing from many random starts."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from chainmander.decoding.evidence import Evidence, Judge
-from chainmander.decoding.hints import Hints, Pins
+from chainmander.decoding.evidence import BayesFactor, Evidence
+from chainmander.decoding.hints import Hints, PartialKey
 from chainmander.decoding.kernels.model_arrays import SPACE, Model
 from chainmander.decoding.readings import Reading
-from chainmander.decoding.search.puzzles import NEARLY_AS_GOOD, Chain, Rung, Walk
+from chainmander.decoding.search.metropolis import NEARLY_AS_GOOD, Chain, Stage, Walk
 
 STARTS = 6
 """Random starts in a round."""
@@ -20,7 +20,7 @@ EXAMPLES = 12
 """How often each symbol is to be seen in the excerpts of a long text."""
 
 
-def excerpts(reading: Reading, length: int) -> np.ndarray:
+def _excerpts(reading: Reading, length: int) -> np.ndarray:
     """Places in the text to search on: passages from all over, and each rare symbol's contexts."""
     text = reading.text
     if len(text) <= 2 * length:
@@ -37,7 +37,26 @@ def excerpts(reading: Reading, length: int) -> np.ndarray:
 
 
 class Search:
-    """The keys found so far for one reading, under a one-to-one or a homophonic key."""
+    """The search for one reading's key. Each `round()` continues it.
+
+    Args:
+        reading: The message.
+        model: The language.
+        homophonic: Whether several symbols may stand for one letter.
+        hints: The user's hints, as `hints.listed` gives them.
+        seed: The seed of the search's random stream.
+
+    Attributes:
+        key: The best key so far: each symbol's letter.
+        score: That key's score, in nats. Lower is better.
+        text: The symbols that are searched: all of them, or excerpts of a long message.
+        letters: The letters that a symbol may stand for.
+        restarts: How many random starts have been made.
+        work: About how many nanoseconds have been spent, by a count that no machine changes.
+
+    Raises:
+        InputError: If the hints do not fit the reading.
+    """
 
     def __init__(
         self, reading: Reading, model: Model, homophonic: bool, hints: list[str], seed: int
@@ -50,13 +69,13 @@ class Search:
         self.restarts = 0
         self._rng = np.random.default_rng(seed)
         symbols = len(reading.symbols)
-        places = excerpts(reading, 25 * symbols if homophonic else 400)
+        places = _excerpts(reading, 25 * symbols if homophonic else 400)
         cuts = np.flatnonzero(np.diff(places) > 1) + 1
         self.text = np.insert(reading.text[places], cuts, symbols + 1)
         breaks = np.insert(reading.breaks[places], cuts, False)
         spaced = reading.spaces != "removed"
         self._chain = Chain(model, self.text, breaks, symbols, spaced, homophonic)
-        self.judge = self.judge_of(self.text)
+        self.bayes_factor = self.bayes_factor_of(self.text)
         self._counts = np.bincount(self.text, minlength=symbols)[:symbols]
         self._every_move = np.argwhere(np.ones((symbols, len(self.letters))))
         self._every_move[:, 1] += self.letters[0]
@@ -65,22 +84,22 @@ class Search:
         self._elite: dict[bytes, float] = {}
         self.key, self.score = self._chain.key.copy(), np.inf
 
-    def _pin(self, pins: Pins) -> np.ndarray:
-        """Make the chain's key obey the pins, and return the moves that keep it so."""
+    def _impose(self, partial: PartialKey) -> np.ndarray:
+        """Make the chain's key agree with a partial key, and return the moves that keep it so."""
         key, moves = self._chain.key, self._every_move
-        for symbol, letter in pins.items():
+        for symbol, letter in partial.items():
             if not self.homophonic:
                 key[key == letter] = key[symbol]
             key[symbol] = letter
-        if pins:
-            taken = [] if self.homophonic else list(pins.values())
-            moves = moves[~np.isin(moves[:, 0], list(pins)) & ~np.isin(moves[:, 1], taken)]
+        if partial:
+            taken = [] if self.homophonic else list(partial.values())
+            moves = moves[~np.isin(moves[:, 0], list(partial)) & ~np.isin(moves[:, 1], taken)]
         return np.ascontiguousarray(moves)
 
-    def _walk(self, moves: np.ndarray, order: int, rungs: list[Rung], keep: bool = False) -> Walk:
-        """Walk; the rungs give their steps in sweeps, each as long as there are moves."""
-        rungs = [(a, b, sweeps * len(moves)) for a, b, sweeps in rungs]
-        walk = self._chain.walk(self._rng, moves, order, rungs, self.score if keep else -np.inf)
+    def _walk(self, moves: np.ndarray, order: int, stages: list[Stage], keep: bool = False) -> Walk:
+        """Walk; the stages give their steps in sweeps, each as long as there are moves."""
+        stages = [(a, b, sweeps * len(moves)) for a, b, sweeps in stages]
+        walk = self._chain.walk(self._rng, moves, order, stages, self.score if keep else -np.inf)
         self.work += walk.work
         return walk
 
@@ -101,16 +120,16 @@ class Search:
         heat = max(1, len(self.text) / 64) ** 0.8
         if fresh:
             self._walk(moves, 3, [(0.55 / heat, 0, 6), (0.7 / heat, 0, 5)])
-        rungs = [(0.45 / heat**0.5, 0, 7)] if fresh else [(0.4 / heat, 0, 8), (0.5, 0, 5)]
-        return self._walk(moves, 4, [*rungs, (1, 1, 0)]).scores[0]
+        stages = [(0.45 / heat**0.5, 0, 7)] if fresh else [(0.4 / heat, 0, 8), (0.5, 0, 5)]
+        return self._walk(moves, 4, [*stages, (1, 1, 0)]).scores[0]
 
-    def _finish(self, rungs: list[Rung] | None = None) -> np.ndarray:
+    def _finish(self, stages: list[Stage] | None = None) -> np.ndarray:
         """Walk on words too, keep the good keys met, and return the best."""
-        moves = self._pin(self.hints.pins(self._rng, np.append(self._chain.key, SPACE)))
-        if rungs is None:
+        moves = self._impose(self.hints.partial_key(self._rng, np.append(self._chain.key, SPACE)))
+        if stages is None:
             short = self.reading.spaces != "removed" and len(self.text) < 100
-            rungs = [(0.25, 0.38, 8), (0.3, 0.6, 2)] if short else [(0.4, 0.3, 4)]
-        walk = self._walk(moves, 5, rungs, keep=True)
+            stages = [(0.25, 0.38, 8), (0.3, 0.6, 2)] if short else [(0.4, 0.3, 4)]
+        walk = self._walk(moves, 5, stages, keep=True)
         self._found.update(zip(map(np.ndarray.tobytes, walk.keys), walk.scores, strict=True))
         best = int(np.argmin(walk.scores))
         self._elite[walk.keys[best].tobytes()] = walk.scores[best]
@@ -127,8 +146,8 @@ class Search:
         cooled = []
         for start in range(2 if self.homophonic else STARTS):
             self._shuffle()
-            pins = self.hints.pins(self._rng) if start % 2 else self.hints.known
-            cooled.append((self._cool(self._pin(pins), True), self._chain.key.copy()))
+            partial = self.hints.partial_key(self._rng) if start % 2 else self.hints.known
+            cooled.append((self._cool(self._impose(partial), True), self._chain.key.copy()))
         self.restarts += len(cooled)
         cooled.sort(key=lambda pair: pair[0])
         finished = 1 if self.homophonic else FINISHED
@@ -139,14 +158,14 @@ class Search:
         for _ in range(1 if self.homophonic else REHEATED):
             elite = self._best_ends(4)
             self._chain.key[:] = elite[self._rng.integers(len(elite))]
-            self._cool(self._pin(self.hints.known), False)
+            self._cool(self._impose(self.hints.known), False)
             self._finish()
 
     def adopt(self, key: Mapping[str, int]) -> None:
-        """Try the key that another reading found."""
+        """Try the `key` that another reading found, which maps symbols to letters' numbers."""
         self._shuffle()
         shared = {i: key.get(symbol, -1) for i, symbol in enumerate(self.reading.symbols)}
-        self._pin({i: letter for i, letter in shared.items() if letter in self.letters})
+        self._impose({i: letter for i, letter in shared.items() if letter in self.letters})
         self._finish([(0.6, 0.4, 3)])
 
     def sample(self) -> None:
@@ -157,20 +176,23 @@ class Search:
                 self._chain.key[:] = key
                 self._finish([(0.2, 0.2, 5), (0.15, 0.45, 2), (0.15, 0.85, 2)])
 
-    def judge_of(self, text: np.ndarray) -> Judge:
+    def bayes_factor_of(self, text: np.ndarray) -> BayesFactor:
+        """The Bayes factor of `text`, some symbols of this reading, for this kind of key."""
         symbols = len(self.reading.symbols)
-        return Judge(text, symbols, len(self.letters), self.homophonic, self.hints.fixed)
+        return BayesFactor(text, symbols, len(self.letters), self.homophonic, self.hints.fixed)
 
     def score_of(self, key: np.ndarray) -> float:
+        """The score of `key` on the searched text, in nats."""
         self._chain.key[:] = key
         return self._chain.score()
 
     @property
     def evidence(self) -> Evidence:
-        return self.judge(self.score)
+        """The evidence for the best key, on the searched text."""
+        return self.bayes_factor(self.score)
 
     @property
-    def standing(self) -> float:
+    def extrapolated_evidence(self) -> float:
         """The evidence, carried over from the excerpts to the whole text."""
         return self.evidence.total + self.evidence.fit * (len(self.reading.text) - len(self.text))
 
@@ -183,7 +205,7 @@ class Search:
         return int(np.sum(same >= 0.9 * self._counts.sum()))
 
     def samples(self) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct good keys and their scores, the best first."""
+        """The distinct good keys, shaped (key, symbol), and their scores, the best first."""
         good = sorted((s, k) for k, s in self._found.items() if s < self.score + NEARLY_AS_GOOD)
         keys = np.frombuffer(b"".join(key for _, key in good), np.uint8).reshape(len(good), -1)
         return keys, np.array([score for score, _ in good])

@@ -1,4 +1,4 @@
-"""Which reading of a ciphertext wins, and when to stop searching."""
+"""Model selection: choose among a ciphertext's readings and kinds of key, by their evidence."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ EFFORT = 0.3e9
 """Work, in nominal nanoseconds, after which a search that does not settle is given up."""
 HOMOPHONIC_FACTOR = 8
 CLEAR = Evidence(total=20, fit=GOOD_FIT)
-FIRST_PLACE = 2.0
+PRIOR_MARGIN = 2.0
 """The evidence by which a reading must beat those that looked likelier."""
 
 
@@ -62,7 +62,7 @@ def _is_settled(search: Search) -> bool:
 
 
 def _leader(searches: list[Search]) -> Search:
-    return max((s for s in searches if s.restarts), key=lambda search: search.standing)
+    return max((s for s in searches if s.restarts), key=lambda search: search.extrapolated_evidence)
 
 
 def _turns(searches: list[Search], effort: float) -> Iterator[Search]:
@@ -84,13 +84,13 @@ def _turns(searches: list[Search], effort: float) -> Iterator[Search]:
             yield leader
 
 
-def _standing_on_whole(search: Search) -> float:
-    """The standing, from the text's whole first block, since each search has its own excerpts."""
+def _evidence_on_whole(search: Search) -> float:
+    """The evidence from the text's whole first block, since each search has its own excerpts."""
     reading = search.reading
     if len(search.text) == len(reading.text):
-        return search.standing
+        return search.extrapolated_evidence
     text = reading.text[:BLOCK]
-    evidence = search.judge_of(text)(chain_on(reading, search.model, search.key, 0).score())
+    evidence = search.bayes_factor_of(text)(chain_on(reading, search.model, search.key, 0).score())
     return evidence.total + evidence.fit * (len(reading.text) - len(text))
 
 
@@ -100,7 +100,7 @@ def _keeps_spaces(search: Search) -> bool:
     return " " in symbols and search.key[symbols.index(" ")] == SPACE
 
 
-def _winner(searches: list[Search]) -> Search:
+def _select(searches: list[Search]) -> Search:
     """Let every reading try the leader's key, and take the first that is as good as any."""
     leader = _leader(searches)
     key = dict(zip(leader.reading.symbols, leader.key.tolist(), strict=True))
@@ -109,12 +109,12 @@ def _winner(searches: list[Search]) -> Search:
             search.adopt(key)
     if any(search.reading.spaces == "kept" for search in searches):
         searches = [search for search in searches if not _keeps_spaces(search)]
-    standings = np.array([_standing_on_whole(search) for search in searches])
-    margin = FIRST_PLACE + 0.002 * abs(standings.max())
-    winner = searches[np.argmax(standings >= standings.max() - margin)]
-    if winner is not leader:
-        winner.round()
-    return winner
+    evidence = np.array([_evidence_on_whole(search) for search in searches])
+    margin = PRIOR_MARGIN + 0.002 * abs(evidence.max())
+    selected = searches[np.argmax(evidence >= evidence.max() - margin)]
+    if selected is not leader:
+        selected.round()
+    return selected
 
 
 def _effort(group: list[Search]) -> float:
@@ -127,18 +127,32 @@ def _effort(group: list[Search]) -> float:
 def best_search(
     readings: list[Reading], model: Model, homophonic: bool | None, hints: list[str], seed: int
 ) -> Search:
-    """Search the readings in turn, one-to-one keys first, and return the winner."""
+    """Search the readings in turn, one-to-one keys first, until one is clear or effort is spent.
+
+    Args:
+        readings: The ways to read the message, the likeliest first.
+        model: The language.
+        homophonic: Whether several symbols may stand for one letter. None tries both kinds of key.
+        hints: The user's hints, as `hints.listed` gives them.
+        seed: The same seed gives the same result.
+
+    Returns:
+        The selected search, which has sampled around its best keys.
+
+    Raises:
+        InputError: If every reading has too many symbols, or does not fit the hints.
+    """
     searches = _searches(readings, model, homophonic, hints, seed)
     # If the likeliest reading has more symbols than letters, most of the effort goes to that.
-    crowded = all(search.homophonic for search in searches if search.reading is readings[0])
+    too_many = all(search.homophonic for search in searches if search.reading is readings[0])
     for many, share in (
-        (False, 1 / 3 if crowded else 1),
-        (True, HOMOPHONIC_FACTOR if crowded else 1),
+        (False, 1 / 3 if too_many else 1),
+        (True, HOMOPHONIC_FACTOR if too_many else 1),
     ):
         group = [search for search in searches if search.homophonic == many]
         if group and not any(search.restarts and _is_clear(search) for search in searches):
             for search in _turns(group, share * _effort(group)):
                 search.round()
-    winner = _winner(searches) if len(searches) > 1 else searches[0]
-    winner.sample()
-    return winner
+    selected = _select(searches) if len(searches) > 1 else searches[0]
+    selected.sample()
+    return selected

@@ -1,25 +1,25 @@
-"""Symbols indexed for the chain, and the score of a key."""
+"""Run the compiled Metropolis-Hastings chain on the keys of one text, and score a key."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from chainmander.decoding.kernels.chain import Puzzle, Samples, Walker, walk
+from chainmander.decoding.kernels.chain import ChainState, IndexedText, Samples, walk
 from chainmander.decoding.kernels.model_arrays import PER_NAT, SPACE, Model
 from chainmander.decoding.kernels.words import Language, new_lattice
 
 WEIGHTS = np.array([0.05, 0.95, 1]) / PER_NAT
-"""A key's score, in nats, from its character cost, word cost and crowding."""
+"""A key's score, in nats, from its character cost, word cost and emission cost."""
 NEARLY_AS_GOOD = 9.0
 MEMO_SLOTS = 1 << 13
 MOST_SAMPLES = 2000
 
-Rung = tuple[float, float, int]
-"""The weights of the character and word costs, and a number of steps."""
+Stage = tuple[float, float, int]
+"""A stage of annealing: the weights of the character and word costs, and a number of steps."""
 
 
 class Walk(NamedTuple):
-    """The best state of a walk, then the good keys that it met."""
+    """The keys that a run of the chain kept: its best, and then the good ones that it met."""
 
     keys: np.ndarray
     scores: np.ndarray
@@ -29,7 +29,7 @@ class Walk(NamedTuple):
 
 def _indexed(
     text: np.ndarray, symbols: int, table: np.ndarray, spaced: bool, homophonic: bool
-) -> Puzzle:
+) -> IndexedText:
     positions = np.arange(len(text))
     padded = np.concatenate([np.full(table.ndim, symbols + 1), text])
     place = np.zeros((symbols + 2, len(text)), np.int32)
@@ -37,22 +37,32 @@ def _indexed(
         place[padded[positions + table.ndim - back], positions] += len(table) ** back
     holders, grams = np.nonzero(place)
     uses = np.arange(len(text) + 1)
-    return Puzzle(
+    return IndexedText(
         text=text.astype(np.uint16),
         table=table.ravel(),
         place=place,
         starts=np.searchsorted(holders, np.arange(symbols + 3)),
         grams=grams.astype(np.uint32),
         counts=np.bincount(text, minlength=symbols)[:symbols],
-        crowding=np.rint(PER_NAT * uses * np.log(np.maximum(uses, 1))).astype(np.int64),
-        marks=np.random.default_rng(0).integers(1, 1 << 63, (symbols + 2, len(table))),
+        emission=np.rint(PER_NAT * uses * np.log(np.maximum(uses, 1))).astype(np.int64),
+        zobrist=np.random.default_rng(0).integers(1, 1 << 63, (symbols + 2, len(table))),
         spaced=spaced,
         homophonic=homophonic,
     )
 
 
 class Chain:
-    """The chain on the keys of one text, in which `symbols` is a break and one more the edge."""
+    """The Metropolis-Hastings chain on the keys of one text. Its state is `key`.
+
+    Args:
+        model: The language.
+        text: Symbols' numbers. The number `symbols` is a word break, and the next is an edge, where
+            an excerpt was cut.
+        breaks: Whether a word must start at each place of `text`.
+        symbols: How many different symbols there are.
+        spaced: Whether the plaintext has spaces between its words.
+        homophonic: Whether several symbols may stand for one letter.
+    """
 
     def __init__(
         self,
@@ -67,9 +77,9 @@ class Chain:
         self._language = Language(model.lexicon, model.spaced.ravel(), len(model.spaced))
         self._text = np.pad(text, 1, constant_values=symbols + 1)
         self._kind = spaced, homophonic
-        self._puzzles: dict[int, Puzzle] = {}
+        self._by_order: dict[int, IndexedText] = {}
         size, length = len(self._table), len(self._text)
-        self._walker = Walker(
+        self._state = ChainState(
             key=np.array([SPACE] * (symbols + 1) + [size - 1], np.uint8),
             holders=np.zeros(size, np.int64),
             uses=np.zeros(size, np.int64),
@@ -80,37 +90,49 @@ class Chain:
             memo=np.zeros((MEMO_SLOTS, 2), np.int64),
         )
         self._keys = np.zeros((MOST_SAMPLES, symbols + 2), np.uint8)
-        self.key = self._walker.key[:symbols]
+        self.key = self._state.key[:symbols]
         """The state: each symbol's letter."""
 
-    def _puzzle(self, order: int) -> Puzzle:
-        if order not in self._puzzles:
+    def _indexed_for(self, order: int) -> IndexedText:
+        if order not in self._by_order:
             # After an edge the model backs off, so the lower orders lie inside the table.
             table = self._table[(-1,) * max(self._table.ndim - order, 0)]
-            self._puzzles[order] = _indexed(self._text, len(self.key), table, *self._kind)
-        return self._puzzles[order]
+            self._by_order[order] = _indexed(self._text, len(self.key), table, *self._kind)
+        return self._by_order[order]
 
     def walk(
         self,
         rng: np.random.Generator,
         moves: np.ndarray,
         order: int,
-        rungs: list[Rung],
+        stages: list[Stage],
         best: float = -np.inf,
     ) -> Walk:
-        """Walk with n-grams of this order, keeping the keys nearly as good as `best`."""
-        puzzle, ladder = self._puzzle(order), np.array(rungs, float)
-        ladder[:, :2] /= PER_NAT
-        ladder[:, 2] = np.cumsum(ladder[:, 2].astype(int) * bool(len(moves)))
-        steps = int(ladder[-1, 2])
-        bar, tally = np.array([best + NEARLY_AS_GOOD, NEARLY_AS_GOOD]), np.array([1, 0])
-        samples = Samples(self._keys, np.full(MOST_SAMPLES, np.inf), WEIGHTS, bar, tally)
+        """Run the chain from its present key.
+
+        Args:
+            rng: The source of the proposals and of their acceptance thresholds.
+            moves: The proposals to choose among, shaped (move, 2): a symbol and its new letter.
+            order: The length of the character n-grams.
+            stages: The annealing schedule. Keys are kept only in stages that weigh the words.
+            best: Keys that score within `NEARLY_AS_GOOD` of this are kept, besides the walk's best.
+
+        Returns:
+            The kept keys, shaped (key, symbol), with their scores.
+        """
+        cipher, schedule = self._indexed_for(order), np.array(stages, float)
+        schedule[:, :2] /= PER_NAT
+        schedule[:, 2] = np.cumsum(schedule[:, 2].astype(int) * bool(len(moves)))
+        steps = int(schedule[-1, 2])
+        cutoff, counters = np.array([best + NEARLY_AS_GOOD, NEARLY_AS_GOOD]), np.array([1, 0])
+        samples = Samples(self._keys, np.full(MOST_SAMPLES, np.inf), WEIGHTS, cutoff, counters)
         picks = rng.integers(0, max(len(moves), 1), steps, np.uint32)
-        luck = rng.standard_exponential(steps, np.float32)
-        walk(self._language, puzzle, self._walker, samples, ladder, moves, picks, luck)
-        stored, worded = tally
-        per_step = 50 + len(puzzle.grams) / len(self.key) * (7 if order > 4 else 3)
-        work = 60_000 + steps * per_step + worded * len(self._text) * (25 if puzzle.spaced else 220)
+        thresholds = rng.standard_exponential(steps, np.float32)
+        walk(self._language, cipher, self._state, samples, schedule, moves, picks, thresholds)
+        stored, word_costs = counters
+        per_step = 50 + len(cipher.grams) / len(self.key) * (7 if order > 4 else 3)
+        per_word_cost = len(self._text) * (25 if cipher.spaced else 220)
+        work = 60_000 + steps * per_step + word_costs * per_word_cost
         return Walk(self._keys[:stored, :-2].copy(), samples.scores[:stored], work)
 
     def score(self) -> float:
@@ -121,9 +143,9 @@ class Chain:
 
     def word_starts(self) -> list[int]:
         """Where words start in a text without spaces, under the present key."""
-        self._walker.memo[:] = 0
+        self._state.memo[:] = 0
         self.score()
-        origins = self._walker.lattice.origins.ravel().tolist()
+        origins = self._state.lattice.origins.ravel().tolist()
         starts, at = [], origins[-2]
         while at >= 2:
             starts.append(at // 2 - 1)
