@@ -72,10 +72,20 @@ CACHE = cache_folder()
 
 
 def cached(folder: Path, build: Callable[..., T], files: Sequence[Path], *settings: object) -> T:
-    """The value of `build(files, *settings)`, from the entry in `folder` or else newly built.
+    """Build a value from some files, or load it if it has been built before.
 
-    `build` is a function of this package. It may depend on the contents of `files`, but not on
-    their names or order. `settings` are values that JSON can hold.
+    Args:
+        folder: Where its entry is kept.
+        build: A function of this package. It may depend on the contents of `files`, but not on
+            their names or order.
+        files: The files that it reads.
+        *settings: Its other arguments, which are values that JSON can hold.
+
+    Returns:
+        The value of `build(files, *settings)`.
+
+    Raises:
+        InputError: If a file changes while it is read.
     """
     contents = sorted(map(file_digest, files))
     entry = folder / digest(code_key(build.__module__), build.__qualname__, contents, settings)[:32]
@@ -90,7 +100,7 @@ def cached(folder: Path, build: Callable[..., T], files: Sequence[Path], *settin
 
 
 def load(entry: Path) -> Any:
-    """The value in an entry, or None if the entry is absent or damaged.
+    """The value in the file `entry`, or None if that is absent or damaged.
 
     Arrays are mapped from the file, not copied, and changing them does not change the file.
     """
@@ -108,7 +118,7 @@ def load(entry: Path) -> Any:
 
 
 def store(entry: Path, value: T) -> T:
-    """Keep a value, if the disk allows. Either way, return the copy that `load` would give."""
+    """Keep `value` in the file `entry`, if the disk allows. Return the copy that `load` gives."""
     data = _pack(entry, value)
     try:
         shutil.rmtree(entry, ignore_errors=True)  # only a folder, which a file cannot replace
@@ -154,10 +164,10 @@ def _checksum(entry: Path, data: bytearray | memoryview) -> bytes:
 
 @cache
 def code_key(module: str) -> str:
-    """A digest of all the code that a module of this package can run.
+    """A digest of all the code that a `module` of this package, given by its name, can run.
 
-    That is its source and that of the modules that it imports, however indirectly, and the
-    versions of Python and of every installed package.
+    That is its source and that of the modules that it imports, however indirectly, and the versions
+    of Python and of every installed package.
     """
     names = [module]
     for name in names:

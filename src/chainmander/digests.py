@@ -10,18 +10,18 @@ PIPELINE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.pa
 
 
 def file_digest(path: str | Path) -> str:
-    """The SHA-256 of a file."""
+    """The SHA-256 of the file at `path`, in hexadecimal."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(*values: object) -> str:
-    """The SHA-256 of values that JSON can hold."""
+    """The SHA-256, in hexadecimal, of `values` that JSON can hold."""
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()
 
 
 def files_digest(top: Path, *parts: str) -> str:
-    """A digest of the files or folders in `top` that `parts` names."""
+    """A short digest of the names and contents of the files or folders `parts`, in `top`."""
     roots = [top / part for part in parts]
     paths = [path for root in roots for path in (root.rglob("*") if root.is_dir() else [root])]
     sources = {
@@ -33,5 +33,5 @@ def files_digest(top: Path, *parts: str) -> str:
 
 
 def stream_seed(seed: int, *names: object) -> int:
-    """The 63-bit seed of the random stream that belongs to `names`, and to nothing else."""
+    """The 63-bit seed of the random stream that `names` have under the run's `seed`."""
     return int(digest(seed, *map(str, names))[:16], 16) >> 1

@@ -7,7 +7,13 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Something the user can fix. The message says what is wrong, where, and what to do."""
+    """A mistake in a file, a setting or an argument, which the user can put right.
+
+    The command line and the pipeline print its message with no traceback. It is a `ValueError`.
+
+    Args:
+        *args: The message, which says what is wrong, where, and what to do.
+    """
 
 
 @contextmanager
@@ -20,14 +26,14 @@ def exit_on_bad_input(place: str = "") -> Iterator[None]:
 
 
 def some(items: Iterable[object], most: int = 8) -> str:
-    """List the first few items, and count the rest."""
+    """List the first `most` of `items`, and count the rest, as in "a, b and 7 more"."""
     names = [str(item) for item in items]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
 
 def suggestion(name: object, known: Iterable[object]) -> str:
-    """A sentence offering the nearest known name, or the choices when none is near."""
+    """A sentence that offers the nearest of `known` to `name`, or the choices if none is near."""
     names = {str(option).casefold(): str(option) for option in known}
     if nearest := get_close_matches(str(name).casefold(), names, n=1):
         return f"Did you mean {names[nearest[0]]!r}?"

@@ -1,4 +1,4 @@
-"""Numba's options, set once, and the keeping of compiled code between runs."""
+"""Decorators that compile a function with Numba, and keep its machine code between runs."""
 
 import pickle
 from collections.abc import Callable
@@ -61,25 +61,36 @@ def _cache_for(function: Callable[..., Any], kind: str) -> NullCache:
 
 
 def entry(function: F) -> F:
-    """Compile a function that Python calls, and keep it on disk. Call it with one set of types."""
+    """Compile a `function` that Python calls, and keep it on disk. Give it one set of types."""
     compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
     compiled._cache = _cache_for(function, "entry")
     return cast(F, compiled)
 
 
 def kernel(function: F) -> F:
-    """Compile a function that only compiled code calls. Calling it from Python crashes."""
+    """Compile a `function` that only compiled code calls. Calling it from Python crashes."""
     return cast(F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: F) -> F:
-    """A `kernel` that is so small or so hot that it is always copied into its callers."""
+    """Compile a `function` as a `kernel` that is always copied into its callers."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(F, numba.njit(**options, **_OPTIONS)(function))
 
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:
-    """Compile a function that kernels call through its `address`, and keep it on disk."""
+    """Compile a function that kernels call by its address, and keep it on disk.
+
+    An exception does not leave such a function: Numba prints it, and the call returns 0. The tests
+    treat that as a failure.
+
+    Args:
+        function: The Python function.
+        signature: Its Numba signature.
+
+    Returns:
+        A Numba `CFunc`, whose `address` holds for as long as it is kept.
+    """
     # numba.cfunc would compile it at once, before it could be given a cache.
     compiled = CFunc(function, (signature.args, signature.return_type), {}, dict(_OPTIONS))
     compiled._cache = _cache_for(function, "callback")

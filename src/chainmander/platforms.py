@@ -1,4 +1,4 @@
-"""The operating systems that the pipeline runs on."""
+"""Refuse to run the pipeline on an operating system that it does not support."""
 
 import sys
 

@@ -15,7 +15,7 @@ wrong distribution: a faster or different sampler is no reason to change a filed
 
 
 def withdrawals(releases: Iterable[str], sampler: str) -> list[str]:
-    """A sentence for each of the releases whose use of the sampler has been declared wrong."""
+    """A sentence for each of `releases` whose plans from `sampler` have been declared wrong."""
     return [
         f"release {release} of {sampler} has been withdrawn: {WITHDRAWN[release, sampler]}"
         for release in releases

@@ -1,4 +1,4 @@
-"""`chainmander decode`."""
+"""`chainmander decode`: decode a substitution cipher, and say how sure the result is."""
 
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
 
 
 def emit(text: str) -> None:
-    """Print UTF-8 whatever the locale, with one line break at the end."""
+    """Print `text` as UTF-8 whatever the locale, with one line break at the end."""
     click.echo(text.removesuffix("\n").encode())
 
 
 def refuse_to_replace(output: Path | None, *inputs: str | Path) -> None:
-    """Stop a slip of the arguments from writing over a file that the command reads."""
+    """Stop the command if the file `output` is one of the `inputs` that it reads."""
     if output and output.exists() and any(Path(i).exists() and output.samefile(i) for i in inputs):
         raise click.ClickException(f"{output} is an input, and would be lost. Name another file.")
 

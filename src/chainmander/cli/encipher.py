@@ -1,4 +1,4 @@
-"""`chainmander encipher`."""
+"""`chainmander encipher`: make a puzzle from a text."""
 
 from pathlib import Path
 from typing import IO, Any

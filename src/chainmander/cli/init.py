@@ -1,4 +1,4 @@
-"""`chainmander init`."""
+"""`chainmander init`: make a working folder with the default config and its data."""
 
 import shlex
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`chainmander run`."""
+"""`chainmander run`: run the bundled Snakemake workflow in the working folder."""
 
 import os
 import sys

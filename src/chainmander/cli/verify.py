@@ -1,4 +1,4 @@
-"""`chainmander verify`."""
+"""`chainmander verify`: check a results folder against its manifest."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Finite Markov chains, and measures of how well a chain has mixed."""
+"""Finite Markov chains as matrices, and measures of how well a sampled chain has mixed."""
 
 from chainmander.markov.finite import after, metropolis_hastings, stationary
 

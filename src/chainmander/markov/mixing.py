@@ -1,41 +1,71 @@
-"""R-hat and effective sample size, from ArviZ. Draws are shaped (..., chain, draw).
+"""Measure how well chains have mixed: R-hat and effective sample size, from ArviZ.
 
 Ranks are normalised here, as ArviZ's own ranking takes three quarters of its time.
 """
 
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from arviz_stats.base import array_stats
 from scipy.special import ndtri
 
 
 def rhat(draws: np.ndarray) -> np.ndarray:
-    """Rank-normalised split R-hat: NaN for a constant, infinite for chains stuck apart."""
+    """Rank-normalised split R-hat, which is near 1 when the chains agree with each other.
+
+    Args:
+        draws: The values of one or more statistics, shaped (..., chain, draw).
+
+    Returns:
+        R-hat for each statistic, shaped (...). It is NaN for a constant, and infinite for chains
+        that are stuck apart.
+    """
     halves = _halves(draws)
     return _rhat(halves, _normalised(halves))
 
 
 def rhat_and_ess(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """R-hat and the bulk effective sample size, from one ranking."""
+    """R-hat and the bulk effective sample size, quicker than `rhat` and `ess` one by one.
+
+    Args:
+        draws: The values of one or more statistics, shaped (..., chain, draw).
+
+    Returns:
+        The results of `rhat` and of `ess`, each shaped (...).
+    """
     halves = _halves(draws)
     scores = _normalised(halves)
-    return _rhat(halves, scores), np.asarray(array_stats.ess(scores, method="identity"))
+    return _rhat(halves, scores), np.asarray(_arviz().ess(scores, method="identity"))
 
 
 def ess(draws: np.ndarray, method: Literal["bulk", "tail", "mean"] = "bulk") -> np.ndarray:
-    """Effective sample size. The tail's is the lesser of the 5% and 95% quantiles'."""
+    """Effective sample size: how many independent draws would be as informative as these.
+
+    Args:
+        draws: The values of one or more statistics, shaped (..., chain, draw).
+        method: What is to be estimated. "bulk" is the middle of the distribution, from ranks.
+            "tail" is the worse of the 5% and 95% quantiles. "mean" is the mean.
+
+    Returns:
+        The size for each statistic, over all chains together, shaped (...).
+    """
     if method == "bulk":
-        return np.asarray(array_stats.ess(_normalised(_halves(draws)), method="identity"))
+        return np.asarray(_arviz().ess(_normalised(_halves(draws)), method="identity"))
     prob = (0.05, 0.95) if method == "tail" else None
-    return np.asarray(array_stats.ess(draws, method=method, prob=prob))
+    return np.asarray(_arviz().ess(draws, method=method, prob=prob))
+
+
+def _arviz() -> Any:
+    """ArviZ's functions on arrays. They are slow to import, and many jobs never call them."""
+    from arviz_stats.base import array_stats
+
+    return array_stats
 
 
 def _rhat(halves: np.ndarray, scores: np.ndarray) -> np.ndarray:
     folded = _normalised(np.abs(halves - np.median(halves, axis=(-2, -1), keepdims=True)))
     with np.errstate(divide="ignore", invalid="ignore"):
-        bulk, tail = (array_stats.rhat(each, method="identity") for each in (scores, folded))
+        bulk, tail = (_arviz().rhat(each, method="identity") for each in (scores, folded))
     return np.asarray(np.fmax(bulk, tail))
 
 

@@ -22,9 +22,13 @@ _POOLS = ("ARROW_IO_THREADS", "RAYON_NUM_THREADS")
 
 @contextmanager
 def job(rule: Any) -> Iterator[list[str]]:
-    """Log and record the work of a rule, which has an `input`, `output`, `params` and `log`.
+    """Log and record the work of one job. Every script of the workflow runs inside this.
 
-    Yields a list, for any files beyond its `input` that the work turns out to read.
+    Args:
+        rule: The script's `snakemake` object, which has an `input`, `output`, `params` and `log`.
+
+    Yields:
+        A list, to which the job adds any files beyond its `input` that it turns out to read.
     """
     with logged(rule.log[0]), recording(rule) as others:
         yield others
@@ -32,7 +36,7 @@ def job(rule: Any) -> Iterator[list[str]]:
 
 @contextmanager
 def logged(log_file: str | Path) -> Iterator[None]:
-    """Send logging and warnings to a file; end on bad input with its message alone."""
+    """Send logging and warnings to `log_file`, and end on bad input with its message alone."""
     os.environ.update(dict.fromkeys(_POOLS, os.environ.get("OMP_NUM_THREADS", "1")))
     gc.freeze()  # the collector need never look through the imported libraries
     gc.set_threshold(50_000)
@@ -62,7 +66,7 @@ def logged(log_file: str | Path) -> Iterator[None]:
 
 
 def failures(logs: Path, since: float) -> str:
-    """The error of each job that has failed since a time, with the logs that hold it."""
+    """The errors in the folder `logs` since the Unix time `since`, each once, with its logs."""
     found: dict[str, list[Path]] = {}
     for path in sorted(logs.rglob("*.log")):
         if path.stat().st_mtime >= since:

@@ -1,4 +1,4 @@
-"""Telling a killed run from a live one, so that the next need not be told to `--unlock`."""
+"""Tell a killed run from a live one, so that the next need not be told to `--unlock`."""
 
 import atexit
 import shutil

@@ -1,1 +1,1 @@
-"""What a results folder should hold, and whether it does."""
+"""Provenance: what each result was made from, and whether it is still up to date."""

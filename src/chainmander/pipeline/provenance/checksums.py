@@ -10,7 +10,7 @@ Checksums = dict[str, str]  # each file's SHA-256, by its path
 
 
 def files_in(path: Path) -> list[Path]:
-    """A file, or the files below a folder that are not hidden."""
+    """The file at `path`, or the files below that folder that are not hidden, in order."""
     if not path.is_dir():
         return [path] if path.exists() else []
     children = sorted(path.iterdir(), key=lambda child: child.name)
@@ -18,7 +18,7 @@ def files_in(path: Path) -> list[Path]:
 
 
 def last_changes(paths: Iterable[str]) -> dict[str, tuple[int, int, int]]:
-    """For each file, numbers that change whenever it is written to or replaced."""
+    """For each file in or below `paths`, numbers that change when it is written or replaced."""
     states = ((file, file.stat()) for path in paths for file in files_in(Path(path)))
     return {file.as_posix(): (at.st_ino, at.st_size, at.st_mtime_ns) for file, at in states}
 
@@ -29,7 +29,7 @@ def _digest_as_of(file: Path, size: int, changed: int) -> str:
 
 
 def checksums(paths: Iterable[str]) -> Checksums:
-    """The checksum of every file that is there. One is read again only if it has been changed."""
+    """The SHA-256 of each file in or below `paths`. Only changed files are read again."""
     found = {}
     for file in (file for path in paths for file in files_in(Path(path))):
         state = file.stat()
@@ -38,5 +38,5 @@ def checksums(paths: Iterable[str]) -> Checksums:
 
 
 def differences(first: Checksums, second: Checksums) -> list[str]:
-    """The files that only one has, or that differ."""
+    """The files that only one of `first` and `second` has, or on which they differ."""
     return sorted({name for name, _ in first.items() ^ second.items()})

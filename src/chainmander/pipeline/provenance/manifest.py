@@ -1,4 +1,4 @@
-"""results/manifest.json: the config, the checksums of inputs and outputs, and the versions.
+"""Write results/manifest.json: the config, checksums of inputs and outputs, and versions.
 
 It only gathers the jobs' own records, and is not written unless they all still hold.
 """
@@ -26,7 +26,7 @@ MANIFEST = "manifest.json"
 
 
 def config_digest(path: str | Path) -> str:
-    """A digest of what a config file says, which its comments and layout do not change."""
+    """A digest of what the config file at `path` says, whatever its comments and layout."""
     return digest(json.dumps(yaml.safe_load(Path(path).read_bytes()), default=str))
 
 
@@ -37,10 +37,17 @@ def write_manifest(
     planned: Mapping[str, Any],
     path: str | Path,
 ) -> None:
-    """Describe the results `made` and all behind them, and move other configs' results aside.
+    """Describe a run's results and all behind them, and move other configs' results aside.
 
-    `config_files` gives each one's `config_digest`. `planned` gives the settings that the run
-    meant each job to have, by the file of its record.
+    Args:
+        config: The checked settings.
+        config_files: Each config file's `config_digest`, by its path.
+        made: The paths of the results.
+        planned: The settings that the run meant each job to have, by the file of its record.
+        path: Where the manifest goes, at the top of the results folder.
+
+    Raises:
+        InputError: If a job has no finished record, or something changed during the run.
     """
     manifest, results = Path(path), Path(path).parent
     records = all_records(results)

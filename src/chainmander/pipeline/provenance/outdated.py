@@ -1,4 +1,4 @@
-"""Which of a run's jobs have results that are out of date."""
+"""Find which of a run's jobs have results that are out of date."""
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -41,9 +41,17 @@ def outdated_jobs(
     downloads: Mapping[str, Remote],
     pins: str,
 ) -> Outdated:
-    """Compare the jobs that write in `results`, or that fetch `downloads`, with what is on disk.
+    """Compare a run's jobs with their records, and its downloads with their checksums.
 
-    `temporary` outputs are deleted after use. `pins` is the file of the downloads' checksums.
+    Args:
+        jobs: Snakemake's jobs. Those of an enclosing workflow are passed over.
+        results: The results folder.
+        temporary: The outputs that are deleted after use, and so may be missing.
+        downloads: The config's downloads, by their local paths.
+        pins: The file of the downloads' checksums.
+
+    Returns:
+        The jobs that must run and why, the edited outputs, and every job's settings.
     """
     found, manifest = Outdated({}, [], {}), None
     for job in jobs:

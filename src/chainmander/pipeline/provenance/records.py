@@ -30,7 +30,15 @@ _UNRECORDED = "unrecorded_"
 
 @dataclass(frozen=True)
 class Record:
-    """A job, and the checksums of what it read and wrote. An unfinished one has written nothing."""
+    """What one job was asked to do, and the checksums of what it read and wrote.
+
+    Attributes:
+        settings: The job's params.
+        reads: The paths of its input files and folders.
+        writes: The paths of its output files and folders.
+        inputs: The checksum of each file that it read.
+        outputs: The checksum of each file that it wrote, or None if it has not finished.
+    """
 
     settings: dict[str, Any]
     reads: list[str]
@@ -40,7 +48,7 @@ class Record:
 
     @classmethod
     def planned(cls, job: Any) -> Self:
-        """The record, as yet without checksums, of anything with `params`, `input` and `output`."""
+        """The record, without checksums, of a `job` that has `params`, `input` and `output`."""
         settings = {
             name: value for name, value in job.params.items() if not name.startswith(_UNRECORDED)
         }
@@ -49,13 +57,14 @@ class Record:
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
-        """The record in a file, or None if it is missing or damaged."""
+        """The record in the file at `path`, or None if that is missing or damaged."""
         try:
             return cls(**json.loads(path.read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             return None
 
     def save(self, path: Path) -> None:
+        """Write the record to `path` as JSON, whole or not at all."""
         write_json(asdict(self), path)
 
     def changed_inputs(self, temporary: Collection[str] = ()) -> list[str]:
@@ -73,7 +82,10 @@ def _changed(recorded: Checksums, paths: Iterable[str], temporary: Collection[st
 
 
 def record_path(job: Any) -> Path | None:
-    """Where a job's record belongs: logs/a/b.log has results/records/a/b.json, under any prefix."""
+    """Where the record of a `job` belongs, or None if it writes no results.
+
+    The job that logs to logs/a/b.log has results/records/a/b.json, under any prefix.
+    """
     log = Path(job.log[0]) if job.log and job.output else Path()
     for folder in reversed(log.parents):
         results = folder.parent / "results"
@@ -83,14 +95,14 @@ def record_path(job: Any) -> Path | None:
 
 
 def all_records(results: Path) -> dict[Path, Record]:
-    """The records in a results folder, by their files."""
+    """The records in the folder `results`, by their files. Damaged ones are left out."""
     found = {path: Record.load(path) for path in sorted((results / RECORDS).rglob("[!.]*.json"))}
     return {path: record for path, record in found.items() if record}
 
 
 @contextmanager
 def recording(job: Any) -> Iterator[list[str]]:
-    """Record the work done inside. Yields a list, for any other files that it turns out to read."""
+    """Record the work of a `job`. Yields a list, for any other files that it turns out to read."""
     path, record, others = record_path(job), Record.planned(job), list[str]()
     assert path is not None
     record.save(path)
@@ -103,7 +115,16 @@ def recording(job: Any) -> Iterator[list[str]]:
 
 
 def why_outdated(planned: Record, made: Record | None, temporary: Collection[str]) -> str | None:
-    """Why a job must run again, given what it would do now and its record; None if it need not."""
+    """Say why a job must run again.
+
+    Args:
+        planned: What the job would do now.
+        made: Its record, if it has one.
+        temporary: The outputs that are deleted after use, and so may be missing.
+
+    Returns:
+        The reason, as a clause, or None if its results are up to date.
+    """
     if made is None or made.outputs is None:
         return "there is no record of a finished job"
     if made.settings.get("software") != planned.settings.get("software"):

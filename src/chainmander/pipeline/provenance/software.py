@@ -1,4 +1,4 @@
-"""The code that makes results: all of chainmander, and every package that it depends on."""
+"""Identify the code that makes results: chainmander, and every package that it depends on."""
 
 import platform
 from functools import cache

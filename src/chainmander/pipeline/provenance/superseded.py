@@ -1,4 +1,4 @@
-"""results/superseded: outputs that are no longer current. Nothing there is read or deleted."""
+"""Keep outputs that are no longer current in results/superseded, where nothing is deleted."""
 
 import json
 import shutil
@@ -24,7 +24,7 @@ SUPERSEDED = "superseded"
 
 
 def move_aside(paths: Iterable[Path], results: Path) -> Path | None:
-    """Move outputs into a new folder named by the time, and give that folder if there were any."""
+    """Move `paths` in `results` to a new, dated folder. Return it, or None if none exists."""
     if not (paths := [path for path in paths if path.exists()]):
         return None
     (results / SUPERSEDED).mkdir(exist_ok=True)
@@ -41,7 +41,7 @@ def move_aside(paths: Iterable[Path], results: Path) -> Path | None:
 
 
 def keep_edits(files: list[str], results: Path) -> Path | None:
-    """Copy outputs that somebody has edited, before they are made again."""
+    """Copy edited `files` to a folder in `results`. Return it, or None if none exists."""
     if not (edited := checksums(files)):
         return None
     folder = results / SUPERSEDED / f"edited-{digest(edited)[:8]}"
@@ -57,6 +57,12 @@ def keep_earlier_release(manifest: Path) -> Path | None:
 
     Releases up to 0.2.0 left no records. One is written for them, so that their outputs are known
     to be ours and are moved aside when no config makes them.
+
+    Args:
+        manifest: The path of results/manifest.json.
+
+    Returns:
+        The folder, or None if there is nothing new to keep.
     """
     results = manifest.parent
     try:
@@ -84,8 +90,8 @@ def keep_earlier_release(manifest: Path) -> Path | None:
 def _ever_written(results: Path) -> list[Path]:
     """Those releases listed each output that any of their configs had made."""
     with suppress(FileNotFoundError, ValueError):
-        names = json.loads((ledger := results / ".checksums.json").read_bytes())
+        names = json.loads((listing := results / ".checksums.json").read_bytes())
         paths = [Path(name) for name in names if ".." not in Path(name).parts]
         ours = [path for path in paths if path.is_relative_to(results)]
-        return [ledger, *(path for path in ours if path.name != "manifest.json")]
+        return [listing, *(path for path in ours if path.name != "manifest.json")]
     return []
