@@ -10,6 +10,39 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
 
+# Parallel workers start these first, so that none is left to finish a long one alone.
+LONGEST_FIRST = [
+    "workflow/test_any_history",
+    "workflow/test_default",
+    "workflow/test_upgrade",
+    "workflow/test_same_bytes",
+    "report",
+    "prepare/test_long_tables",
+    "io/test_containers",
+    "prepare/test_public_data",
+    "prepare/test_returns",
+    "workflow/test_recovery",
+    "prepare/test_turnout",
+]
+
+
+def group_of(item):
+    """Tests that one worker runs: a file, or all that share the report's slow fixtures."""
+    file = item.nodeid.removeprefix("tests/").partition(".py")[0]
+    return "report" if file.startswith("report/") else file
+
+
+@pytest.hookimpl(tryfirst=True)  # xdist reads the marks in the same hook
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "data" in item.fixturenames:  # slow to trace, and skipped wherever the files are absent
+            item.add_marker(pytest.mark.no_cover)
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        rank = {group: place for place, group in enumerate(LONGEST_FIRST)}
+        items.sort(key=lambda item: rank.get(group_of(item), len(rank)))
+        for item in items:
+            item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
 
 @pytest.fixture(scope="session")
 def data():

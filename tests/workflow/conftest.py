@@ -6,18 +6,18 @@ from click.testing import CliRunner
 from filelock import FileLock
 
 from chainmander.cli import main
-from tests.workflow.runs import chainmander
+from tests.workflow.runs import as_installed
 
 
 @pytest.fixture(scope="session")
 def default(tmp_path_factory):
-    """A folder where the default config has run. All workers share it, and none changes it."""
+    """A folder where the default config has run, as installed. Workers share it unchanged."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with FileLock(base / "default.lock"):
         if not (base / "default/results/converged.txt").exists():
-            chainmander(base, "init", "default")
-            chainmander(base / "default", "run", env={"PYTHONHASHSEED": "1"})
+            as_installed(base, "chainmander", "init", "default")
+            as_installed(base / "default", "chainmander", "run", env={"PYTHONHASHSEED": "1"})
     return base / "default"
 
 

@@ -15,9 +15,12 @@ from chainmander.digests import file_digest
 from chainmander.pipeline.provenance.checksums import files_in
 
 COMMAND = [str(Path(sys.executable).with_name("chainmander"))]
+# .ci/run names an environment that has the wheel and no dev extra. Otherwise this one stands in.
+INSTALLED = Path(os.environ.get("CHAINMANDER_INSTALLED", sys.prefix))
 NEUTRAL = "results/studies/iowa/neutral"
 SAMPLED = f"{NEUTRAL}/ensemble.json"
 STORED_PARTS = "results/store/*/chain*/chain*.parquet"
+SWALLOWED = re.compile(r"Exception ignored in.*numba(?:.*\n?){1,8}")  # by a compiled term
 
 
 def call(folder, *command, env=None, fails=False):
@@ -33,7 +36,14 @@ def call(folder, *command, env=None, fails=False):
         check=False,
     )
     assert bool(done.returncode) == fails, done.stdout[-6000:]
+    assert not (swallowed := SWALLOWED.search(done.stdout)), swallowed[0]
     return done.stdout
+
+
+def as_installed(folder, program, *arguments, **options):
+    """Call a program of the INSTALLED environment without bounds checks, as users get it."""
+    command = ["env", "-u", "NUMBA_BOUNDSCHECK", INSTALLED / "bin" / program]
+    return call(folder, *command, *arguments, **options)
 
 
 def chainmander(folder, *arguments, **options):

@@ -1,19 +1,27 @@
-"""The default run, and what later calls make of it."""
+"""The default run, made as users get the package, and what later calls make of it."""
 
 import json
 import os
 import shutil
+from importlib.metadata import distributions
 
 import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
+from packaging.utils import canonicalize_name
 
 from chainmander.cli import main
 from chainmander.digests import file_digest
+from chainmander.pipeline.provenance.software import versions
+from chainmander.releases import RELEASE
+from tests.conftest import ROOT
+from tests.sampling.test_exactness import DIFFERS, FITS
 from tests.workflow.runs import (
+    INSTALLED,
     NEUTRAL,
     SAMPLED,
+    as_installed,
     checksums,
     configure,
     neutral,
@@ -31,6 +39,29 @@ def test_default__does_both_jobs(default):
     outliers = pd.read_csv(default / NEUTRAL / "outliers.csv").set_index(["statistic", "election"])
     assert outliers.sort_index().loc[("seats", "PRES16"), "value"].tolist() == [4, 0]
     assert "studies/iowa/report.html" in (default / "results/index.html").read_text("utf-8")
+
+
+@pytest.mark.skipif("CHAINMANDER_INSTALLED" not in os.environ, reason="needs .ci/run's install")
+def test_plain_install__has_only_what_the_wheel_needs_and_imports_every_module(tmp_path):
+    (site,) = INSTALLED.glob("lib/python*/site-packages")
+    found = {canonicalize_name(d.name): d.version for d in distributions(path=[str(site)])}
+    assert found == versions()["packages"] | {"chainmander": RELEASE}
+    assert not {"pytest", "hypothesis", "maup", "mypy", "playwright"} & found.keys()
+    code = """import chainmander, importlib, pkgutil
+for module in pkgutil.walk_packages(chainmander.__path__, "chainmander."):
+    print(importlib.import_module(module.name).__file__)"""
+    files = as_installed(tmp_path, "python", "-c", code).splitlines()
+    assert str(site / "chainmander/cli/run.py") in files
+
+
+def test_samplers__match_enumeration_without_bounds_checks():
+    printed = as_installed(ROOT, "python", "-m", "tests.workflow.unchecked")
+    found = json.loads(printed.splitlines()[-1])
+    assert found["bounds_checks"] is None
+    assert found["fits"].keys() == {"cycle_walk", "merge_split", "flip"}
+    for sampler, p_values in found["fits"].items():
+        assert p_values.pop("target") > FITS, sampler
+        assert max(p_values.values()) < DIFFERS, sampler
 
 
 def test_second_call__has_nothing_to_do_even_in_another_folder(finished):
