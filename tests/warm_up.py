@@ -1,10 +1,22 @@
 """Compile the kernels and train the English model, so that test workers find them in the cache."""
 
+from concurrent.futures import ProcessPoolExecutor
+
 import chainmander
 from tests.sampling.exact import TERMS, case
 
-if __name__ == "__main__":
+
+def samplers():
     target = case().target(score=TERMS)
     for sampler in (chainmander.cycle_walk, chainmander.flip):
         sampler(target, steps=10)(target.random_plan(1), rng=1)
+
+
+def decoder():
     chainmander.decode("Zvff Ubyzrf xrcg n fznyy oynpx png va gur xvgpura.")
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(2) as pool:
+        for job in [pool.submit(samplers), pool.submit(decoder)]:
+            job.result()
