@@ -20,12 +20,12 @@ def test_job__keeps_to_one_thread_and_logs_its_cost(tmp_path):
 
 
 def test_job__reports_bad_input_plainly_when_the_log_is_on_a_full_disk():
-    done = run_job("/dev/full", "raise chainmander.InputError('No such column.')")
+    done = run_job("/dev/full", "raise j.InputError('No such column.')")
     assert (done.returncode, done.stderr.strip()) == (1, "Error: No such column.")
 
 
 def test_failures__gives_each_new_error_once(tmp_path):
-    for name, body in ("old", "1 / 0"), ("a", "raise chainmander.InputError('No.\\nNone.')"):
+    for name, body in ("old", "1 / 0"), ("a", "raise j.InputError('No.\\nNone.')"):
         run_job(tmp_path / f"{name}.log", body)
     shutil.copy(tmp_path / "a.log", tmp_path / "b.log")
     (tmp_path / "passed.log").write_text("2020-01-01 00:00:00,000 Used 0.1 CPU-seconds.")

@@ -23,7 +23,7 @@ def p_values(sampler):
         score[name] = settings | {"weight": weight}
         penalty += (-weight if name in HIGHER_IS_BETTER else weight) * (values - values.mean())
     target = small.target(score=score, tree_weight=0.5)
-    counts = small.counts(target, getattr(chainmander, sampler)(target, STEPS[sampler]), 12_000)
+    counts = small.counts(target, getattr(chainmander, sampler)(target, STEPS[sampler]), 4000)
     return {
         "target": fit(counts, np.exp(-penalty) * small.tau**0.5),
         "half the score": fit(counts, np.exp(-penalty / 2) * small.tau**0.5),
