@@ -14,6 +14,8 @@ from chainmander.analysis.sensitivity import compare_ensembles
 from chainmander.analysis.study_data import load_study
 from chainmander.config.base import slug
 from chainmander.config.project import StudySettings
+from chainmander.ensemble.importing import import_ensemble
+from chainmander.ensemble.rule_check import rules_recipe
 from chainmander.prepare.elections.votes import build_votes
 from chainmander.prepare.graph.build import build_graph
 from chainmander.prepare.plans.given_plan import build_plan
@@ -82,6 +84,12 @@ def run_study(root, name, *, polygons=True, units=None, **settings):
     score_plans(data, study.analysis, folder / "plan-statistics.csv", folder / "plan-districts.csv")
     for label, ensemble in study.ensembles.items():
         out = folder / label
+        if label in study.imported_ensembles:
+            dataset = import_ensemble(study, label, folder)
+            analyse(data, dataset, out, study.analysis, {})
+            target = rules_recipe(folder, study.districts, study.rules_for(label)).stated
+            compare_criteria(target, Reference(dataset), plans, study.units.regions, out)
+            continue
         recipe = _sample(study, ensemble, plans, out, root / "store")
         local = {plan: out / "local" / slug(plan) for plan in plans}
         for plan, path in plans.items():

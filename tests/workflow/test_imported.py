@@ -1,9 +1,12 @@
 """Imported ensembles in the pipeline, beside drawn ones and in their place."""
 
+import json
 import shutil
 
 import numpy as np
+import pytest
 
+from chainmander import open_study
 from chainmander.sampling.dataset import Dataset
 from tests.workflow.runs import NEUTRAL, chainmander, checksums, configure, rules_run, run, verify
 
@@ -46,3 +49,23 @@ def test_a_name__may_be_drawn_in_one_study_and_imported_in_another(fresh):
     (fresh / "plans.ben").touch()
     assert rules_run(run(fresh, target, "-n")) == {"graph", "import_plans"}
     assert "import_plans" not in rules_run(run(fresh, f"{NEUTRAL}/ensemble.json", "-n"))
+
+
+def test_alarms_iowa_plans__reach_a_report_by_config_alone(data, tmp_path):
+    units = {"file": str(data / "iowa/IA_cd_2020_map.rds"), "id": "county", "population": "pop"}
+    study = {
+        "districts": 4,
+        "units": units,
+        "elections": {"P": {"Democratic": "pre_20_dem_bid", "Republican": "pre_20_rep_tru"}},
+        "plans": {"enacted": {"column": "cd_2020"}},
+        "ensembles": {"alarm": {"file": str(data / "iowa/IA_cd_2020_plans.rds")}},
+    }
+    (tmp_path / "my.yaml").write_text(json.dumps({"studies": {"iowa": study}}))
+    run(tmp_path, "--configfile", "my.yaml")
+    page = (tmp_path / "results/studies/iowa/report.html").read_text("utf-8")
+    assert "did not draw" in page and "None of its 5,000 plans breaks" in page
+    assert verify(tmp_path)[0] == 0
+    alarm = open_study(tmp_path / "results/studies/iowa").ensembles["alarm"]
+    seats = (alarm.tally(("P", "Democratic")) > alarm.tally(("P", "Republican"))).sum(axis=1)
+    row = alarm.table("outliers", statistic="seats").iloc[0]
+    assert row["at_most"] == pytest.approx((seats <= row["value"]).mean())

@@ -53,7 +53,7 @@ def plan_count(wildcards):
     """That of an imported ensemble is not known until it has been read."""
     if drawn := study_of(wildcards).drawn_ensembles.get(wildcards.ensemble):
         return drawn.plans
-    info = Path(ENSEMBLE.format(**wildcards), "ensemble.json")
+    info = Path(PREFIX + ENSEMBLE.format(**wildcards), "ensemble.json")
     return json.loads(info.read_bytes())["plans"] if was_imported(info.parent) else 0
 
 
@@ -61,7 +61,8 @@ def study_arguments(wildcards):
     """The arguments of load_study, other than its files of units, edges and votes."""
     study = study_of(wildcards)
     groups = list(study.units.groups)
-    return {"districts": study.districts, "plans": compared_files(wildcards), "groups": groups}
+    plans = prefixed(compared_files(wildcards))
+    return {"districts": study.districts, "plans": plans, "groups": groups}
 
 
 def analysis_settings(wildcards):

@@ -64,14 +64,13 @@ def user_code(ensemble):
 
 def target_inputs(wildcards):
     """What is needed to measure an ensemble's plans by its rules, be it drawn or imported."""
-    folder, study = STUDY.format(**wildcards), study_of(wildcards)
+    folder = STUDY.format(**wildcards)
+    settings = study_of(wildcards).drawn_ensembles.get(wildcards.ensemble) or rules_of(wildcards)
     return {
         "graph": f"{folder}/graph.json",
         "units": f"{folder}/units.parquet",
         "target_plans": list(plan_files(wildcards).values()),
-        "user_code": user_code(
-            study.drawn_ensembles.get(wildcards.ensemble) or rules_of(wildcards)
-        ),
+        "user_code": local(user_code(settings)),
     }
 
 
@@ -125,7 +124,7 @@ def restore_ensembles():
         try:
             restore(folder, Path(STORE), Path(RESULTS, "manifest.json"))
         except InputError:
-            if str(folder) in for_each_ensemble(ENSEMBLE):
+            if str(folder) in for_each_ensemble(PREFIX + ENSEMBLE):
                 raise
 
 
