@@ -67,7 +67,7 @@ def entry(name: str) -> Iterator[str]:
     item = resolve_name(f"chainmander.{name}")
     yield from (
         f"### {name}",
-        f"```python\n{call(name, item)}\n```",
+        f"```text\n{call(name, item)}\n```",
         markdown(inspect.getdoc(item)),
     )
     for member in MEMBERS.get(item.__name__, "").split():
