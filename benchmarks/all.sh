@@ -7,6 +7,7 @@ python "$here/pipeline.py" default "$2/default"
 python "$here/pipeline.py" study "$2/wisconsin" wisconsin-2010
 python "$here/pipeline.py" study "$2/north-carolina" north-carolina-2010
 python "$here/pipeline.py" california "$2/california"
+python "$here/pipeline.py" imported "$2/imported"
 python "$here/pipeline.py" synthetic "$2/synthetic"
 python "$here/sampling.py" "$1" "$2/north-carolina/results/studies/north-carolina-2010"
 python "$here/analysis.py" "$2/wisconsin/results/studies/wisconsin-2010/neutral"

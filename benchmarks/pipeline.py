@@ -3,11 +3,12 @@
 python benchmarks/pipeline.py default FOLDER            the default config, with nothing compiled
 python benchmarks/pipeline.py study FOLDER NAME...      `neutral` ensembles of config/article.yaml
 python benchmarks/pipeline.py california FOLDER         25,607 block groups in 52 districts
+python benchmarks/pipeline.py imported FOLDER           10,000 plans of New Jersey, drawn by redist
 python benchmarks/pipeline.py synthetic FOLDER          250,000 units in 36 districts
 python benchmarks/pipeline.py million FOLDER            a million North Carolina plans
 python benchmarks/pipeline.py grids FOLDER              growth with units and districts
 
-`study`, `california` and `million` download public files, unless CHAINMANDER_MIRROR has them.
+All but `default`, `synthetic` and `grids` download files, unless CHAINMANDER_MIRROR has them.
 A second call with the same FOLDER resumes, and reports the jobs' latest logs.
 """
 
@@ -49,6 +50,37 @@ CALIFORNIA = {
         "population": "POP",
     },
     "ensembles": {"neutral": {"tolerance": 0.005}},
+}
+HARM = (
+    "https://raw.githubusercontent.com/CoryMcCartan/harm-redistricting/"
+    "cc34538940f2669eb976b3a9ae2c0b428f117b43/data"
+)
+HARM_CREDIT = "McCartan & Kenny; ALARM Project; US Census Bureau; VEST"
+NEW_JERSEY = {
+    "districts": 12,
+    "units": {
+        "file": {
+            "url": f"{HARM}/NJ_cd_final_vtd_20.rds",
+            "sha256": "89b7f672b3c35be1d3e8b30bcd32b45a537e4a1ccd8890e9b36a654494abd912",
+            "credit": HARM_CREDIT,
+        },
+        "id": "GEOID20",
+        "population": "pop",
+        "regions": {"county": "county"},
+        "groups": {"black": {"count": "vap_black", "total": "vap"}},
+    },
+    "elections": {"average": {"Democratic": "ndv", "Republican": "nrv"}},
+    "plans": {name: {"column": name} for name in ("dem_comm", "rep_comm")},
+    "ensembles": {
+        "alarm": {
+            "file": {
+                "url": f"{HARM}/nj_sims.rds",
+                "sha256": "f857f05a760b6bedfd19a2716a211e47408d031a55da64a226dfc0000b37b09f",
+                "credit": HARM_CREDIT,
+            },
+            "tolerance": "1%",
+        }
+    },
 }
 
 
@@ -101,8 +133,8 @@ def plan_costs(folder: Path) -> pd.DataFrame:
         logs = "".join(log.read_text("utf-8") for log in folder.glob(f"logs/chain/{name}/*.log"))
         took = np.array(re.findall(r"Took (\d+) steps in (\S+) CPU", logs), float).reshape(-1, 2)
         size = sum(part.stat().st_size for part in path.parent.glob("plans/*.parquet"))
-        row = {key: info[key] for key in ("units", "districts", "plans", "steps", "burn_in")}
-        row["ms_a_plan"] = 1000 * info["steps"] * took[:, 1].sum() / max(took[:, 0].sum(), 1)
+        row = {key: info.get(key, 0) for key in ("units", "districts", "plans", "steps", "burn_in")}
+        row["ms_a_plan"] = 1000 * row["steps"] * took[:, 1].sum() / max(took[:, 0].sum(), 1)
         rows.append({"ensemble": name, **row, "bytes_a_plan": size / info["plans"]})
     return pd.DataFrame(rows).set_index("ensemble")
 
@@ -111,7 +143,8 @@ def main() -> None:
     formatter = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
     parser.add_argument(
-        "case", choices=["default", "study", "california", "synthetic", "million", "grids"]
+        "case",
+        choices=["default", "study", "california", "imported", "synthetic", "million", "grids"],
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
@@ -137,6 +170,8 @@ def main() -> None:
         run_studies(folder, studies, cores)
     elif options.case == "california":
         run_studies(folder, {"california": CALIFORNIA}, cores)
+    elif options.case == "imported":
+        run_studies(folder, {"new-jersey": NEW_JERSEY}, cores)
     elif options.case == "synthetic":
         study = grid(folder, 500, 36)
         study["ensembles"] = {"neutral": {"tolerance": 0.01, "plans": 4000}}

@@ -15,7 +15,7 @@ SECTIONS = {
         *("dual_graph", "Problem", "Target", "meet_goals"),
         *("cycle_walk", "merge_split", "flip", "recom"),
     ],
-    "Ciphers": ["decode", "encipher"],
+    "Ciphers": ["decode", "decoding.result.Decoding", "encipher", "decoding.encipher.Enciphered"],
     "Finite chains": ["markov.metropolis_hastings", "markov.stationary", "markov.after"],
     "Stored files": [
         *("sampling.dataset.Dataset", "analysis.tables.read_table"),
@@ -32,11 +32,15 @@ MEMBERS = {
     "Target": "random_plan partition measure faults log_density changed",
     "Dataset": "batches scalars plan",
 }
+NOT_CALLED = ("Study", "Ensemble", "Decoding", "Enciphered", "Statistic", "InputError")
+# Attributes that only the compiled code needs.
+INTERNAL = "integer_population|integer_ideal|least, most|kernels|arrays|edge_weights"
 INTRODUCTION = """\
 # Python reference
 
-Every name is in the package `chainmander`. [Python](python.md) and
-[Sampling](sampling.md#in-python) have worked examples.
+The short names come with `import chainmander`. The others show the line that imports them.
+[Python](python.md) and [Sampling](sampling.md#in-python) have worked examples. "The article" is
+[David Austin's](article.md).
 
 <!-- Written by tools/api_reference.py from the docstrings. -->
 """
@@ -46,14 +50,15 @@ def markdown(docstring: str | None) -> str:
     """A Google-style docstring as Markdown, with a bold title and a list for each section."""
     assert docstring, "every public name needs a docstring"
     text = re.sub(r"\n {8}", " ", docstring)
-    text = re.sub(r"^ {4}(\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
+    text = re.sub(rf"\n {{4}}({INTERNAL}): .*", "", text)
+    text = re.sub(r"^ {4}(\*?\w+): ", r"- `\1`: ", text, flags=re.MULTILINE)
     text = re.sub(r"^([A-Z]\w+):\n", r"**\1**\n\n", text, flags=re.MULTILINE)
     return re.sub(r"^ {4}", "", text, flags=re.MULTILINE)
 
 
 def call(name: str, item: Any) -> str:
     """How something is called: its name and its arguments, with defaults but no types."""
-    if isinstance(item, property | cached_property) or name in ("Study", "Ensemble", "InputError"):
+    if isinstance(item, property | cached_property) or name in NOT_CALLED:
         return name
     signature = inspect.signature(item)
     kept = [
@@ -65,11 +70,10 @@ def call(name: str, item: Any) -> str:
 def entry(name: str) -> Iterator[str]:
     """The paragraphs for one public name, and for its members."""
     item = resolve_name(f"chainmander.{name}")
-    yield from (
-        f"### {name}",
-        f"```text\n{call(name, item)}\n```",
-        markdown(inspect.getdoc(item)),
-    )
+    module, _, own = name.rpartition(".")
+    line = f"from chainmander.{module} import {own}\n\n" if module else ""
+    yield from (f"### {own}", f"```text\n{line}{call(own, item)}\n```")
+    yield markdown(inspect.getdoc(item))
     for member in MEMBERS.get(item.__name__, "").split():
         part = getattr(item, member)
         yield f"#### `{call(f'{item.__name__}.{member}', part)}`"

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -85,9 +85,10 @@ class Study(StudyFiles):
         """Check and score plans from outside the pipeline, as it would an imported ensemble.
 
         Args:
-            plans: A file in one of the formats that a config takes. Or the plans themselves, such
-                as a GerryChain chain: each a Partition, a Series or mapping by unit ID, or
-                districts in the order of `units`.
+            plans: A file in a format that a config takes, or a list of them. Or the plans
+                themselves, such as a GerryChain chain: each a Partition, a Series or mapping by
+                unit ID, or districts in the order of `units` or of a stated `order`, which is
+                checked. A DataFrame has a row for each plan, and may have `chain` and `weight`.
             name: What figures call the ensemble.
             chains: Each plan's chain, where the plans themselves are given and there are several.
             weights: Each plan's importance weight, where the plans themselves are given.
@@ -95,24 +96,25 @@ class Study(StudyFiles):
 
         Returns:
             The ensemble. Its files are in a temporary folder, which lasts as long as it does.
+            It has no criteria table, but `compare` takes each criterion by name.
         """
         from chainmander.ensemble.importing import import_ensemble  # both are slow to import
         from chainmander.ensemble.in_memory import save_plans
 
         with ExitStack() as on_failure:
             out = Path(on_failure.enter_context(TemporaryDirectory()), "ensemble")
-            if not isinstance(plans, str | Path):
-                file = out.with_name("plans.parquet")
-                save_plans(plans, self.population.index, file, chains, weights)
-                plans = file
+            files = _as_files(plans)
+            if files is None:
+                files = [str(file := out.with_name("plans.parquet"))]
+                save_plans(cast(Iterable[Any], plans), self.population.index, file, chains, weights)
             elif chains is not None or weights is not None:
                 raise InputError("A file gives its own chains and weights. Put them in the file.")
-            study = self._settings_with({"file": str(plans), **settings})
+            study = self._settings_with({"file": files, **settings})
             dataset = import_ensemble(study, _ADDED, self.path, out)
             analyse(
                 self.data, dataset, out, study.analysis, {}, study.ensembles[_ADDED].exploratory
             )
-            ensemble = Ensemble(out, self)
+            ensemble = Ensemble(out, self, study.rules_for(_ADDED))
             ensemble.name = name
             weakref.finalize(ensemble, on_failure.pop_all().close)
         return ensemble
@@ -141,6 +143,11 @@ class Study(StudyFiles):
         if self.main is not None:
             return self.main.table("outliers", **values)
         return self.table("plan-statistics", **values)
+
+
+def _as_files(plans: Any) -> list[str] | None:
+    files = plans if isinstance(plans, list) and plans else [plans]
+    return list(map(str, files)) if all(isinstance(file, str | Path) for file in files) else None
 
 
 def open_study(folder: str | Path) -> Study:

@@ -86,6 +86,18 @@ def test_rhat__sees_runs_that_only_their_weights_set_apart():
         assert Weighting.of_sample(index).draws(values).mixing.status == status
 
 
+def test_mixing__covers_the_whole_of_a_longer_chain():
+    values, lengths = np.random.default_rng(0).normal(size=22_000), np.array([1000, 21_000])
+    good = Weighting(lengths).draws(values).mixing
+    assert good.status == "ok" and good.ess == pytest.approx(22_000, rel=0.15)
+    values[2000:] = values[2000:] / 10 - 1
+    assert Weighting(lengths).draws(values).mixing.status == "failed"
+    overlapping = Weighting(np.array([1000, 1100])).draws(
+        np.random.default_rng(1).normal(size=2100)
+    )
+    assert overlapping.mixing.ess == pytest.approx(2100, rel=0.15)
+
+
 def test_own_statistic__is_judged_alike_at_any_scale():
     values = pd.DataFrame({"x": np.random.default_rng(0).normal(size=4000)}).assign(zero=0.0)
     own, weighting = pd.DataFrame({"x": [6.0], "zero": 0.0}), Weighting(np.full(4, 1000))
@@ -106,11 +118,11 @@ def test_copies__count_only_beyond_those_that_a_narrow_target_makes(particles):
 
 
 def test_copies__widen_intervals_and_at_worst_fail_the_checks_but_not_the_run(tmp_path, capsys):
-    runs, rng = np.arange(3000) // 750, np.random.default_rng(0)
-    tables = run(tmp_path / "more", PLANS[rng.integers(60, size=3000) + 60 * runs])
+    rng = np.random.default_rng(0)
+    tables = run(tmp_path / "more", PLANS[rng.integers(250, size=3000)], chains=1)
     assert tables["gate"]["status"] == "passed" and tables["gate"]["least_ess"] > 2000
-    assert tables["outliers"]["ess"].between(200, 4 * 60).all()
-    tables = run(tmp_path, PLANS[rng.integers(30, size=3000) + 30 * runs])
+    assert tables["outliers"]["ess"].between(200, 250).all()
+    tables = run(tmp_path, PLANS[rng.integers(120, size=3000)], chains=1)
     assert "copies" in tables["gate"]["problems"][0] and not tables["gate"]["advice"]
     assert set(tables["outliers"]["verdict"]) == {"withheld"}
     enforce({"theirs": tmp_path / "convergence.json"}, tmp_path / "converged.txt")

@@ -127,6 +127,63 @@ def test_import_ensemble__takes_plans_with_chains_and_weights_and_leaves_no_file
     assert not folder.exists() and sorted(study.path.rglob("*")) == before
 
 
+def test_import_ensemble__checks_the_order_of_plans_without_ids(study, tmp_path):
+    ours, order = study.ensembles["short"], np.random.default_rng(0).permutation(64)
+    plans = np.concatenate(list(ours.batches()))[:, order]
+    with pytest.raises(InputError, match="do not fit the units"):
+        study.import_ensemble(plans)
+    pd.DataFrame({"id": ours.ids[order]}).to_csv(tmp_path / "order.csv", index=False)
+    stated = study.import_ensemble(plans, order={"file": str(tmp_path / "order.csv")})
+    assert (
+        stated.tally("minority").to_numpy().tolist() == ours.tally("minority").to_numpy().tolist()
+    )
+    with pytest.warns(UserWarning, match="another order"):
+        ours.compare(plans[0], "cut_edges")
+
+
+def test_partitions__on_the_users_own_graph_are_matched_by_the_attribute_of_ids(study):
+    theirs = study.units[["id", "geometry"]].sample(frac=1, random_state=0).reset_index(drop=True)
+    graph = gerrychain.Graph.from_geodataframe(theirs.rename(columns={"id": "GEOID"}))
+    plan = gerrychain.Partition(graph, theirs["id"].map(study.plans["even"]).to_dict())
+    assert study.ensembles["short"].compare(plan, "cut_edges")["value"].item() == 24
+    assert study.import_ensemble([plan] * 3).scores["cut_edges"].tolist() == [24] * 3
+    with pytest.raises(InputError, match="Pass its Partition"):
+        study.ensembles["short"].compare(plan.assignment)
+
+
+def test_import_ensemble__finds_a_frames_own_chains_and_aligns_its_weights(study):
+    ours = study.ensembles["short"]
+    frame = pd.DataFrame(np.concatenate(list(ours.batches())), ours.scores.index, ours.ids)
+    weights = pd.Series(np.arange(1.0, 41), frame.index)
+    for copy in (
+        study.import_ensemble(frame.assign(Wgt=weights)),
+        study.import_ensemble(frame, weights=weights[::-1]),
+    ):
+        assert copy.weights.tolist() == weights.tolist() and copy.info["chains"] == 2
+
+
+def test_compare__takes_criteria_several_plans_and_columns_by_id(study):
+    ensemble = study.ensembles["sampled"]
+    found = ensemble.compare(study.plans, "polsby_popper")
+    stored = ensemble.table("criteria", criterion="polsby_popper")
+    np.testing.assert_allclose(found[TAILS].astype(float), stored[TAILS], rtol=1e-5)
+    minority = study.units["minority"]
+    ranked = ensemble.compare(
+        "even", lambda p: sorted(minority.groupby(p["district"]).sum() / 1600)
+    )
+    shares = ensemble.compare("even", "minority_share")
+    assert ranked["value"].tolist() == pytest.approx(shares["value"].tolist())
+    with pytest.warns(UserWarning, match="same value for every plan"):
+        study.ensembles["short"].compare("even", len)
+
+
+def test_ensemble__is_refused_once_the_studys_units_have_changed(study, tmp_path):
+    folder = shutil.copytree(study.path, tmp_path / "grid")
+    study.units.assign(population=np.arange(64) ** 2).to_parquet(folder / "units.parquet")
+    with pytest.raises(InputError, match="drawn on other units"):
+        _ = open_study(folder).ensembles
+
+
 def test_target__of_an_opened_study_has_its_polygons_and_plans(study):
     square = {"reock": {}, "polsby_popper": {}}
     for target in (
@@ -169,6 +226,12 @@ def test_plot__draws_the_ensemble_that_is_named(study):
         (lambda s, e: s.import_ensemble([]), "No plans were given"),
         (lambda s, e: s.import_ensemble([e.plan()] * 3, weights=[1, 2]), "one weight for each"),
         (lambda s, e: s.import_ensemble([e.plan()], tolerence="1%"), "tolerence.*tolerance"),
+        (lambda s, e: e.compare("even", lambda p: p["E"]["Republican"].sort_values()), "sorted"),
+        (lambda s, e: e.compare("even", lambda p: p["E"].idxmax(axis=1).value_counts()), "keys"),
+        (lambda s, e: e.evaluate("cut_edges"), "not a function"),
+        (lambda s, e: s.import_ensemble(e), "Give a file"),
+        (lambda s, e: chainmander.plot(e, "seats"), "the study first"),
+        (lambda s, e: chainmander.plot(s, "map", plan=e.plan()), "by name"),
         (lambda s, e: e.table("outlier"), "no table 'outlier'.*outliers"),
         (lambda s, e: chainmander.plot(s, "seat"), "no figure 'seat'.*seats"),
         (lambda s, e: chainmander.plot(s, "seats", election="F"), "no election 'F'"),
@@ -188,4 +251,5 @@ def test_release_0_2_0__opens_and_compares_as_it_did(tmp_path):
     then = ensemble.table("outliers", plan="enacted", statistic="seats")
     now = ensemble.compare("enacted", "seats")
     np.testing.assert_allclose(now[TAILS].astype(float), then[TAILS], rtol=1e-5)
+    assert chainmander.plot(open_study(folder), "seats").axes[0].has_data()
     assert not ensemble.target.faults(ensemble.plan(1, 5))

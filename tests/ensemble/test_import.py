@@ -125,6 +125,37 @@ def test_row_numbers__that_equal_the_ids_are_checked_too():
     assert dataset.info["imported"]["broken"]["any"] == 0
 
 
+def test_node_numbers__follow_a_stated_order_however_they_are_sorted():
+    study = build(UNITS.assign(ID=np.argsort(np.argsort(IDS))))
+    rows = [dict(sorted((str(n), d) for n, d in enumerate(plan))) for plan in PLANS.tolist()]
+    with pytest.raises(InputError, match="do not fit the units when matched by ID"):
+        imported(study, json_lines(rows))
+    dataset = imported(study, "plans.jsonl", order={"file": "units.parquet"})
+    assert dataset.info["imported"]["broken"]["any"] == 0
+
+
+def test_weights_and_chains__are_found_under_any_usual_title():
+    study, weights, chains = build(), np.arange(1, 41) / 7, np.arange(40) // 20
+    extras = {"Wgt": weights.tolist(), "CHAIN": chains.tolist(), "log_p": [0] * 40}
+    pd.DataFrame({"assignment": list(PLANS), **extras}).to_parquet("lists.parquet")
+    for file in (json_lines(PLANS, **extras), "lists.parquet"):
+        dataset = imported(study, file)
+        assert dataset.scalars()["weight"].tolist() == weights.tolist()
+        assert dataset.info["chains"] == 2 and "log_p" in dataset.info["imported"]["notes"][0]
+    index = pd.MultiIndex.from_arrays([chains, np.arange(40)], names=["chain", "draw"])
+    turned = by_unit(PLANS).rename_axis("id").set_axis(index, axis="columns")
+    turned.to_csv("turned.csv")
+    turned.to_parquet("turned.parquet")
+    for file in ("turned.csv", "turned.parquet"):
+        dataset = imported(study, file)
+        assert dataset.info["chains"] == 2 and np.array_equal(plans_of(dataset), STORED)
+    by_unit(PLANS).set_axis(weights, axis="columns").to_csv("header.csv")
+    with pytest.raises(InputError, match="put `weight` in its first cell"):
+        imported(study, "header.csv")
+    by_unit(PLANS).set_axis(weights, axis="columns").rename_axis("weight").to_csv("header.csv")
+    assert imported(study, "header.csv").scalars()["weight"].tolist() == weights.tolist()
+
+
 def test_dropped_units__may_be_in_the_file_or_not():
     study, kept = build(unit_settings={"drop": ["000"]}), np.array(IDS) != "000"
     blank = np.where(kept, PLANS, -1)

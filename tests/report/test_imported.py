@@ -25,7 +25,7 @@ def test_report__says_who_drew_the_plans_what_was_checked_and_which_rules_they_b
         plans={"given": {"column": "rows"}},
         ensembles={"theirs": {"file": str(tmp_path / "theirs.csv"), "tolerance": "7%"}},
     )
-    opening = words(source(folder).split("<nav")[0])
+    opening = words(source(folder).split("<h2")[0])
     theirs = open_study(folder).ensembles["theirs"]
     seats = (theirs.tally(("E", "Republican")) > theirs.tally(("E", "Democratic"))).sum(axis=1)
     share = 100 * np.average(seats == 4, weights=weights)

@@ -10,7 +10,6 @@ import pandas as pd
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.weighting import Weighting
 from chainmander.analysis.tallies import fingerprints_of
-from chainmander.errors import InputError
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.listing import Listing
 from chainmander.sampling.recipe import Recipe
@@ -80,20 +79,7 @@ def place_values(
 
     Returns:
         A row for each given plan and statistic.
-
-    Raises:
-        InputError: If the two tables' columns differ, or hold anything but numbers.
     """
-    if set(own) != set(values):
-        raise InputError(
-            "The statistic must return the same keys, or as many values, for any plan."
-        )
-    try:
-        own, values = own.astype(float), values.astype(float)
-    except (TypeError, ValueError):
-        raise InputError(
-            "The statistic must return a number, or a list or mapping of them."
-        ) from None
     # Values within 1e-10 count as equal, which suits numbers near 1. Smaller ones are scaled up.
     largest = pd.concat([own, values]).abs().replace([0, np.inf], np.nan).max().fillna(1)
     scales = 2.0 ** np.minimum(np.ceil(np.log2(largest)), 0)

@@ -50,22 +50,31 @@ def compare_criteria(
         regions: The kinds of region whose splits are counted.
         folder: The ensemble's folder. `analyse` must have written its other tables there.
     """
+    problem = target.problem
+    ids = [str(unit) for unit in problem.units.ids]
+    given = {n: read_plan(path, ids, problem.districts).assignment for n, path in plans.items()}
+    table = criteria_table(target, reference, given, regions, folder)
+    write_spreadsheet(table, folder / "criteria.csv")
+
+
+def criteria_table(
+    target: Target,
+    reference: Reference,
+    plans: dict[str, np.ndarray],
+    regions: Iterable[str],
+    folder: Path,
+) -> pd.DataFrame:
+    """The table that `compare_criteria` writes. Here `plans` has each unit's district, from 0."""
     terms, fault = _usual_terms(regions), target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}
     yardstick = target.changed(
         score={name: terms[name] for name in terms if name not in unmeasured}
     )
-    ids = [str(unit) for unit in target.problem.units.ids]
     gate = json.loads((folder / "convergence.json").read_bytes())
     ensemble = _distributions(yardstick, reference, folder / "sample.parquet")
     blank = ensemble["population_range"]
     ensemble |= dict.fromkeys(unmeasured, replace(blank, values=blank.values * np.nan))
-    given = {
-        name: _measure_given(
-            target, yardstick, read_plan(path, ids, target.problem.districts).assignment
-        )
-        for name, path in plans.items()
-    }
+    given = {name: _measure_given(target, yardstick, plan) for name, plan in plans.items()}
     rows = [
         {"plan": plan, **criterion, **ensemble[name].spread()}
         | ensemble[name].place(values.get(name, np.nan))
@@ -76,7 +85,7 @@ def compare_criteria(
     table = tails.judge(pd.DataFrame(rows), usual, gate["withheld"])
     table["note"] = table["criterion"].map(unmeasured)
     table["verdict"] = table["verdict"].mask(table["note"].notna(), tails.NOT_MEASURED)
-    write_spreadsheet(table[_COLUMNS], folder / "criteria.csv")
+    return table[_COLUMNS]
 
 
 def _distributions(yardstick: Target, reference: Reference, sample: Path) -> dict[str, Draws]:

@@ -48,10 +48,11 @@ class Folder:
         self._tables: dict[str, pd.DataFrame] = {}
 
     def table(self, name: str, /, **values: Any) -> pd.DataFrame:
-        """One of the pipeline's tables, which docs/outputs.md describes.
+        """One of the CSV tables in this folder, which docs/outputs.md describes.
 
         Args:
-            name: The file's name without `.csv`, such as "outliers".
+            name: The file's name without `.csv`, such as an ensemble's "outliers" or a study's
+                "plan-statistics".
             values: Keep only the rows that hold these, as in `statistic="seats"`.
 
         Returns:

@@ -7,6 +7,7 @@ docs/statistics.md gives the formulas. A new statistic needs no change to any ot
    many plans at once, in arrays whose last axis is the district:
 
        def closest_margin(returns: Returns, _: Analysis) -> np.ndarray:
+           "Each plan's narrowest lead in `returns`."
            return returns.margin.min(axis=1)
 
 2. Add an entry to `STATISTICS`, under the name that the tables are to use. `Statistic` explains the
@@ -56,7 +57,8 @@ class Statistic:
     Attributes:
         title: Its name in the report's tables and figures.
         meaning: What it measures, in plain words for the report's reader.
-        measure: The function that computes it, from the `Returns` of many plans and the study's
+        measure: The function that computes it, from the district votes of many plans and
+            the study's
             `Analysis` settings. It gives an array shaped (plan,) or, with `each`, (party, plan) or
             (rank, plan). A plan that has no value must still count in the tails: give it an
             infinity if it lies beyond every value on one side, and otherwise NaN, which counts in

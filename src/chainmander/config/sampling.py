@@ -106,6 +106,7 @@ class EnsembleSettings(Method):
 
     @property
     def method(self) -> Method:
+        """The settings that decide which plans are drawn, without those that say how many."""
         return Method.model_validate(self.model_dump(include=set(Method.model_fields)))
 
     def draws(self, chain: int) -> int:

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+import gerrychain
 import numpy as np
 import pandas as pd
+from gerrychain.graph import FrozenGraph
+from gerrychain.partition.assignment import Assignment
 
 from chainmander.analysis.results import StudyFiles
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.errors import InputError, some, suggestion
+from chainmander.model.dual_graph import node_ids
 
 
 def as_column(column: Any, study: StudyFiles) -> np.ndarray:
@@ -24,7 +28,7 @@ def as_column(column: Any, study: StudyFiles) -> np.ndarray:
         if column not in list(study.votes.columns):
             raise InputError(f"There are no votes {column}. {suggestion(column, study.votes)}")
         column = study.votes[column]
-    given = by_unit(column, study.population.index, "The column")
+    given = by_unit(with_ids(column, ids := study.population.index), ids, "The column")
     values = pd.to_numeric(given.astype(int) if given.dtype == bool else given, errors="coerce")
     if (bad := ~np.isfinite(values.to_numpy(float, na_value=np.nan))).any():
         raise InputError(f"The column is not a number for {some(values.index[bad])}.")
@@ -33,18 +37,57 @@ def as_column(column: Any, study: StudyFiles) -> np.ndarray:
 
 def as_plans(plans: Any, study: StudyFiles) -> dict[str, GivenPlan]:
     """One plan or several of `study` by name, from `plans` as `Ensemble.compare` takes them."""
-    several = isinstance(plans, list) and len(plans) and all(_is_plan(p, study) for p in plans)
+    if isinstance(plans, dict) and plans and not any(map(np.isscalar, plans.values())):
+        named = list(plans.items())
+    else:
+        several = isinstance(plans, list) and plans and all(_is_plan(p, study) for p in plans)
+        named = [(_name_of(plan), plan) for plan in (plans if several else [plans])]
     found: dict[str, GivenPlan] = {}
-    for number, plan in enumerate(plans if several else [plans], start=1):
+    for number, (name, plan) in enumerate(named, start=1):
         if isinstance(plan, str):
             if plan not in study.plans:
                 raise InputError(f"No plan is named {plan!r}. {suggestion(plan, study.plans)}")
             plan = study.plans[plan]
-        name = plan.name if isinstance(plan, pd.Series) and isinstance(plan.name, str) else "plan"
-        name = f"{name} {number}" if name in found else name
-        labels = by_unit(plan, study.population.index, f"The plan {name!r}")
-        found[name] = GivenPlan.of(labels, study.districts, f"The plan {name!r}")
+        name = f"{name} {number}" if name in found else str(name)
+        ids, subject = study.population.index, f"The plan {name!r}"
+        found[name] = GivenPlan.of(
+            by_unit(with_ids(plan, ids), ids, subject), study.districts, subject
+        )
     return found
+
+
+def _name_of(plan: Any) -> str:
+    name = plan.name if isinstance(plan, pd.Series) else plan
+    return name if isinstance(name, str) else "plan"
+
+
+def with_ids(values: Any, ids: pd.Index) -> Any:
+    """`values` as a Series by unit ID if they name their units, and otherwise as they are.
+
+    A Partition's units are its nodes' IDs or, where those are not the study's `ids`, whichever
+    attribute of the nodes is.
+    """
+    if isinstance(values, Assignment):
+        raise InputError("An Assignment numbers its units by position. Pass its Partition.")
+    if isinstance(values, gerrychain.Partition):
+        return pd.Series(values.assignment_vector, _node_ids(values.graph, ids))
+    return (
+        pd.Series(values).rename(index=str) if isinstance(values, Mapping | pd.Series) else values
+    )
+
+
+_LAST_GRAPH: dict[str, Any] = {}  # the plans of a chain all have one graph
+
+
+def _node_ids(graph: FrozenGraph, ids: pd.Index) -> pd.Index:
+    if _LAST_GRAPH.get("graph") is not graph or _LAST_GRAPH["ids"] is not ids:
+        nodes = pd.DataFrame([graph.node_data(node) for node in range(len(graph))], dtype=object)
+        columns = [nodes[name] for name in nodes if name not in ("geometry", "__networkx_node__")]
+        # An attribute comes first: a graph's own numbers may equal a study's IDs by chance.
+        choices = [pd.Index(map(str, each)) for each in (*columns, node_ids(graph))]
+        best = next((each for each in choices if ids.isin(each).all()), choices[-1])
+        _LAST_GRAPH.update(graph=graph, ids=ids, found=best)
+    return _LAST_GRAPH["found"]
 
 
 def _is_plan(item: Any, study: StudyFiles) -> bool:
@@ -56,19 +99,16 @@ def by_unit(values: Any, ids: pd.Index, subject: str) -> pd.Series:
     """Values in the order of a study's units.
 
     Args:
-        values: A Partition, a Series or mapping by unit ID, or a sequence in the order of `ids`.
+        values: A Series by unit ID, or a sequence in the order of `ids`.
         ids: The study's unit IDs.
         subject: What to call the values in an error.
 
     Raises:
         InputError: If a unit has no value, or several.
     """
-    if hasattr(values, "assignment_vector"):
-        from chainmander.model.dual_graph import node_ids  # slow to import
-
-        values = pd.Series(values.assignment_vector, node_ids(values.graph))
-    if isinstance(values, Mapping | pd.Series):
-        series = pd.Series(values).rename(index=str)
+    if isinstance(series := values, pd.Series):
+        if series.index.equals(ids):
+            return series
         if series.index.has_duplicates:
             raise InputError(f"{subject} repeats {some(series.index[series.index.duplicated()])}.")
         if len(missing := ids.difference(series.index)):

@@ -1,6 +1,6 @@
 """The Ensemble: a set of districting plans, and the questions that can be put to it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +13,17 @@ import pandas as pd
 
 from chainmander.analysis.analyse import score_ensemble
 from chainmander.analysis.comparison import Reference, place_values
+from chainmander.analysis.criteria import criteria_table
 from chainmander.analysis.diagnostics.convergence import usual_ess
 from chainmander.analysis.results import Folder, StudyFiles
+from chainmander.analysis.study_data import GivenPlan
 from chainmander.analysis.tallies import district_totals
+from chainmander.config.imported import EnsembleRules
 from chainmander.ensemble.arguments import as_column, as_plans
+from chainmander.ensemble.fit import require_fit
+from chainmander.ensemble.own_statistic import OwnStatistic
 from chainmander.ensemble.partitions import Partitions
+from chainmander.ensemble.rule_check import rules_recipe
 from chainmander.errors import InputError, suggestion
 from chainmander.model.target import Target
 from chainmander.sampling.dataset import Dataset
@@ -36,10 +42,11 @@ class Ensemble(Folder):
         info: How it was made: the contents of ensemble.json.
     """
 
-    def __init__(self, path: Path, study: StudyFiles) -> None:
+    def __init__(self, path: Path, study: StudyFiles, rules: EnsembleRules | None = None) -> None:
         super().__init__(path)
         self._study, self._dataset = study, Dataset(path)
-        self.info = self._dataset.info
+        self.info, self._rules = self._dataset.info, rules or study.settings.rules_for(path.name)
+        require_fit(self._dataset, self._dataset.plan(0, 0)[None], study.population.to_numpy())
 
     def __len__(self) -> int:
         return self.info["plans"]
@@ -74,6 +81,10 @@ class Ensemble(Folder):
         """The distribution that the plans were drawn from, or None if another tool drew them."""
         recipe = self._reference.recipe
         return recipe.target if recipe else None
+
+    def is_of(self, study: StudyFiles) -> bool:
+        """Whether its plans divide the units of `study`."""
+        return self._study.path == study.path
 
     def batches(self) -> Iterator[np.ndarray]:
         """Every plan in order, as arrays of district numbers shaped (plan, unit)."""
@@ -113,15 +124,16 @@ class Ensemble(Folder):
 
         Args:
             function: Takes a GerryChain Partition. That has the updaters "cut_edges",
-                "population", and one under each election's name that gives a table of votes by
-                district and party.
+                "population", "district" (a Series by unit ID), and one under each election's name
+                that gives a table of votes by district and party. As always in GerryChain, its
+                own `assignment` is keyed by each unit's position, and not by its ID.
             updaters: More GerryChain updaters, by name.
 
         Returns:
             The results by chain and draw: a Series, or a DataFrame if `function` returns a
             mapping, a list or an array.
         """
-        results = self._apply(function, self.batches(), updaters)
+        results = OwnStatistic(function, self._partitions, updaters).results(self.batches())
         return results.set_axis(self.scores.index)
 
     def compare(
@@ -138,10 +150,11 @@ class Ensemble(Folder):
 
         Args:
             plan: The name of a given plan, a Partition, a Series or mapping of districts by unit
-                ID, or districts in the order of `ids`. Or a list of names or Series.
-            statistic: The name of a built-in statistic, or a function as `evaluate` takes. That
-                gives one number, or a list or mapping of them, and must not depend on how
-                districts are numbered. By default, every built-in statistic.
+                ID, or districts in the order of `ids`. Or several plans, in a list or by name.
+            statistic: The name of a built-in statistic or of a legal criterion, such as "seats" or
+                "polsby_popper". Or a function as `evaluate` takes, which gives one number, or a
+                list or mapping of them, and must not depend on how districts are numbered. By
+                default, every statistic of the elections and groups or, with none, every criterion.
             updaters: More GerryChain updaters, for the function.
 
         Returns:
@@ -149,44 +162,43 @@ class Ensemble(Folder):
             and `at_least`, their 95% intervals, `direction` and `verdict`.
         """
         plans = as_plans(plan, self._study)
-        if callable(statistic):
-            return self._compare_on(statistic, plans, updaters)
-        study, settings = replace(self._study.data, plans=plans), self._study.settings.analysis
-        with TemporaryDirectory() as scratch:
-            findings = score_ensemble(
-                study, self._reference, settings, Path(scratch), gate=self.convergence
-            )
-        table = findings.tables["outliers"]
+        self._partitions.warn_of_scattered(plans)
+        if not isinstance(statistic, str | None):
+            given = np.array([each.assignment for each in plans.values()])
+            function = OwnStatistic(statistic, self._partitions, updaters)
+            own, values = function.values(given, self._reference.batches())
+            usual, weighting = usual_ess(self.table("diagnostics")), self._reference.weighting
+            return place_values(own.set_axis(list(plans)), values, weighting, usual, self.withheld)
+        contests = self._study.data.contests
+        known = list(dict.fromkeys(name for contest in contests for name in contest.statistics))
+        if statistic in known or (known and statistic is None):
+            table = self._outliers(plans)
+        else:
+            table = self._criteria(plans).rename(columns={"criterion": "statistic"})
+            known += list(table["statistic"].unique())
         if statistic is None:
             return table
-        if statistic not in (known := list(table["statistic"].unique())):
+        if statistic not in known:
             raise InputError(
                 f"This study has no statistic {statistic!r}. {suggestion(statistic, known)} "
                 "For any other, pass a function of a Partition."
             )
         return table[table["statistic"] == statistic].reset_index(drop=True)
 
-    def _compare_on(
-        self, function: Function, plans: dict[str, Any], updaters: Mapping[str, Function] | None
-    ) -> pd.DataFrame:
-        given = np.array([plan.assignment for plan in plans.values()])
-        own = pd.DataFrame(self._apply(function, [given], updaters)).set_axis(list(plans))
-        values = pd.DataFrame(self._apply(function, self._reference.batches(), updaters))
-        usual = usual_ess(self.table("diagnostics"))
-        return place_values(own, values, self._reference.weighting, usual, self.withheld)
+    def _outliers(self, plans: dict[str, GivenPlan]) -> pd.DataFrame:
+        study, settings = replace(self._study.data, plans=plans), self._study.settings.analysis
+        with TemporaryDirectory() as scratch:
+            found = score_ensemble(
+                study, self._reference, settings, Path(scratch), gate=self.convergence
+            )
+        return found.tables["outliers"]
 
-    def _apply(
-        self,
-        function: Function,
-        batches: Iterable[np.ndarray],
-        updaters: Mapping[str, Function] | None,
-    ) -> pd.Series | pd.DataFrame:
-        results = [function(plan) for plan in self._partitions.each(batches, updaters)]
-        if isinstance(results[0], Mapping | pd.Series | list | tuple | np.ndarray):
-            rows = [dict(r) if hasattr(r, "keys") else dict(enumerate(r)) for r in results]
-            return pd.DataFrame(rows)
-        name = getattr(function, "__name__", "<lambda>")
-        return pd.Series(results, name="statistic" if name == "<lambda>" else name)
+    def _criteria(self, plans: dict[str, GivenPlan]) -> pd.DataFrame:
+        study = self._study
+        target = self.target or rules_recipe(study.path, study.districts, self._rules).stated
+        assignments = {name: plan.assignment for name, plan in plans.items()}
+        regions = study.settings.units.regions
+        return criteria_table(target, self._reference, assignments, regions, self.path)
 
     @cached_property
     def _partitions(self) -> Partitions:
@@ -203,7 +215,7 @@ class Ensemble(Folder):
 
     @property
     def withheld(self) -> bool:
-        """Whether it gives no verdicts, because it has not converged or is exploratory."""
+        """Whether it gives no verdicts, because it has not converged or is set to `exploratory`."""
         return self.convergence["withheld"]
 
     @property

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from chainmander.config.imported import order_beside
+from chainmander.ensemble.fit import outdated, require_fit
 from chainmander.ensemble.one_plan import write_plan
 from chainmander.errors import InputError, some, suggestion
 from chainmander.io.atomic import atomic
 from chainmander.io.spreadsheet import read_spreadsheet, write_spreadsheet
-from chainmander.prepare.plans.balance import deviations
 from chainmander.sampling.dataset import Dataset, assignments_of
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def export_plan(
     """
     dataset, study = _open(Path(ensemble)), Path(ensemble).absolute().parent
     plan = dataset.plan(chain, draw)
-    _require_fit(dataset, plan[None], _people(dataset, study))
+    require_fit(dataset, plan[None], _people(dataset, study))
     return write_plan(study, plan.astype(int) + 1, Path(out), blocks)
 
 
@@ -56,7 +56,7 @@ def export_given_plan(plan: str | Path, out: str | Path, blocks: bool = False) -
         raise InputError(f"{plan} is neither an ensemble's folder nor a file in a study's given/.")
     table = read_spreadsheet(plan, text=["id", "district"])
     if list(table) != ["id", "district"] or table["id"].tolist() != _ids(study):
-        raise InputError(_outdated(plan))
+        raise InputError(outdated(plan))
     names = table["district"]
     numbers = names.str.fullmatch(r"[0-9]{1,9}").all()
     return write_plan(study, np.asarray(names.astype(int) if numbers else names), Path(out), blocks)
@@ -113,7 +113,7 @@ def _batches(dataset: Dataset, study: Path) -> Iterator["Batch"]:
     for chain in range(dataset.info["chains"]):
         for table in dataset.tables(chain):
             plans = assignments_of(table, len(people)).astype(np.uint16)
-            _require_fit(dataset, plans, people)
+            require_fit(dataset, plans, people)
             yield Batch(
                 plans,
                 chain=table["chain"].to_numpy() if has_chains else None,
@@ -138,7 +138,7 @@ def _ids(study: Path) -> list[str]:
 def _people(dataset: Dataset, study: Path) -> np.ndarray:
     people = _unit_column(study, "population").to_numpy(float)
     if len(people) != dataset.info["units"]:
-        raise InputError(_outdated(dataset.folder))
+        raise InputError(outdated(dataset.folder))
     return people
 
 
@@ -146,19 +146,3 @@ def _unit_column(study: Path, name: str) -> pd.Series:
     if not (study / "units.parquet").is_file():
         raise InputError(f"{study} has no units.parquet, which names the units. Run the pipeline.")
     return pd.read_parquet(study / "units.parquet", columns=[name])[name]
-
-
-def _require_fit(dataset: Dataset, plans: np.ndarray, people: np.ndarray) -> None:
-    """A plan is stored without IDs. Laid on other units, it loses its balance."""
-    imported = dataset.info.get("imported")
-    bound = imported["largest_deviation"] if imported else dataset.info["tolerance"]
-    sums = np.array([np.bincount(plan, people) for plan in plans])
-    if np.abs(deviations(sums)).max() > bound + 1e-6:
-        raise InputError(_outdated(dataset.folder))
-
-
-def _outdated(path: str | Path) -> str:
-    return (
-        f"{path} was drawn on other units than the study now has. "
-        "Run the pipeline again to bring it up to date."
-    )

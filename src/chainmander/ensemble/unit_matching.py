@@ -55,12 +55,8 @@ def match_units(
     name = file_name(source)
     places = _as_places(plans.ids) if plans.ids else None
     # Row numbers may happen to equal a study's IDs, and need not mean them.
-    in_sequence = places is not None and bool((np.diff(places) == 1).all())
-    if plans.ids and (
-        places is None
-        or (id_overlap(plans.ids, units) == 1 and not (in_sequence and settings.order))
-    ):
-        return Match(_columns(plans.ids, units, name), "by ID", certain=not in_sequence)
+    if plans.ids and (places is None or (id_overlap(plans.ids, units) == 1 and not settings.order)):
+        return Match(_columns(plans.ids, units, name), "by ID", certain=places is None)
     order, how = _order(plans, source, settings, study, units)
     found = match_ids(order, units.known)
     in_use = order[found < len(units.ids)]

@@ -145,7 +145,7 @@ class Problem:
         """Each district's distance from its ideal population, as a signed share of that.
 
         Args:
-            assignment: Any plan, as `encode` takes it. The result is in the order of its labels.
+            assignment: Any plan, as `faults` takes it. The result is in the order of its labels.
         """
         return deviations(np.bincount(self.encode(assignment)[0], self.population))
 
@@ -162,7 +162,7 @@ class Problem:
         """Why a plan is not allowed, in sentences; none if it is.
 
         Args:
-            assignment: Any plan, as `encode` takes it.
+            assignment: A Partition, a mapping from unit ID to district, or labels in node order.
         """
         codes, labels = self.encode(assignment)
         if len(labels) != self.districts:

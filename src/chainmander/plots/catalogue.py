@@ -71,6 +71,8 @@ def chart(study: Study, figure: str, **choices: Any) -> Chart:
         InputError: If a name is unknown, the figure takes no such choice, or the study lacks what
             the figure needs.
     """
+    if not isinstance(study, Study):
+        raise InputError('Give the study first, as in plot(study, "seats", ensemble=ensemble).')
     if figure not in FIGURES:
         raise InputError(f"There is no figure {figure!r}. {suggestion(figure, FIGURES)}")
     _, *needs = signature(FIGURES[figure]).parameters.values()
@@ -85,8 +87,12 @@ def chart(study: Study, figure: str, **choices: Any) -> Chart:
 
 
 def _choose(study: Study, kind: str, choice: Any) -> Any:
-    if kind == "ensemble" and not isinstance(choice, str):
-        return study.main if choice is None else choice
+    if kind == "ensemble" and choice is None:
+        return study.main
+    if kind == "ensemble" and isinstance(choice, Ensemble) and choice.is_of(study):
+        return choice
+    if not isinstance(choice, str | None):
+        raise InputError(f"`{kind}` must be one of this study's own, by name.")
     known: dict[str, Collection[str]] = {
         "ensemble": study.settings.ensembles,
         "election": study.elections,

@@ -128,6 +128,10 @@ def _off_scale(ensemble: Ensemble, election: str, name: str) -> str:
 def _histogram(axes: Axes, study: Study, ensemble: Ensemble, **key: str) -> pd.DataFrame:
     """Draw one statistic's bars and the plans' marks, and return what was drawn."""
     bins = ensemble.table("histograms", **key)
+    if "share" not in bins:  # release 0.2.0 wrote counts alone, and left sweeps out of them
+        if key["statistic"] != "seats":
+            raise InputError(f"An earlier release made {ensemble.path}. Run the pipeline again.")
+        bins = bins.assign(share=bins["plans"] / len(ensemble))
     given = ensemble.table("outliers", **key)
     given = given[given["plan"].isin(study.shown) & given["value"].notna()]
     low, high = bins["low"].to_numpy(float), bins["high"].to_numpy(float)

@@ -2,6 +2,7 @@
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import chance, number, percent, plural, quoted, series, setting
+from chainmander.report.wording import span
 
 
 def origin(ensemble: Ensemble) -> str:
@@ -56,9 +57,10 @@ def broken_rules(ensemble: Ensemble) -> str:
 
 def diagnostics_run(ensemble: Ensemble) -> str:
     """Which convergence checks could be run on the imported `ensemble`, and which could not."""
-    chains = ensemble.info["chains"]
+    sizes = ensemble.chains.value_counts()
+    chains, lengths = len(sizes), (number(sizes.min()), number(sizes.max()))
     compared = (
-        f"R-hat compares its {number(chains)} chains or runs."
+        f"R-hat compares its {number(chains)} chains or runs, of {span(*lengths)} plans each."
         if chains > 1
         else "It has only one chain or run, so R-hat compares just the first half of the file with "
         "the second, which is a much weaker check."

@@ -229,18 +229,19 @@ def sensitivity(study: Study, plan: str) -> Table:
         _featured(study, study.rows("sensitivity", plan=plan, ensemble=name)) for name in names
     ]
     rows = [
-        [cells[0][0], *(_finding(row) for _, row in cells), cells[0][1].holds]
+        [cells[0][0], *(_finding(row, study) for _, row in cells), cells[0][1].holds]
         for cells in zip(*columns, strict=True)
     ]
     caption = f"The plan {quoted(plan)} under each ensemble"
     return Table(caption, ["Statistic", *names, "Holds?"], rows)
 
 
-def _finding(row: Any) -> Cell:
+def _finding(row: Any, study: Study) -> Cell:
     if row.verdict not in FLAGGED:
         return Cell(row.verdict)
     share = row.at_least if side(row) == "high" else row.at_most
     upper = row.at_least_high if side(row) == "high" else row.at_most_high
-    in_words = exactly if share == upper else chance
-    words = in_words(share) if share else f"none of {number(row.plans)}"
+    words = exactly(share, 3 if share == upper else 2)
+    if not share and study.ensembles[row.ensemble].weights is None:
+        words = f"none of {number(row.plans)}"
     return Cell(row.verdict, f"{words} as {side(row)}", strong=True)

@@ -173,8 +173,8 @@ class Draws:
         return np.nan
 
     def discounted(self, size: float) -> float:
-        """An effective `size` from autocorrelation, less what unequal weights cost."""
-        return size
+        """An effective `size` from autocorrelation, less what pieces of chains count twice."""
+        return size * min(1, len(self.values) / (self._pieces.sum() * self.lengths.min()))
 
     def tail_size(self, inside: np.ndarray) -> float:
         """The effective size behind the share of the plans where `inside` is true."""
@@ -216,9 +216,22 @@ class Draws:
             "converged": self.mixing.status != "failed",
         }
 
+    @cached_property
+    def _pieces(self) -> np.ndarray:
+        return np.maximum(1, np.ceil((self.lengths - 1) / self.lengths.min())).astype(int)
+
     def _by_chain(self, values: np.ndarray) -> np.ndarray:
-        """Values shaped (chain, draw), with every chain cut to the length of the shortest."""
-        starts, length = np.cumsum(self.lengths) - self.lengths, self.lengths.min()
+        """Values shaped (chain, draw), in pieces as long as the shortest chain.
+
+        A longer chain gives as many pieces as cover it, so that none of its plans goes unchecked.
+        A single plan more is left off, as where a number of plans does not divide evenly.
+        """
+        firsts, length = np.cumsum(self.lengths) - self.lengths, self.lengths.min()
+        starts = [
+            first + offset
+            for first, own, pieces in zip(firsts, self.lengths, self._pieces, strict=True)
+            for offset in np.linspace(0, own - length, pieces, dtype=int)
+        ]
         return np.stack([values[start : start + length : self.stride] for start in starts])
 
 

@@ -86,7 +86,7 @@ class WeightedDraws(Draws):
 
     def discounted(self, size: float) -> float:
         """An effective `size` that counts plans alike, less what unequal weights cost."""
-        return size * _kish_size(self.probabilities) / len(self.values)
+        return super().discounted(size) * _kish_size(self.probabilities) / len(self.values)
 
     def tail_size(self, inside: np.ndarray) -> float:
         """The effective size behind the share of the plans where `inside` is true.

@@ -9,12 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from chainmander.errors import InputError
+from chainmander.errors import InputError, some
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.ids import match_ids
 from chainmander.prepare.plans.district_names import district_labels
 
 LABELS_IN_A_BATCH = 2**20
+# Titles, in lower case, of what a file says about each plan besides its districts.
+ROLES = {
+    **dict.fromkeys(["draw", "sample", "step"], "draw"),
+    **dict.fromkeys(["weight", "weights", "wgt"], "weight"),
+    "chain": "chain",
+    **dict.fromkeys(["", "plan", "index", "__index_level_0__", "unnamed: 0"], "name"),
+}
 
 
 class Batch(NamedTuple):
@@ -66,6 +73,28 @@ class Format(NamedTuple):
     holds_ids: bool = True
     holds_chains: bool = True
     holds_weights: bool = True
+
+
+def titles_by_role(titles: Iterable[Any]) -> dict[str, Any]:
+    """Which of a file's `titles` gives each plan's "chain", "draw", "weight" or "name"."""
+    found: dict[str, Any] = {}
+    for title in titles:
+        if (role := ROLES.get(str(title).casefold())) in found and role in ("chain", "weight"):
+            raise InputError(f"it gives each plan's {role} twice: {found[role]}, {title}.")
+        if role:
+            found.setdefault(role, title)
+    return found
+
+
+def unused(titles: Iterable[str]) -> list[str]:
+    """A note that names those of `titles` that are not read, in case one holds weights."""
+    ours = ("assignment", "ids", "cut_edges")
+    rest = [
+        t
+        for t in sorted(titles)
+        if not (t.casefold() in ROLES or t in ours or t.startswith("score_"))
+    ]
+    return [f"The file's other values were not used: {some(rest)}."] if rest else []
 
 
 def batch_size(units: int) -> int:

@@ -12,7 +12,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chainmander.ensemble.formats._base import Batch, PlanFile, batch_size, id_overlap, numbered
+from chainmander.ensemble.formats._base import (
+    ROLES,
+    Batch,
+    PlanFile,
+    batch_size,
+    id_overlap,
+    numbered,
+)
 from chainmander.errors import InputError, some
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.ids import match_ids, rounding_hint
@@ -21,14 +28,7 @@ from chainmander.prose import quoted
 BLANK = 0
 """The code of an empty cell."""
 
-# Titles of lines that say something about each plan, and are not units.
-_ROLES = {
-    **dict.fromkeys(["draw", "sample", "step"], "draw"),
-    **dict.fromkeys(["weight", "weights", "wgt"], "weight"),
-    "chain": "chain",
-    **dict.fromkeys(["", "plan", "index", "__index_level_0__", "unnamed: 0"], "name"),
-}
-_CHAIN_AND_DRAW = re.compile(r"chain(\d+)_draw(\d+)")
+_CHAIN_AND_DRAW = re.compile(r"(?:chain|\('?)(\d+)(?:_draw|'?, '?)(\d+)'?\)?")  # ours, or pandas's
 _EDGE = 12  # columns at each side of a table among which to look for IDs
 
 
@@ -68,6 +68,7 @@ class _Layout(NamedTuple):
     has_ids: bool
     plans: np.ndarray  # the rows of `cells` that are plans
     names: list[str] | None  # of every row of `cells`, if the file has a column for each plan
+    corner: str = ""  # the title of the column of IDs, which may say what those names are
 
 
 def matrix_plans(grid: Grid, units: StudyUnits, format: str) -> PlanFile:
@@ -79,10 +80,13 @@ def matrix_plans(grid: Grid, units: StudyUnits, format: str) -> PlanFile:
         format: What a report calls the file's format.
     """
     layout = _layout(grid, units)
-    roles = [_ROLES.get(title.casefold()) for title in layout.titles]
+    roles = [ROLES.get(title.casefold()) for title in layout.titles]
     if layout.has_ids:  # a unit may be called "Sample"
         known = set(units.known)
         roles = [None if t in known else r for t, r in zip(layout.titles, roles, strict=True)]
+        for line, title in enumerate(layout.titles):  # pandas gives the IDs' title an empty line
+            if title.casefold() == "id" and not layout.cells[:, line][layout.plans].any():
+                roles[line] = "name"
     columns = np.flatnonzero([role is None for role in roles])
     extras = {}
     for column, role in enumerate(roles):
@@ -90,12 +94,10 @@ def matrix_plans(grid: Grid, units: StudyUnits, format: str) -> PlanFile:
             raise InputError(f"it gives each plan's {role} twice.")
         if role:
             extras[role] = grid.words[layout.cells[:, column][layout.plans]]
+    titles = [layout.names[plan] for plan in layout.plans] if layout.names else []
+    extras = _from_titles(titles, ROLES.get(layout.corner.casefold())) | extras
     if "weight" in extras:
         extras["weight"] = _weights(extras["weight"])
-    titles = [layout.names[plan] for plan in layout.plans] if layout.names else []
-    if titles and all(found := [_CHAIN_AND_DRAW.fullmatch(title) for title in titles]):
-        chains, draws = np.array([match.groups() for match in found if match]).T
-        extras = {"chain": chains, "draw": draws} | extras
     return PlanFile(
         format=format,
         batches=_batches(layout, columns, numbered(grid.words), extras),
@@ -104,20 +106,35 @@ def matrix_plans(grid: Grid, units: StudyUnits, format: str) -> PlanFile:
     )
 
 
+def _from_titles(titles: list[str], role: str | None) -> dict[str, np.ndarray]:
+    """What the header of a table with a column for each plan says of chains, draws or weights."""
+    if role in ("chain", "weight"):
+        return {role: np.array(titles, object)}
+    if titles and all(found := [_CHAIN_AND_DRAW.fullmatch(title) for title in titles]):
+        chains, draws = np.array([match.groups() for match in found if match]).T
+        return {"chain": chains, "draw": draws}
+    if titles and all(re.fullmatch(r"\d*[.,]\d+([eE]-?\d+)?|\d+[eE]-\d+", t) for t in titles):
+        raise InputError(
+            f"its header ({some(titles, 3)}) may hold weights. If it does, put `weight` in its "
+            "first cell. If not, give the plans names."
+        )
+    return {}
+
+
 def _layout(grid: Grid, units: StudyUnits) -> _Layout:
     top, width = grid.header or grid.row(0), grid.cells.shape[1]
     edges = [column for column in range(width) if min(column, width - 1 - column) < _EDGE]
     down = {column: _id_overlap(grid.column(column), units) for column in edges}
     # R and pandas put row numbers in an unnamed first column, which may pass for IDs.
     best = max(down, key=lambda column: (round(down[column], 2), top[column] != ""))
-    counts_plans = _ROLES.get(top[best].casefold()) == "draw" or top[best].casefold() == "plan"
+    counts_plans = ROLES.get(top[best].casefold()) == "draw" or top[best].casefold() == "plan"
     in_column = 0 if counts_plans else _id_overlap(_with_header(grid).column(best), units)
     in_header = _id_overlap(top, units)
     if max(in_column, in_header) <= 0.5:
         return _by_shape(grid, units)
     if in_header > in_column:
         return _plans_in_rows(_with_header(grid), has_ids=True)
-    if in_header == in_column and _ROLES.get(top[best].casefold()):
+    if in_header == in_column and ROLES.get(top[best].casefold()):
         raise InputError(
             "both its header and a column could be the unit IDs. If the units are in rows, call "
             "their column `id`. If the plans are, call their column `draw`."
@@ -129,7 +146,7 @@ def _layout(grid: Grid, units: StudyUnits) -> _Layout:
 
 def _id_overlap(cells: list[str], units: StudyUnits) -> float:
     """As `id_overlap`, but districts, which repeat, never pass for IDs."""
-    cells = [cell for cell in cells if cell.casefold() not in _ROLES]
+    cells = [cell for cell in cells if cell.casefold() not in ROLES]
     distinct = list(dict.fromkeys(cells))
     if 2 * len(distinct) < len(units.ids):
         return 0
@@ -153,7 +170,7 @@ def _by_shape(grid: Grid, units: StudyUnits) -> _Layout:
     fitting = [
         layout
         for layout in layouts
-        if sum(title.casefold() not in _ROLES for title in layout.titles) in sizes
+        if sum(title.casefold() not in ROLES for title in layout.titles) in sizes
     ]
     if len(fitting) > 1:
         raise InputError("it has as many plans as units, so it needs a header or a column of IDs.")
@@ -183,12 +200,13 @@ def _plans_in_columns(grid: Grid, id_column: int | None) -> _Layout:
         if column != id_column and not _is_padding(grid, column, name)
     ]
     titles = ["unit"] * rows if id_column is None else grid.column(id_column)
-    return _Layout(grid.cells.T, titles, id_column is not None, np.array(plans, int), names)
+    corner = "" if id_column is None else names[id_column]
+    return _Layout(grid.cells.T, titles, id_column is not None, np.array(plans, int), names, corner)
 
 
 def _is_padding(grid: Grid, column: int, name: str) -> bool:
     """Whether an unnamed column is empty, or is the index that R or pandas adds."""
-    if _ROLES.get(name.casefold()) != "name":
+    if ROLES.get(name.casefold()) != "name":
         return False
     cells = grid.cells[:, column]
     return bool((cells == BLANK).all()) or len(np.unique(cells)) == len(cells)

@@ -21,6 +21,8 @@ from chainmander.ensemble.formats._base import (
     in_groups,
     numbered,
     require_lengths,
+    titles_by_role,
+    unused,
 )
 from chainmander.errors import InputError, some
 
@@ -38,7 +40,12 @@ def _read(file: Incoming) -> PlanFile:
         raise InputError(f"{first[0]} has {len(ids):,} `ids` for {len(assignment):,} units.")
     groups = in_groups(chain([first], lines), batch_size(len(assignment)))
     batches = (_batch(group, first[1]) for group in groups)
-    return PlanFile(_NAME, batches, ids and [str(unit) for unit in ids])
+    return PlanFile(
+        _NAME,
+        batches,
+        ids and [str(unit) for unit in ids],
+        notes=unused(first[1].keys() - {"name"}),
+    )
 
 
 def _lines(path: Path) -> Iterator[_Line]:
@@ -57,7 +64,7 @@ def _parsed(line: bytes, number: int) -> dict[str, Any]:
     plan = {"assignment": content} if isinstance(content, list) else content
     if not isinstance(plan, dict) or not isinstance(plan.get("assignment"), list | dict):
         raise InputError(f"line {number} has no assignment. {form}")
-    return plan
+    return plan | {role: plan[title] for role, title in titles_by_role(plan).items()}
 
 
 def _batch(lines: list[_Line], first: dict[str, Any]) -> Batch:
@@ -71,7 +78,7 @@ def _batch(lines: list[_Line], first: dict[str, Any]) -> Batch:
             raise InputError(f"only one of {name} and the first plan has a `{odd[0]}`.")
     chains, draws, weights = (
         np.array([plan.get(key) for _, plan in lines], object) if key in first else None
-        for key in ("chain", "sample", "weight")
+        for key in ("chain", "draw", "weight")
     )
     return Batch(numbered(labels), chains, draws, weights, names)
 

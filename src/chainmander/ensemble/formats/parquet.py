@@ -20,6 +20,8 @@ from chainmander.ensemble.formats._base import (
     in_groups,
     numbered,
     require_lengths,
+    titles_by_role,
+    unused,
 )
 from chainmander.ensemble.formats._matrix import BLANK, Grid, Vocabulary, matrix_plans
 from chainmander.errors import InputError
@@ -43,7 +45,8 @@ def _read(file: Incoming) -> PlanFile:
     ids = json.loads(notes.get(_IDS.encode(), "null"))
     ours = b"chainmander_format_version" in notes
     size = batch_size(len(file.units.ids))
-    return PlanFile(_NAME, _batches(parts, size, notes.get(_IDS.encode())), ids, sorted_by_id=ours)
+    batches = _batches(parts, size, notes.get(_IDS.encode()))
+    return PlanFile(_NAME, batches, ids, sorted_by_id=ours, notes=unused(schema.names))
 
 
 def _batches(parts: list[Path], size: int, ids: bytes | None) -> Iterator[Batch]:
@@ -52,14 +55,18 @@ def _batches(parts: list[Path], size: int, ids: bytes | None) -> Iterator[Batch]
         part = pq.ParquetFile(path)
         if (part.schema_arrow.metadata or {}).get(_IDS.encode()) != ids:
             raise InputError(f"{path.name} lists other units than {parts[0].name}.")
-        extras = [name for name in _EXTRAS if name in part.schema_arrow.names]
-        for rows in part.iter_batches(size, columns=[*extras, "assignment"], use_threads=False):
+        extras = titles_by_role(part.schema_arrow.names)
+        for rows in part.iter_batches(
+            size, columns=[*extras.values(), "assignment"], use_threads=False
+        ):
             names = [f"row {done + row + 1}" for row in range(len(rows))]
             lengths = pc.list_value_length(rows["assignment"]).fill_null(0).to_pylist()
             units = lengths[0] if units is None else units
             require_lengths(lengths, units, names)
             labels = np.asarray(rows["assignment"].flatten()).reshape(len(rows), units)
-            chain, draw, weight = (np.asarray(rows[n]) if n in extras else None for n in _EXTRAS)
+            chain, draw, weight = (
+                np.asarray(rows[extras[n]]) if n in extras else None for n in _EXTRAS
+            )
             yield Batch(numbered(labels), chain, draw, weight, names)
             done += len(rows)
 

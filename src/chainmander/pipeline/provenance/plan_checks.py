@@ -31,6 +31,7 @@ class Rules:
 
     @classmethod
     def read(cls, graph: Path, districts: int, tolerance: float) -> "Rules":
+        """The rules for so many `districts` within a `tolerance`, on the file `graph`."""
         data = json.loads(graph.read_bytes())
         place = {node["id"]: number for number, node in enumerate(data["nodes"])}
         links = [(a, place[to["id"]]) for a, row in enumerate(data["adjacency"]) for to in row]
