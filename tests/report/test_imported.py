@@ -34,5 +34,6 @@ def test_report__says_who_drew_the_plans_what_was_checked_and_which_rules_they_b
     assert "5 of its 2,000 plans" in opening and "3 on contiguity and 2 on the tol" in opening
     assert "without looking at votes" not in source(folder)
     assert "only one chain or run" in section(folder, "convergence")
+    assert "theirs.csv" in section(folder, "methods").split("The ensemble")[0]
     assert "cannot be run" in section(folder, "local")
     assert theirs.table("criteria", criterion="districts_in_pieces")["max"].item() == 4

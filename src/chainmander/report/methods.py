@@ -4,7 +4,9 @@ import math
 from typing import Any
 
 from chainmander.config.base import slug
+from chainmander.config.sources import as_list
 from chainmander.ensemble.ensemble import Ensemble
+from chainmander.prepare.joins.source_table import file_name
 from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series, setting
 from chainmander.report import imported
 from chainmander.report.reading import copies, shaping_plans
@@ -236,4 +238,7 @@ def sources(study: Study) -> dict[str, list[str]]:
     credited: dict[str, list[str]] = {}
     for source in files.values():
         credited.setdefault(source["credit"] or "", []).append(source["name"])
+    for ensemble in study.settings.imported_ensembles.values():
+        for file in as_list(ensemble.file):
+            credited.setdefault(getattr(file, "credit", None) or "", []).append(file_name(file))
     return credited
