@@ -31,6 +31,7 @@ class Study(StudyFiles):
     Attributes:
         name: Its name in the config.
         districts: The number of districts.
+        seats: The number of members that they elect in all.
         elections: The names of its elections.
         groups: The names of its minority groups.
         compared: The names of the given plans that are not marked `reference`.

@@ -80,7 +80,7 @@ class StudyFiles(Folder):
     def __init__(self, path: Path, settings: StudySettings) -> None:
         super().__init__(path)
         self.settings = settings
-        self.districts = settings.districts
+        self.districts, self.seats = settings.district_count, sum(settings.members)
 
     @property
     def has_polygons(self) -> bool:

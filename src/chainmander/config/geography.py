@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from chainmander.config.base import Settings
 from chainmander.config.census import Census
+from chainmander.config.districts import Districts, as_members
 from chainmander.config.files import Source
 from chainmander.config.shares import Share
 from chainmander.config.sources import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
@@ -236,8 +237,9 @@ class Inputs(Settings):
 class Geography(Inputs):
     """The data of a study."""
 
-    districts: int = Field(ge=1, le=10_000)
-    """The number of districts."""
+    districts: Districts
+    """The number of districts. Where some elect several members: how many districts have each
+    number of members, as in {1: 29, 2: 11, 3: 30}."""
     elections: dict[str, Election] = {}
     """Elections, by name."""
     plans: dict[str, Plan] = {}
@@ -265,6 +267,16 @@ class Geography(Inputs):
                 if isinstance(election.impute.districts, str):
                     _require(election.impute.districts, self.plans, f"{name} was run in the plan")
         return self
+
+    @property
+    def members(self) -> list[int]:
+        """How many members each district elects, fewest first."""
+        return as_members(self.districts)
+
+    @property
+    def district_count(self) -> int:
+        """The number of districts, whatever their members."""
+        return len(self.members)
 
     @property
     def compared_plans(self) -> dict[str, Plan]:

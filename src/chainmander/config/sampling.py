@@ -5,7 +5,7 @@ from typing import Any, Self
 from packaging.version import Version
 from pydantic import Field, field_validator, model_validator
 
-from chainmander.config.base import Settings
+from chainmander.config.rules import Rules
 from chainmander.config.shares import Share, SmallShare
 from chainmander.errors import suggestion
 from chainmander.releases import RELEASE
@@ -28,7 +28,7 @@ def resolve_tree_weight(sampler: str, stated: float | None) -> float | None:
     return OWN_TREE_WEIGHTS.get(sampler) if stated is None else stated
 
 
-class Method(Settings):
+class Method(Rules):
     """All that decides which plans a chain draws."""
 
     tolerance: Share = Field(ge=0, lt=1)

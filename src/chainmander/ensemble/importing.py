@@ -76,11 +76,11 @@ class _Import:
     def __init__(self, study: StudySettings, name: str, folder: Path, parts: Path) -> None:
         self.study, self.settings = study, study.imported_ensembles[name]
         self.rules_of = study.rules_for(name).of
-        self.rules = RuleCheck(folder, study.districts, study.rules_for(name))
+        self.rules = RuleCheck(folder, study.district_count, study.rules_for(name))
         dropped = json.loads((folder / "checks" / "graph.json").read_bytes())["dropped"]
         ids = pd.Index(self.rules.problem.units.ids, dtype="str")
         self.units = StudyUnits(ids, pd.Index(dropped, dtype="str"), None)
-        self.writer = PartWriter(parts, len(ids), study.districts)
+        self.writer = PartWriter(parts, len(ids), study.district_count)
         self.files: list[str] = []
         self.formats: list[str] = []
         self.matched: list[str] = []
@@ -128,7 +128,7 @@ class _Import:
 
     def _encoded(self, batch: Batch, columns: np.ndarray) -> np.ndarray:
         """The plans on the study's units, with districts from 0."""
-        labels, districts = batch.labels.take(columns, axis=1), self.study.districts
+        labels, districts = batch.labels.take(columns, axis=1), self.study.district_count
         for row in np.flatnonzero(labels.min(axis=1) < 0)[:1]:
             raise InputError(
                 f"In {self._place(batch, row)}, no district is given to "
@@ -208,7 +208,7 @@ class _Import:
         return {
             "format_version": FORMAT_VERSION,
             "units": len(self.units.ids),
-            "districts": self.study.districts,
+            "districts": self.study.district_count,
             "tolerance": self.rules.tolerance,
             "terms": self.rules.terms(),
             "imported": {

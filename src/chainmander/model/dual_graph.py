@@ -121,6 +121,14 @@ class DualGraph:
         self.read[name] = values.to_numpy()
         return values.to_numpy()
 
+    def counts(self, table: Any, name: str) -> pd.DataFrame:
+        """A `table` of numbers by unit ID, in node order. It is noted in `read` under `name`."""
+        table = pd.DataFrame(table).reindex(self.ids).apply(pd.to_numeric, errors="coerce")
+        if (bad := ~(np.isfinite(table) & (table >= 0)).all(axis=1).to_numpy()).any():
+            raise InputError(f"The {name} are missing or negative for {self.named(bad)}.")
+        self.read |= {f"({name} {key})": table[key].to_numpy(float) for key in table}
+        return table.astype(float)
+
     def labels(self, name: str) -> np.ndarray:
         """The column `name` as codes from 0, one for each label, with -1 where a unit has none."""
         column = self.column(name)

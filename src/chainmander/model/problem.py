@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from chainmander.config.shares import as_fraction
 from chainmander.errors import InputError, suggestion
@@ -47,6 +48,7 @@ class Problem:
         districts: int,
         tolerance: float | str,
         plans: Mapping[str, Any] | None = None,
+        votes: Mapping[str, pd.DataFrame] | None = None,
     ) -> None:
         self.units = graph if isinstance(graph, DualGraph) else DualGraph(graph)
         most = min(len(self.units), MOST_DISTRICTS)
@@ -58,6 +60,7 @@ class Problem:
                 f'tolerance is {tolerance!r}, but is a share below 1: 0.01 means 1%, as does "1%".'
             )
         self.population_column, self.plans = population, dict(plans or {})
+        self._votes = dict(votes or {})
         self.members = np.ones(self.districts, np.int64)
 
         people = self.units.numbers(population)
@@ -140,6 +143,15 @@ class Problem:
         if (labels < 0).any():
             raise InputError(f"Plan {name!r} gives no district to {self.units.named(labels < 0)}.")
         return labels
+
+    def votes(self, election: str) -> pd.DataFrame:
+        """The votes of a declared `election`: a row for each unit, and a column for each party."""
+        if election not in self._votes:
+            raise InputError(
+                f"A term reads the votes of {election!r}, which must be declared: list it in the "
+                "ensemble's `reads_votes`, or in Python give it in `votes`."
+            )
+        return self.units.counts(self._votes[election], f"votes {election}")
 
     def deviations(self, assignment: Any) -> np.ndarray:
         """Each district's distance from its ideal population, as a signed share of that.

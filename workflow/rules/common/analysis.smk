@@ -62,7 +62,7 @@ def study_arguments(wildcards):
     study = study_of(wildcards)
     groups = list(study.units.groups)
     plans = prefixed(compared_files(wildcards))
-    return {"districts": study.districts, "plans": plans, "groups": groups}
+    return {"districts": study.district_count, "plans": plans, "groups": groups}
 
 
 def analysis_settings(wildcards):
@@ -71,7 +71,7 @@ def analysis_settings(wildcards):
 
 def analysis_memory(wildcards, attempt):
     """The sampler, one election's ranked shares at a time, and a few dozen numbers a plan."""
-    per_plan = 12 * study_of(wildcards).districts + 340
+    per_plan = 12 * study_of(wildcards).district_count + 340
     return int(SNAKEMAKE_MB + 700 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
 
 

@@ -162,6 +162,10 @@ class Term(Settings):
         """The given plans that the term refers to."""
         return [bound.plan for bound in (self.limit, self.goal) if isinstance(bound, PlanValue)]
 
+    def elections(self) -> list[str]:
+        """The elections whose votes the term reads."""
+        return []
+
     def regions(self) -> list[str]:
         """The region columns that the term is meant to keep whole."""
         return []

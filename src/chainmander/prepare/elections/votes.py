@@ -41,7 +41,7 @@ def build_votes(study: Geography, folder: str | Path) -> None:
     assert population is not None
     areas = pd.read_parquet(folder / "units.parquet", columns=["id", *study.units.regions])
     votes = {
-        name: _as_cast(name, election, catalog, areas, study.districts)
+        name: _as_cast(name, election, catalog, areas, study.district_count)
         for name, election in study.elections.items()
         if election.parties
     }
@@ -56,7 +56,7 @@ def build_votes(study: Geography, folder: str | Path) -> None:
             key = plans[name].model_dump_json()
             if key not in races:
                 compared = settings.districts in list(study.compared_plans)
-                count = study.districts if compared else None
+                count = study.district_count if compared else None
                 races[key] = assign_units(
                     plans[name], catalog, edges, f"elections.{name}.impute", count
                 )
@@ -64,8 +64,8 @@ def build_votes(study: Geography, folder: str | Path) -> None:
             votes[name], imputations[name] = impute_votes(name, cast, guide, races[key], settings)
         if not election.as_cast:
             estimated = (votes[name] != cast).any(axis=1).to_numpy()
-            refuse_uncontested(name, cast, estimated, ids, edges, study.districts)
-            refuse_unreported(name, votes[name], population, ids, edges, study.districts)
+            refuse_uncontested(name, cast, estimated, ids, edges, study.district_count)
+            refuse_unreported(name, votes[name], population, ids, edges, study.district_count)
     for name, election in study.elections.items():
         if parts := [votes[part] for part in election.average]:
             votes[name] = sum(part[parts[0].columns] for part in parts) / len(parts)
