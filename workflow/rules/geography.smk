@@ -72,7 +72,7 @@ rule given_plan:
         inputs=lambda wildcards: study_of(wildcards).inputs_json(),
         name=given_name,
         plan=lambda wildcards: given_settings(wildcards).model_dump_json(),
-        districts=lambda wildcards: study_of(wildcards).district_count,
+        districts=lambda wildcards: study_of(wildcards).districts,
         software=SOFTWARE,
     script:
         "../scripts/given_plan.py"

@@ -1,7 +1,7 @@
 """Analyse one ensemble: read its plans once, then score them a contest at a time."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +18,7 @@ from chainmander.analysis.diagnostics import convergence
 from chainmander.analysis.diagnostics.diversity import diversity
 from chainmander.analysis.diagnostics.reach import check_reach
 from chainmander.analysis.diagnostics.usual_ranges import UsualRanges, ranked_synthetic_shares
+from chainmander.analysis.effective import Effective, effective_statistics
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import BIN, OFF_SCALE, SPREAD, Draws, Mixing, as_numbers
 from chainmander.analysis.inference.local_tests import P_VALUES, PLAN_COLUMNS, LocalChain, p_values
@@ -38,6 +39,7 @@ from chainmander.sampling.dataset import Dataset
 RANKED_VALUES = 1_000_000
 RANKED_PLANS = 10_000
 
+_DRAW = {"chain": pa.int32(), "draw": pa.int64()}
 _PER_PLAN = [name for name, each in STATISTICS.items() if each.scope != "group" and not each.each]
 
 
@@ -109,6 +111,8 @@ def score_ensemble(
         scorer.tally({plan: LocalChain(Path(folder)) for plan, folder in (local or {}).items()})
         for contest in tqdm(study.contests, "Scoring", delay=10, disable=None):
             scorer.score(contest)
+        for effective in effective_statistics(study, settings):
+            scorer.count(effective)
         for electorate in study.synthetic:
             scorer.watch(electorate)
     return scorer.conclude(exploratory, gate)
@@ -133,16 +137,18 @@ class _Scorer:
         self.dataset, self.scalars = reference.dataset, reference.index
         self.listing, self.weighting = reference.listing, reference.weighting
         self.sample = Sample(out / "sample.parquet", len(study.ids))
-        self.swings = SwingTables(settings, self.weighting, study.districts)
+        self.swings = SwingTables(settings, self.weighting, study.seats)
         self.usual: dict[Key, np.ndarray] = {}  # the middle 98% of each gated statistic
         self.rows: dict[str, list[dict[str, Any]]] = {
             name: [] for name in ("summary", "histograms", "diagnostics", "outliers", "local")
         }
-        where = {"chain": pa.int32(), "draw": pa.int64(), "election": pa.string()}
+        where = _DRAW | {"election": pa.string()}
         seats = where | {"party": pa.string(), "seats": pa.int32()}
         self.seats = files.enter_context(parquet_writer(out / "seats.parquet", seats))
         others = where | dict.fromkeys(_PER_PLAN, pa.float64())
         self.others = files.enter_context(parquet_writer(out / "statistics.parquet", others))
+        counts = _DRAW | {"statistic": pa.string(), "districts": pa.int32()}
+        self.effective = files.enter_context(parquet_writer(out / "effective.parquet", counts))
 
     def tally(self, local: dict[str, LocalChain]) -> None:
         """Add up every contest under the ensemble's plans and the local chains'."""
@@ -182,16 +188,29 @@ class _Scorer:
         own = dict(contest.series(given, means))
         series = dict(contest.series(compared, means))
         for key, values in series.items():
-            draws = self._draws(key, values)
-            self._describe(key, draws, STATISTICS[key.statistic].gated)
-            for plan, value in zip(study.plans, own[key].tolist(), strict=True):
-                place = draws.place(value, check_tail=not key.rank)
-                self.rows["outliers"].append(key.row(plan=plan, **place))
+            self._compare(key, values, own[key], STATISTICS[key.statistic].gated)
         if self.listing:
             series = dict(contest.series(self._measure(contest, self.tallies), means))
         if contest.parties:
             self._save_draws(contest, series)
-        self._test_locally(contest, means)
+        self._test_locally(lambda tallies: contest.series(self._measure(contest, tallies), means))
+
+    def count(self, effective: Effective) -> None:
+        """Do for one definition of effective districts what `score` does for a contest."""
+        key, counts = effective.key, effective.counts(self.compared.blocks)
+        own = effective.standing(self.study.assignments).effective.sum(axis=1)
+        self._compare(key, counts, own, gated=False)
+        drawn = effective.counts(self.tallies.blocks) if self.listing else counts
+        self._save(self.effective, statistic=key.statistic, districts=drawn)
+        self._test_locally(lambda tallies: [(key, effective.counts(tallies.blocks))])
+
+    def _compare(self, key: Key, values: np.ndarray, own: np.ndarray, gated: bool) -> None:
+        """Describe the ensemble's `values` of a statistic, and place the given plans' `own`."""
+        draws = self._draws(key, values)
+        self._describe(key, draws, gated)
+        for plan, value in zip(self.study.plans, own.tolist(), strict=True):
+            place = draws.place(value, check_tail=not key.rank)
+            self.rows["outliers"].append(key.row(plan=plan, **place))
 
     def _measure(self, contest: Contest, tallies: TallyFiles, *more: Measure) -> Measures:
         return contest.measure(tallies.blocks(contest), len(tallies), self.settings, *more)
@@ -200,10 +219,10 @@ class _Scorer:
         per_plan = dict.fromkeys(_PER_PLAN, pa.nulls(len(self.tallies), pa.float64()))
         for key, values in series.items():
             if key.statistic == "seats":
-                self._save(self.seats, election, party=key.party, seats=values)
+                self._save(self.seats, election=election.name, party=key.party, seats=values)
             elif key.statistic in per_plan:
                 per_plan[key.statistic] = pa.array(as_numbers(values), from_pandas=True)
-        self._save(self.others, election, **per_plan)
+        self._save(self.others, election=election.name, **per_plan)
 
     def watch(self, electorate: Contest) -> None:
         """Hold the gate to a synthetic electorate's ranked shares, which no other table shows."""
@@ -213,7 +232,7 @@ class _Scorer:
             self._diagnose(key, self._draws(key, values), gated=True)
 
     def _draws(self, key: Key, values: np.ndarray) -> Draws:
-        kept = max(RANKED_PLANS, RANKED_VALUES // self.study.districts)
+        kept = max(RANKED_PLANS, RANKED_VALUES // self.study.seats)
         stride = max(1, len(values) // kept) if key.rank else 1
         return self.weighting.draws(values, stride)
 
@@ -228,14 +247,16 @@ class _Scorer:
         if not key.rank:
             self.rows["histograms"] += [key.row(**cell) for cell in draws.histogram()]
 
-    def _save(self, writer: Any, election: Contest, **columns: object) -> None:
-        where = {name: self.scalars[name].to_numpy() for name in ("chain", "draw")}
-        append(writer, len(self.scalars), **where, election=election.name, **columns)
+    def _save(self, writer: Any, **columns: object) -> None:
+        where = {name: self.scalars[name].to_numpy() for name in _DRAW}
+        append(writer, len(self.scalars), **where, **columns)
 
-    def _test_locally(self, contest: Contest, means: Measures) -> None:
+    def _test_locally(
+        self, series: Callable[[TallyFiles], Iterable[tuple[Key, np.ndarray]]]
+    ) -> None:
         for plan, chain, tallies in self.local:
             names = {"plan": plan} | {name: chain.status[name] for name in ("tested", "guaranteed")}
-            for key, values in contest.series(self._measure(contest, tallies), means):
+            for key, values in series(tallies):
                 if not key.rank:
                     found = p_values(values, chain.steps, chain.status["guaranteed"])
                     self.rows["local"].append(key.row(**names, **found))
@@ -294,9 +315,10 @@ class _Scorer:
         central = table["statistic"].isin(distances) & (table["direction"] == "low")
         table["verdict"] = table["verdict"].mask(central, "typical")
         elections = self.study.elections
+        signed = {name for name, each in STATISTICS.items() if each.signed}
         table["favours"] = [
             elections[row.election].favoured(row.party, row.direction)
-            if STATISTICS[row.statistic].signed and row.verdict in ("outlier", "unusual")
+            if row.statistic in signed and row.verdict in ("outlier", "unusual")
             else ""
             for row in table.itertuples()
         ]

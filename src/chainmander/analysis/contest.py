@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chainmander.analysis.returns import Returns
+from chainmander.analysis.seating import Seating
 from chainmander.analysis.statistics import STATISTICS, Measure, Statistic
 from chainmander.config.analysis import Analysis
+from chainmander.prepare.plans.balance import members_by_rank
 
 Measures = dict[Measure, np.ndarray]
 
@@ -26,8 +28,9 @@ class Key(NamedTuple):
         election: The election whose votes it uses.
         party: The party that it is given for.
         group: The minority group that it is given for.
-        statistic: A name in `STATISTICS`, "cut_edges", or "score_" and the name of a term.
-        rank: For a ranked share, the district's place: 1 has the lowest share.
+        statistic: A name in `STATISTICS`, "cut_edges", "score_" and the name of a term, or
+            "effective_" and the name of a definition of effective districts.
+        rank: For a ranked share, its place: 1 is the lowest.
     """
 
     election: str = ""
@@ -54,11 +57,14 @@ class Contest:
         name: The election's or the group's name.
         counts: The votes or people, shaped (unit, side).
         parties: The parties, in the order of the sides. A group has none.
+        seating: Given where districts elect several members, so that statistics run over seats. A
+            group's run over districts, so it has none.
     """
 
     name: str
     counts: np.ndarray
     parties: tuple[str, ...] = ()
+    seating: Seating | None = None
 
     @cached_property
     def statistics(self) -> dict[str, Statistic]:
@@ -68,18 +74,26 @@ class Contest:
 
     @cached_property
     def scale(self) -> float:
-        """The factor by which `whole_counts` exceeds `counts`."""
+        """The factor by which `columns` exceeds `counts`."""
         return exact_scale(self.counts)
 
     @cached_property
-    def whole_counts(self) -> np.ndarray:
-        """`counts` scaled to integers, so that no sum or tie depends on the order of adding."""
-        return np.rint(self.counts * self.scale).astype(np.int64)
+    def columns(self) -> np.ndarray:
+        """What to add up by district, shaped (unit, column): the sides, then any seating's people.
+
+        The counts are scaled to integers, so that no sum or tie depends on the order of adding.
+        """
+        sides = np.rint(self.counts * self.scale).astype(np.int64)
+        return np.column_stack([sides, self.seating.population]) if self.seating else sides
 
     def returns(self, tallies: np.ndarray) -> Returns:
-        """District results from `tallies`: sums of `whole_counts`, as (plan, district, side)."""
+        """District results from `tallies`: sums of `columns`, as (plan, district, column)."""
+        members = None
+        if self.seating:
+            tallies, people = tallies[:, :, :-1], tallies[:, :, -1]
+            members = members_by_rank(people, self.seating.members)
         votes = np.divide(np.moveaxis(tallies, 2, 0), self.scale, order="C")
-        return Returns(votes, empty_share=1 / len(self.parties) if self.parties else 0.0)
+        return Returns(votes, 1 / len(self.parties) if self.parties else 0.0, members)
 
     def measure(
         self, blocks: Iterable[Returns], plans: int, settings: Analysis, *more: Measure
@@ -90,18 +104,20 @@ class Contest:
             blocks: The plans' district results, some plans at a time.
             plans: How many plans the blocks hold in all.
             settings: The study's `analysis` settings.
-            more: Other functions to apply in the same pass.
+            more: Other functions to apply in the same pass, to the results by seat.
 
         Returns:
             For each function, its values, with the plan as the last axis.
         """
         wanted = dict.fromkeys([*(each.measure for each in self.statistics.values()), *more])
+        by_district = {each.measure for each in self.statistics.values() if each.by_district}
         measures: Measures = {}
         done = 0
         for returns in blocks:
             size = returns.votes.shape[1]
+            seats = self.seating.by_seat(returns) if self.seating else returns
             for measure in wanted:
-                values = measure(returns, settings)
+                values = measure(returns if measure in by_district else seats, settings)
                 if measure not in measures:
                     measures[measure] = np.empty((*values.shape[:-1], plans), values.dtype)
                 measures[measure][..., done : done + size] = values

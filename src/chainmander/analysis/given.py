@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.contest import Contest
+from chainmander.analysis.effective import effective_statistics
 from chainmander.analysis.inference.draws import as_numbers
 from chainmander.analysis.returns import Returns
 from chainmander.analysis.study_data import StudyData
@@ -13,41 +14,57 @@ from chainmander.analysis.tables import KEY
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.analysis import Analysis
 from chainmander.io.spreadsheet import write_spreadsheet
+from chainmander.prepare.plans.labels import label_order
 
-_DISTRICTS = ["plan", "election", "district", "rank", "party", "votes", "share", "won"]
+_DISTRICTS = ["plan", "election", "district", "rank", "party", "votes", "share", "won", "members"]
+_EFFECTIVE = ["plan", "group", "statistic", "district", "members", "share", "wins", "effective"]
 
 
 def score_plans(
     study: StudyData, settings: Analysis, statistics: str | Path, districts: str | Path
 ) -> None:
-    """Write a table of the given plans' statistics, and one of their districts' results.
+    """Write tables of the given plans' statistics, and of the results in their districts.
 
     Args:
         study: The counts and given plans.
         settings: The study's `analysis` settings.
         statistics: Where to write plan-statistics.csv. The indices, which need an ensemble, are
             left out.
-        districts: Where to write plan-districts.csv.
+        districts: Where to write plan-districts.csv. plan-effective.csv is written beside it.
     """
-    values, results = [], []
+    values, results, standings = [], [], []
     for name, plan in study.plans.items():
+        members = study.members(plan.assignment)
         for contest in study.contests:
             returns = returns_of(contest, plan.assignment[None], study.districts)
             series = contest.series(contest.measure([returns], 1, settings), means={})
             values += [
                 key.row(plan=name, value=float(as_numbers(value[0]))) for key, value in series
             ]
-            results += [(name, *row) for row in _results(contest, returns, plan.labels)]
+            results += [(name, *row) for row in _results(contest, returns, plan.labels, members)]
+        for effective in effective_statistics(study, settings):
+            key, standing = effective.key, effective.standing(plan.assignment[None])
+            values.append(key.row(plan=name, value=float(standing.effective.sum())))
+            rows = zip(plan.labels, members, *(column[0] for column in standing), strict=True)
+            in_order = sorted(rows, key=lambda row: label_order(row[0]))
+            standings += [(name, key.group, key.statistic, *row) for row in in_order]
     write_spreadsheet(pd.DataFrame(values, columns=["plan", *KEY, "value"]), statistics)
     write_spreadsheet(pd.DataFrame(results, columns=_DISTRICTS), districts)
+    beside = Path(districts).with_name("plan-effective.csv")
+    write_spreadsheet(pd.DataFrame(standings, columns=_EFFECTIVE), beside)
 
 
-def _results(contest: Contest, returns: Returns, labels: np.ndarray) -> list[tuple[object, ...]]:
+def _results(
+    contest: Contest, returns: Returns, labels: np.ndarray, members: np.ndarray
+) -> list[tuple[object, ...]]:
+    """A row for each district and party. A district's rank is that of the first of its seats."""
     rows: list[tuple[object, ...]] = []
-    for rank, district in enumerate(np.argsort(returns.share[0], kind="stable"), start=1):
-        turnout = returns.turnout[0, district]
+    rank = 1
+    for district in np.argsort(returns.share[0], kind="stable"):
+        turnout, seats = returns.turnout[0, district], members[district]
         for side, party in enumerate(contest.parties):
             votes, won = returns.votes[side, 0, district], returns.won[side, 0, district]
             share = votes / turnout if turnout else returns.empty_share
-            rows.append((contest.name, labels[district], rank, party, votes, share, won))
+            rows.append((contest.name, labels[district], rank, party, votes, share, won, seats))
+        rank += seats
     return rows

@@ -138,7 +138,7 @@ class StudyFiles(Folder):
         """The counts and the compared plans, as the arrays that the statistics take."""
         return load_study(
             self.path / "units.parquet",
-            self.districts,
+            self.settings.districts,
             {name: self._plan_file(name) for name in self.settings.compared_plans},
             self.path / "votes.parquet",
             self.settings.units.groups,

@@ -19,10 +19,13 @@ class Returns:
     Attributes:
         votes: The votes or people, shaped (side, plan, district).
         empty_share: The first side's share of a district where nobody is counted.
+        members: How many members each district elects, shaped (plan, district). It is None where
+            each elects one, and for a group.
     """
 
     votes: np.ndarray
     empty_share: float = 0.5
+    members: np.ndarray | None = None
 
     @cached_property
     def turnout(self) -> np.ndarray:

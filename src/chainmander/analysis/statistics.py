@@ -4,7 +4,8 @@ docs/statistics.md gives the formulas. A new statistic needs no change to any ot
 
 1. Write a function here that takes `Returns` and the study's `Analysis` settings, and gives a value
    for each plan. `Returns`, in analysis/returns.py, has the votes, shares, winners and margins of
-   many plans at once, in arrays whose last axis is the district:
+   many plans at once, in arrays whose last axis is the district. A district of several members
+   is there once for each of its seats, unless the entry below says `by_district`:
 
        def closest_margin(returns: Returns, _: Analysis) -> np.ndarray:
            "Each plan's narrowest lead in `returns`."
@@ -65,8 +66,9 @@ class Statistic:
             both.
         scope: What it is computed for: every "election", only elections of "two parties", or every
             minority "group".
-        each: "party" if it has a value for each party, "rank" if it has one for each district from
-            the lowest share to the highest, or None if it has one for the whole plan.
+        each: "party" if it has a value for each party, "rank" if it has one for each seat (or, of a
+            group, each district) from the lowest share to the highest, or None if it has one for
+            the whole plan.
         signed: Whether higher values favour the party that it is given for, which is the first
             unless `each` is "party". A verdict then says whom the plan favours.
         percent: Whether it is a share, which the report shows as a percentage. Tables keep
@@ -79,6 +81,9 @@ class Statistic:
         from_mean: For an index that is measured from the ensemble's mean: a function that takes the
             result of `measure` less that mean, and gives an array shaped (plan,). A plan has such
             an index only against an ensemble.
+        by_district: Whether a district of several members counts once in a statistic of an
+            election. Otherwise `measure` gets it as that many seats, which share its votes equally.
+            A group's statistics always count it once.
     """
 
     title: str
@@ -92,10 +97,11 @@ class Statistic:
     gated: bool = False
     off_scale: str = "off the scale"
     from_mean: Callable[[np.ndarray], np.ndarray] | None = None
+    by_district: bool = False
 
 
 def seats(returns: Returns, _: Analysis) -> np.ndarray:
-    """The districts that each party wins in `returns`, shaped (party, plan)."""
+    """The seats that each party wins in `returns`, shaped (party, plan)."""
     return np.count_nonzero(returns.won, axis=2)
 
 
@@ -195,7 +201,7 @@ def _length(differences: np.ndarray) -> np.ndarray:
 STATISTICS = {
     "seats": Statistic(
         "Seats",
-        "Districts in which the party has more votes than any other.",
+        "The seats of the districts in which the party has more votes than any other.",
         seats,
         each="party",
         signed=True,
@@ -254,6 +260,7 @@ STATISTICS = {
         "Competitive districts",
         "Districts that are decided by a narrow margin.",
         competitive_districts,
+        by_district=True,
     ),
     "gerrymandering_index": Statistic(
         "Gerrymandering Index",

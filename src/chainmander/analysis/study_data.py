@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.contest import Contest
+from chainmander.analysis.seating import Seating
 from chainmander.analysis.tables import read_table
+from chainmander.config.districts import as_members
 from chainmander.errors import InputError
+from chainmander.prepare.plans.balance import members_by_rank
 
 
 class GivenPlan(NamedTuple):
@@ -58,6 +61,7 @@ class StudyData:
         contests: The elections, and then the minority groups.
         plans: The given plans to compare, by name.
         synthetic: Synthetic shares, on which convergence is judged when there is no election.
+        seating: The districts' members, if any elects several.
     """
 
     ids: list[str]
@@ -66,11 +70,29 @@ class StudyData:
     contests: list[Contest]
     plans: dict[str, GivenPlan]
     synthetic: list[Contest] = field(default_factory=list)
+    seating: Seating | None = None
+
+    @property
+    def seats(self) -> int:
+        """How many members a plan elects in all."""
+        return self.seating.seats if self.seating else self.districts
+
+    def members(self, assignment: np.ndarray) -> np.ndarray:
+        """How many members each district elects, in the plan with this `assignment` of units."""
+        if not self.seating:
+            return np.ones(self.districts, int)
+        people = np.bincount(assignment, self.population, self.districts)
+        return members_by_rank(people, self.seating.members)
 
     @property
     def elections(self) -> dict[str, Contest]:
         """The contests that are elections, by name."""
         return {contest.name: contest for contest in self.contests if contest.parties}
+
+    @property
+    def groups(self) -> dict[str, Contest]:
+        """The contests that are minority groups, by name."""
+        return {contest.name: contest for contest in self.contests if not contest.parties}
 
     @property
     def assignments(self) -> np.ndarray:
@@ -81,7 +103,7 @@ class StudyData:
 
 def load_study(
     units: str | Path,
-    districts: int,
+    districts: int | Mapping[int, int],
     plans: Mapping[str, str | Path],
     votes: str | Path | None = None,
     groups: Iterable[str] = (),
@@ -91,7 +113,7 @@ def load_study(
 
     Args:
         units: Its units.parquet.
-        districts: How many districts a plan has.
+        districts: How many districts a plan has, or how many have each number of members.
         plans: The file of each given plan to compare, by name.
         votes: Its votes.parquet, if any.
         groups: The names of its minority groups.
@@ -104,14 +126,17 @@ def load_study(
     columns = ["id", "population", *(column for pair in pairs.values() for column in pair)]
     table = pd.read_parquet(units, columns=columns)
     ids = table["id"].tolist()
+    population, members = table["population"].to_numpy(), as_members(districts)
+    count, seating = len(members), Seating(population, members) if members[-1] > 1 else None
     contests = [] if votes is None else _elections(pd.read_parquet(votes), ids)
-    population = table["population"].to_numpy()
-    synthetic = [] if contests or edges is None else _synthetic(edges, population, districts)
+    synthetic = [] if contests or edges is None else _synthetic(edges, population, count)
+    for contest in (*contests, *synthetic):
+        contest.seating = seating
     for group, pair in pairs.items():
-        members, total = table[pair].to_numpy(float).T
-        contests.append(Contest(group, np.column_stack([members, total - members])))
-    given = {name: read_plan(path, ids, districts) for name, path in plans.items()}
-    return StudyData(ids, population, districts, contests, given, synthetic)
+        own, total = table[pair].to_numpy(float).T
+        contests.append(Contest(group, np.column_stack([own, total - own])))
+    given = {name: read_plan(path, ids, count) for name, path in plans.items()}
+    return StudyData(ids, population, count, contests, given, synthetic, seating)
 
 
 def read_plan(path: str | Path, ids: list[str], districts: int) -> GivenPlan:

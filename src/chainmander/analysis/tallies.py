@@ -92,7 +92,7 @@ def returns_of(contest: Contest, assignments: np.ndarray, districts: int) -> Ret
     Returns:
         The results, with the plans in the same order.
     """
-    return contest.returns(Tallier(contest.whole_counts, districts)(assignments))
+    return contest.returns(Tallier(contest.columns, districts)(assignments))
 
 
 class TallyFiles:
@@ -119,7 +119,7 @@ class TallyFiles:
         self.files = {id(each): folder / str(index) for index, each in enumerate(contests)}
         for path in self.files.values():
             path.write_bytes(b"")
-        columns = [_tags(units), *(each.whole_counts for each in contests)]
+        columns = [_tags(units), *(each.columns for each in contests)]
         tallier = Tallier(np.hstack(columns), districts)
         fingerprints = []
         for batch in batches:
@@ -134,7 +134,7 @@ class TallyFiles:
     def _append(self, sums: np.ndarray, contests: list[Contest]) -> None:
         sides, start = np.ascontiguousarray(np.moveaxis(sums, 2, 0)), 0
         for contest in contests:
-            end = start + contest.counts.shape[1]
+            end = start + contest.columns.shape[1]
             with self.files[id(contest)].open("ab") as file:
                 file.write(sides[start:end].data)
             start = end
@@ -146,7 +146,7 @@ class TallyFiles:
         """The district results of `contest` under every plan in order, some at a time."""
         with self.files[id(contest)].open("rb") as file:
             for size in self.sizes:
-                sides = np.empty((contest.counts.shape[1], size, self.districts), np.int64)
+                sides = np.empty((contest.columns.shape[1], size, self.districts), np.int64)
                 file.readinto(sides.data)
                 yield contest.returns(np.moveaxis(sides, 0, 2))
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from chainmander.config.base import Settings
+from chainmander.config.effective import EffectiveDistricts
 from chainmander.config.shares import Share, SmallShare
 
 
@@ -14,6 +15,9 @@ class Analysis(Settings):
     With two parties, `10%` or `0.1` means shares from 45% to 55%. Above 20% it needs the % sign."""
     opportunity_share: Share = Field(0.5, gt=0, le=1)
     """An opportunity district has at least this share of a minority group: `50%` or `0.5`."""
+    effective: dict[str, EffectiveDistricts] = {}
+    """Definitions of an effective district, by name. Each is counted in every plan, as the
+    statistic `effective_<name>`."""
     swing: SmallShare = Field(0.1, ge=0, le=0.5)
     """The largest uniform swing tried in each direction, as a share of the vote: `10%` or `0.1`.
     Above 20% it needs the % sign. Swings are half a percentage point apart."""

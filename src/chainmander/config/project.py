@@ -1,9 +1,9 @@
 """The whole config, and its check."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Discriminator, Tag, ValidationError, field_validator
+from pydantic import Discriminator, Tag, ValidationError, field_validator, model_validator
 
 from chainmander.config.analysis import Analysis
 from chainmander.config.base import Name, Settings
@@ -13,7 +13,7 @@ from chainmander.config.files import Remote, local_path, remotes
 from chainmander.config.geography import Geography, Inputs
 from chainmander.config.imported import EnsembleRules, ImportedEnsemble
 from chainmander.config.sampling import EnsembleSettings
-from chainmander.errors import InputError
+from chainmander.errors import InputError, suggestion
 
 
 def _ensemble_kind(block: Any) -> str:
@@ -52,6 +52,18 @@ class StudySettings(Geography):
                 )
         return ensembles
 
+    @model_validator(mode="after")
+    def _check_effective(self) -> Self:
+        for name, definition in self.analysis.effective.items():
+            place = f"`analysis.effective.{name}`"
+            _require(definition.group, self.units.groups, place, "one of `units.groups`")
+            for held, party in definition.preferred.items():
+                _require(held, self.elections, place, "one of the study's `elections`")
+                election = self.elections[held]
+                parties = election.parties or self.elections[election.average[0]].parties
+                _require(party, parties, place, f"a party in {held}")
+        return self
+
     @property
     def drawn_ensembles(self) -> dict[str, EnsembleSettings]:
         """The ensembles that chainmander draws, by name."""
@@ -82,6 +94,11 @@ class StudySettings(Geography):
         ensembles[name] = set(ImportedEnsemble.model_fields) - {"exploratory"}
         fields: dict[str, Any] = dict.fromkeys([*Inputs.model_fields, "districts"], True)
         return self.model_dump_json(include=fields | {"ensembles": ensembles})
+
+
+def _require(name: str, known: Mapping[str, Any], place: str, kind: str) -> None:
+    if name not in known:
+        raise ValueError(f"{place} names {name!r}, which is not {kind}. {suggestion(name, known)}")
 
 
 class Config(Settings):

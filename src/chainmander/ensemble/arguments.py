@@ -13,6 +13,7 @@ from chainmander.analysis.results import StudyFiles
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.errors import InputError, some, suggestion
 from chainmander.model.dual_graph import node_ids
+from chainmander.prepare.plans.members import require_clear_members
 
 
 def as_column(column: Any, study: StudyFiles) -> np.ndarray:
@@ -52,6 +53,14 @@ def as_plans(plans: Any, study: StudyFiles) -> dict[str, GivenPlan]:
         ids, subject = study.population.index, f"The plan {name!r}"
         found[name] = GivenPlan.of(
             by_unit(with_ids(plan, ids), ids, subject), study.districts, subject
+        )
+        labels, assignment = found[name]
+        require_clear_members(
+            np.bincount(assignment, study.population),
+            study.settings.members,
+            labels.tolist(),
+            f"the plan {name!r}",
+            "If they may be in another order, give the plan as a Series by unit ID.",
         )
     return found
 

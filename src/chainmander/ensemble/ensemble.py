@@ -15,6 +15,7 @@ from chainmander.analysis.analyse import score_ensemble
 from chainmander.analysis.comparison import Reference, place_values
 from chainmander.analysis.criteria import criteria_table
 from chainmander.analysis.diagnostics.convergence import usual_ess
+from chainmander.analysis.effective import PREFIX
 from chainmander.analysis.results import Folder, StudyFiles
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.analysis.tallies import district_totals
@@ -26,6 +27,7 @@ from chainmander.ensemble.partitions import Partitions
 from chainmander.ensemble.rule_check import rules_recipe
 from chainmander.errors import InputError, suggestion
 from chainmander.model.target import Target
+from chainmander.prepare.plans.balance import members_by_rank
 from chainmander.sampling.dataset import Dataset
 
 Function = Callable[[gerrychain.Partition], Any]
@@ -117,6 +119,12 @@ class Ensemble(Folder):
         columns = pd.RangeIndex(districts, name="district")
         return pd.DataFrame(np.concatenate(totals), self.scores.index, columns)
 
+    def members(self) -> pd.DataFrame:
+        """How many members each district of every plan elects, laid out as by `tally`."""
+        people = self.tally("population")
+        members = members_by_rank(people.to_numpy(), self._study.settings.members)
+        return pd.DataFrame(members, people.index, people.columns)
+
     def evaluate(
         self, function: Function, updaters: Mapping[str, Function] | None = None
     ) -> pd.Series | pd.DataFrame:
@@ -124,9 +132,9 @@ class Ensemble(Folder):
 
         Args:
             function: Takes a GerryChain Partition. That has the updaters "cut_edges",
-                "population", "district" (a Series by unit ID), and one under each election's name
-                that gives a table of votes by district and party. As always in GerryChain, its
-                own `assignment` is keyed by each unit's position, and not by its ID.
+                "population", "members", "district" (a Series by unit ID), and one under each
+                election's name that gives a table of votes by district and party. As always in
+                GerryChain, its own `assignment` is keyed by each unit's position, not by its ID.
             updaters: More GerryChain updaters, by name.
 
         Returns:
@@ -152,9 +160,10 @@ class Ensemble(Folder):
             plan: The name of a given plan, a Partition, a Series or mapping of districts by unit
                 ID, or districts in the order of `ids`. Or several plans, in a list or by name.
             statistic: The name of a built-in statistic or of a legal criterion, such as "seats" or
-                "polsby_popper". Or a function as `evaluate` takes, which gives one number, or a
-                list or mapping of them, and must not depend on how districts are numbered. By
-                default, every statistic of the elections and groups or, with none, every criterion.
+                "polsby_popper", or a name under `analysis.effective`. Or a function as `evaluate`
+                takes, which gives one number, or a list or mapping of them, and must not depend on
+                how districts are numbered. By default, every statistic of the elections and groups
+                or, with none, every criterion.
             updaters: More GerryChain updaters, for the function.
 
         Returns:
@@ -171,6 +180,10 @@ class Ensemble(Folder):
             return place_values(own.set_axis(list(plans)), values, weighting, usual, self.withheld)
         contests = self._study.data.contests
         known = list(dict.fromkeys(name for contest in contests for name in contest.statistics))
+        effective = self._study.settings.analysis.effective
+        known += [PREFIX + name for name in effective]
+        if statistic in effective and statistic not in known:
+            statistic = PREFIX + statistic
         if statistic in known or (known and statistic is None):
             table = self._outliers(plans)
         else:

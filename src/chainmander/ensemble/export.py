@@ -1,5 +1,6 @@
 """Stored plans as files that other redistricting software opens: one plan, or a whole ensemble."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,12 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from chainmander.config.districts import as_members
 from chainmander.config.imported import order_beside
 from chainmander.ensemble.fit import outdated, require_fit
 from chainmander.ensemble.one_plan import write_plan
 from chainmander.errors import InputError, some, suggestion
 from chainmander.io.atomic import atomic
 from chainmander.io.spreadsheet import read_spreadsheet, write_spreadsheet
+from chainmander.prepare.plans.balance import members_by_rank
 from chainmander.sampling.dataset import Dataset, assignments_of
 
 if TYPE_CHECKING:
@@ -35,9 +38,12 @@ def export_plan(
         Sentences that the user should see.
     """
     dataset, study = _open(Path(ensemble)), Path(ensemble).absolute().parent
-    plan = dataset.plan(chain, draw)
-    require_fit(dataset, plan[None], _people(dataset, study))
-    return write_plan(study, plan.astype(int) + 1, Path(out), blocks)
+    plan, people = dataset.plan(chain, draw), _people(dataset, study)
+    require_fit(dataset, plan[None], people)
+    members = None
+    if counts := dataset.info.get("members"):
+        members = dict(enumerate(members_by_rank(np.bincount(plan, people), as_members(counts)), 1))
+    return write_plan(study, plan.astype(int) + 1, Path(out), blocks, members)
 
 
 def export_given_plan(plan: str | Path, out: str | Path, blocks: bool = False) -> list[str]:
@@ -58,8 +64,11 @@ def export_given_plan(plan: str | Path, out: str | Path, blocks: bool = False) -
     if list(table) != ["id", "district"] or table["id"].tolist() != _ids(study):
         raise InputError(outdated(plan))
     names = table["district"]
-    numbers = names.str.fullmatch(r"[0-9]{1,9}").all()
-    return write_plan(study, np.asarray(names.astype(int) if numbers else names), Path(out), blocks)
+    kind = int if names.str.fullmatch(r"[0-9]{1,9}").all() else str
+    check = study / "checks" / "plans" / f"{Path(plan).stem}.json"
+    rows = json.loads(check.read_bytes())["districts"] if check.is_file() else []
+    members = {kind(row["district"]): row["members"] for row in rows if "members" in row}
+    return write_plan(study, np.asarray(names.map(kind)), Path(out), blocks, members)
 
 
 def export_ensemble(ensemble: str | Path, out: str | Path) -> list[str]:
@@ -96,6 +105,11 @@ def export_ensemble(ensemble: str | Path, out: str | Path) -> list[str]:
         if not form.holds_ids:
             write_spreadsheet(pd.DataFrame({"id": ids}), order_beside(out))
             notes.append(f"{order_beside(out)} lists the units in order. Keep it with {out.name}.")
+    if len(dataset.info.get("members") or ()) > 1:
+        notes.append(
+            "A district's number does not say how many members it elects. In each plan, the most "
+            "populous districts elect the most."
+        )
     if not form.holds_chains and dataset.info["chains"] > 1:
         lengths = dataset.scalars().groupby("chain").size()
         notes.append(

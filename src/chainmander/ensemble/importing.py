@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from chainmander.analysis.tallies import district_totals
 from chainmander.config.files import Source, local_path
 from chainmander.config.project import StudySettings
 from chainmander.config.sources import as_list
@@ -24,6 +26,7 @@ from chainmander.io.atomic import write_json
 from chainmander.io.columns import as_text
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.source_table import file_name
+from chainmander.prepare.plans.members import require_clear_members, unclear_members
 from chainmander.prose import plural, series
 from chainmander.sampling.dataset import FORMAT_VERSION, Dataset
 
@@ -101,9 +104,11 @@ class _Import:
         match = match_units(plans, width, source, self.settings, self.study, self.units)
         order = OrderCheck(name, match, plans.populations, self.rules)
         read = contiguous = 0
+        unclear = None
         for batch in chain([first], plans.batches):
             encoded = self._encoded(batch, match.columns)
             measured = self.rules.measure(encoded)
+            unclear = unclear or self._first_unclear(batch, encoded)
             chains = self._chains(batch)
             self._note_disorder(chains, batch.draw)
             self.writer.add(chains, encoded, measured.columns | self._weights(batch))
@@ -117,6 +122,10 @@ class _Import:
         self.plans += read
         self.formats.append(plans.format)
         self.matched.append(order.conclusion())
+        if unclear:  # only now, since units in a wrong order would be the fault to name
+            place, people = unclear
+            advice = "Otherwise remove the plan from the file."
+            require_clear_members(people, self.study.members, None, place, advice)
         self.notes += plans.notes + order.notes
         if extra := width - len(match.columns):
             self.notes.append(
@@ -146,6 +155,16 @@ class _Import:
                 "not a plan, remove it from the file."
             )
         return plans
+
+    def _first_unclear(self, batch: Batch, plans: np.ndarray) -> tuple[str, np.ndarray] | None:
+        """The place and the populations of a plan that does not show its districts' members."""
+        members = self.study.members
+        if members[0] == members[-1]:
+            return None
+        people = district_totals(self.rules.problem.population, plans, len(members))
+        for row in np.flatnonzero(unclear_members(people, members).any(axis=1))[:1]:
+            return self._place(batch, row), people[row]
+        return None
 
     def _chains(self, batch: Batch) -> np.ndarray:
         """Each plan's chain, numbered over all files in the order in which they first appear."""
@@ -202,6 +221,7 @@ class _Import:
         """Save the last parts, and give the content of ensemble.json."""
         if self.has_weights and not self.heaviest:
             raise InputError(f"Every weight in {series(self.files)} is 0. Remove the weights.")
+        members = self.study.members
         weighted = bool(self.lightest < self.heaviest)
         if equal := self.has_weights and not weighted:
             self.notes.append("The weights are all equal, so each plan counts once.")
@@ -209,6 +229,7 @@ class _Import:
             "format_version": FORMAT_VERSION,
             "units": len(self.units.ids),
             "districts": self.study.district_count,
+            **({"members": Counter(map(str, members))} if members[-1] > 1 else {}),
             "tolerance": self.rules.tolerance,
             "terms": self.rules.terms(),
             "imported": {

@@ -1,11 +1,11 @@
 """One plan as an assignment file, a block equivalency file, or the outlines of its districts."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,13 @@ if TYPE_CHECKING:  # slow to load, and not needed for a CSV, so the functions im
     import geopandas as gpd
 
 
-def write_plan(study: Path, districts: np.ndarray, out: Path, blocks: bool = False) -> list[str]:
+def write_plan(
+    study: Path,
+    districts: np.ndarray,
+    out: Path,
+    blocks: bool = False,
+    members: Mapping[Any, int] | None = None,
+) -> list[str]:
     """Write a plan in the format that the name of `out` says.
 
     Args:
@@ -33,6 +39,8 @@ def write_plan(study: Path, districts: np.ndarray, out: Path, blocks: bool = Fal
         out: Ends in .csv for `id` and `district`, or for a feature a district in .geojson, .gpkg,
             .shp or .zip, which is a zipped shapefile.
         blocks: Give the CSV a row for each census block, and not for each unit.
+        members: How many members each district elects, if any elects several. Outlines get them as
+            a field. A CSV keeps the two columns that other software expects, so a sentence says.
 
     Returns:
         Sentences that the user should see.
@@ -41,17 +49,28 @@ def write_plan(study: Path, districts: np.ndarray, out: Path, blocks: bool = Fal
     if blocks:
         if suffix != ".csv":
             raise InputError(f"A block equivalency file is a CSV. End the name {out} in .csv.")
-        return _write_blocks(study, districts, out)
+        return _write_blocks(study, districts, out) + _who_elects_several(members or {})
     if suffix == ".csv":
         write_spreadsheet(pd.read_parquet(units, columns=["id"]).assign(district=districts), out)
-    elif suffix in _OUTLINE_WRITERS:
-        _OUTLINE_WRITERS[suffix](_outlines(units, districts), out)
-    else:
+        return _who_elects_several(members or {})
+    if suffix not in _OUTLINE_WRITERS:
         raise InputError(
             f"Cannot tell a format for one plan from the name {out}. End it in .csv, .geojson, "
             ".gpkg, .shp or .zip. For a whole ensemble, add --all."
         )
+    outlines = _outlines(units, districts)
+    if members:
+        outlines["members"] = outlines["district"].map(members)
+    _OUTLINE_WRITERS[suffix](outlines, out)
     return []
+
+
+def _who_elects_several(members: Mapping[Any, int]) -> list[str]:
+    return [
+        f"Districts that elect {size} members: "
+        f"{', '.join(str(district) for district, own in members.items() if own == size)}."
+        for size in sorted(set(members.values()) - {1})
+    ]
 
 
 def files_of(out: Path) -> list[Path]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from chainmander.analysis.contest import Contest
 from chainmander.analysis.results import StudyFiles
-from chainmander.analysis.study_data import GivenPlan
+from chainmander.analysis.study_data import GivenPlan, StudyData
 from chainmander.analysis.tallies import district_totals, returns_of
 from chainmander.model.dual_graph import DualGraph
 from chainmander.model.partition import ArrayPartition
@@ -22,6 +22,7 @@ class Partitions:
     def __init__(self, study: StudyFiles) -> None:
         self._units, self._labels = DualGraph(study.graph), np.arange(study.districts)
         self._updaters: dict[str, Callable[[Any], Any]] = {
+            "members": partial(_members, study.data),
             **{name: partial(_votes, each) for name, each in study.data.elections.items()},
             "district": partial(_districts, study.population.index),
             "population": partial(_people, study.data.population),
@@ -59,6 +60,10 @@ def _districts(ids: pd.Index, plan: ArrayPartition) -> pd.Series:
 
 def _people(population: np.ndarray, plan: ArrayPartition) -> dict[int, float]:
     return dict(enumerate(district_totals(population, plan.codes[None], len(plan))[0].tolist()))
+
+
+def _members(study: StudyData, plan: ArrayPartition) -> dict[int, int]:
+    return dict(enumerate(study.members(plan.codes).tolist()))
 
 
 def _votes(election: Contest, plan: ArrayPartition) -> pd.DataFrame:

@@ -47,7 +47,7 @@ def seats_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
         data = []
         for axes, party in zip(grid.flat, parties, strict=True):
             data.append(_histogram(axes, study, ensemble, party=party, **key))
-            axes.set_xlabel(f"Seats won by {short(party_name(party))}, of {study.districts}")
+            axes.set_xlabel(f"Seats won by {short(party_name(party))}, of {study.seats}")
             share = "Share of sampled plans" if len(parties) == 1 else "Share of plans"
             axes.set_ylabel("Probability" if ensemble.listed else share)
             top = min(1, axes.get_ylim()[1])
@@ -161,7 +161,7 @@ def _histogram(axes: Axes, study: Study, ensemble: Ensemble, **key: str) -> pd.D
     if whole and values.min() >= 0:
         left = max(left, -0.7)
     if key["statistic"] == "seats":
-        right = min(right, study.districts + 0.7)
+        right = min(right, study.seats + 0.7)
     axes.set(xlim=(left, right), ylim=(0, max(top, axes.dataLim.y1) * (1 + rise / 2)))
     if whole:
         axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
@@ -193,6 +193,7 @@ def shares_figure(study: Study, election: str, ensemble: Ensemble | None = None)
     party, *others = study.parties(election)
     caption = (
         f"Each plan's districts are lined up from the least to the most {party}. "
+        + ("A district takes a place for each of its members. " if study.data.seating else "")
         + ("A district above 50% is won by that party. " if len(others) == 1 else "")
         + _reading(ensemble)
     )
@@ -226,7 +227,8 @@ def minority_figure(study: Study, group: str, ensemble: Ensemble | None = None) 
     line = study.settings.analysis.opportunity_share
     caption = (
         "Each plan's districts are lined up by the group's share of the voting-age population. "
-        f"{_reading(ensemble)} A dashed line marks {setting(line)} if any district comes near it."
+        + ("Each has one place, however many members it elects. " if study.data.seating else "")
+        + f"{_reading(ensemble)} A dashed line marks {setting(line)} if any district comes near it."
     )
     return _ranked(
         study,
@@ -254,7 +256,9 @@ def _ranked(
 ) -> Chart:
     if not (ensemble or study.compared):
         raise InputError("The study has neither an ensemble nor a given plan to draw.")
-    ranks = pd.DataFrame({"rank": np.arange(1, study.districts + 1)})
+    by_seat = "election" in key and study.seats > study.districts
+    count, noun = (study.seats, "seats") if by_seat else (study.districts, "districts")
+    ranks = pd.DataFrame({"rank": np.arange(1, count + 1)})
     if ensemble:
         usual = ensemble.table("summary", **key)[["rank", *QUANTILES]]
         ranks = ranks.merge(usual, on="rank")
@@ -263,18 +267,18 @@ def _ranked(
     for plan, column in zip(study.shown, columns, strict=True):
         ranks[column] = where(given, plan=plan).sort_values("rank")["value"].to_numpy()
     panels = [ranks]
-    if study.districts > 1.5 * CLOSE_UP and line is not None:
+    if count > 1.5 * CLOSE_UP and line is not None:
         crossing = (ranks["q50" if ensemble else columns[0]] < line).sum()
-        first = np.clip(crossing - CLOSE_UP // 2, 0, study.districts - CLOSE_UP)
+        first = np.clip(crossing - CLOSE_UP // 2, 0, count - CLOSE_UP)
         panels.append(ranks[first : first + CLOSE_UP])
     with drawing(1.3 + 2.4 * len(panels), nrows=len(panels), squeeze=False) as (figure, grid):
         for axes, panel in zip(grid.flat, panels, strict=True):
             _rank_panel(axes, panel, columns, line)
             axes.set_ylabel(label)
         if len(panels) > 1 and line:
-            grid[0, 0].set_title(f"All {study.districts} districts")
+            grid[0, 0].set_title(f"All {count} {noun}")
             grid[1, 0].set_title(f"Close-up of {CLOSE_UP} of them")
-        grid[-1, 0].set_xlabel("Districts, from the lowest share to the highest")
+        grid[-1, 0].set_xlabel(f"{noun.capitalize()}, from the lowest share to the highest")
         legend(figure, BANDS if ensemble else {}, study.shown)
         return stamped(study, ensemble, figure, texts[0], ranks, *texts[1:])
 
@@ -326,7 +330,7 @@ def swing_figure(study: Study, ensemble: Ensemble, election: str) -> Chart:
             mark = plan_mark(position, 5.5, line=1.3)
             start = position * every // len(study.shown)
             axes.plot(share, seats, drawstyle="steps-mid", markevery=(start, every), **mark)
-        axes.axhline(study.districts / 2, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+        axes.axhline(study.seats / 2, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
         axes.axvline(actual, color=GREY, linewidth=0.8)
         axes.annotate(
             "this election",

@@ -136,6 +136,7 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
     """
     atlas, given = _atlas(study), study.data.plans[plan]
     colours, results = _paint(study, election, given.assignment)
+    members = study.data.members(given.assignment)
     with atlas.views() as (figure, views):
         for axes, view in views:
             view.draw(axes, given.assignment, colours, INK, atlas.line())
@@ -143,9 +144,13 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
                 if view is atlas.whole and atlas.boxed(x, y):
                     continue
                 label = short(given.labels[district], 6)
+                label += f" ({members[district]})" if members[district] > 1 else ""
                 size = "medium" if study.districts <= 20 else "x-small"
                 axes.text(x, y, label, ha="center", va="center_baseline", fontsize=size)
         caption = f"{_key(study, election, figure)} {_AREA_NOTE}"
+        if study.data.seating:
+            caption += " The number in brackets is a district's members, where it has several."
+            results = results.assign(members=members)
         data = results.assign(district=given.labels)[["district", *results]]
         title = f"The plan {quoted(plan)}"
         title += f" with the votes of {election}" if election else ""

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from chainmander.analysis.effective import PREFIX
 from chainmander.analysis.inference.tails import NOT_MEASURED
 from chainmander.analysis.results import records
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import MISSING, amount, capital, chance, number, percent, quoted, setting
+from chainmander.report.effective import in_words
 from chainmander.report.wording import (
     FLAGGED,
     NO_VERDICT,
@@ -32,7 +34,8 @@ _USUAL = "Sampled plans, middle 90%"
 
 def shown(statistic: str, value: float) -> str:
     """A `value` of the built-in `statistic` as text: a percentage if the statistic is a share."""
-    return percent(value) if STATISTICS[statistic].percent else amount(value)
+    share = statistic in STATISTICS and STATISTICS[statistic].percent
+    return percent(value) if share else amount(value)
 
 
 def _usual(ensemble: Ensemble, row: Any) -> Cell:
@@ -42,7 +45,8 @@ def _usual(ensemble: Ensemble, row: Any) -> Cell:
 
 
 def _range(row: Any) -> Cell:
-    off, word = row.off_scale_low + row.off_scale_high, STATISTICS[row.statistic].off_scale
+    off = row.off_scale_low + row.off_scale_high
+    word = STATISTICS[row.statistic].off_scale if off else ""
     ends = (word if off and math.isnan(q) else shown(row.statistic, q) for q in (row.q05, row.q95))
     detail = f"{word} in {chance(off)}" if off else f"mean {shown(row.statistic, row.mean)}"
     return Cell(span(*ends), detail)
@@ -82,7 +86,7 @@ def seats_overview(study: Study) -> Table:
             lean = f", {row.direction}" if verdict.strong else ""
             cells.append(Cell(number(row.value), verdict.text + lean, verdict.strong))
         rows.append(cells)
-    return Table(f"Seats won, of {study.districts}", header, rows)
+    return Table(f"Seats won, of {study.seats}", header, rows)
 
 
 def seats(study: Study, plan: str) -> Table:
@@ -113,6 +117,40 @@ def opportunity(study: Study, plan: str) -> Table:
     line = setting(study.settings.analysis.opportunity_share)
     caption = f"Districts of the plan {quoted(plan)} in which a group reaches {line}"
     return _compared(study, caption, "Group", [(row.group, row) for row in rows])
+
+
+def effective_definitions(study: Study) -> Table:
+    """A table of each definition of an effective district in `study`, in words.
+
+    With no given plan to compare, it also has the main ensemble's counts.
+    """
+    ensemble = None if study.compared else study.main
+    rows = [
+        [name, in_words(definition)]
+        + ([_range(ensemble.rows("summary", statistic=PREFIX + name)[0])] if ensemble else [])
+        for name, definition in study.settings.analysis.effective.items()
+    ]
+    header = ["Definition", "What must hold in the district", *([_USUAL] if ensemble else [])]
+    return Table("What counts as an effective district", header, rows, text=2)
+
+
+def effective(study: Study, plan: str) -> Table:
+    """A table of how many districts of `plan` are effective, by each definition in `study`."""
+    rows = [
+        (name, row)
+        for name in study.settings.analysis.effective
+        for row in records(study.values(plan=plan, statistic=PREFIX + name))
+    ]
+    return _compared(study, f"Effective districts of the plan {quoted(plan)}", "Definition", rows)
+
+
+def effective_districts(study: Study, plan: str) -> Table:
+    """A table of which districts of `plan` are effective, by each definition in `study`."""
+    rows = []
+    for name in study.settings.analysis.effective:
+        found = study.table("plan-effective", plan=plan, statistic=PREFIX + name, effective=True)
+        rows.append([name, ", ".join(found["district"]) or "none"])
+    return Table("Which districts they are", ["Definition", "Districts"], rows, text=2)
 
 
 def swing_tests(ensemble: Ensemble, election: str) -> Table:
@@ -173,12 +211,15 @@ def _featured(study: Study, rows: list[Any]) -> list[tuple[Cell, Any]]:
         for row in rows
         if row.statistic != "seats" and row.election in ("", *study.elections[:1])
     ]
-    labelled = []
-    for row in kept:
-        statistic = STATISTICS[row.statistic]
-        about = [row.election, row.group, row.party if statistic.each else ""]
-        labelled.append((Cell(statistic.title, ", ".join(filter(None, about))), row))
-    return labelled
+    return [(_label(row), row) for row in kept]
+
+
+def _label(row: Any) -> Cell:
+    if row.statistic.startswith(PREFIX):
+        return Cell("Effective districts", row.statistic.removeprefix(PREFIX))
+    statistic = STATISTICS[row.statistic]
+    about = [row.election, row.group, row.party if statistic.each else ""]
+    return Cell(statistic.title, ", ".join(filter(None, about)))
 
 
 def local_tests(study: Study, ensemble: Ensemble, plan: str) -> Table:

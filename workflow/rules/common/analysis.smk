@@ -4,7 +4,7 @@ ENSEMBLE_TABLES = {
     Path(name).stem.replace("-", "_"): name
     for name in (
         "convergence.json diagnostics.csv diversity.csv outliers.csv summary.csv histograms.csv "
-        "seats.parquet statistics.parquet sample.parquet voters.parquet "
+        "seats.parquet statistics.parquet effective.parquet sample.parquet voters.parquet "
         "swing.csv swing-plans.csv swing-test.csv local-plans.csv local-tests.csv"
     ).split()
 }
@@ -13,7 +13,7 @@ ENSEMBLE_TABLES = {
 def analysis_files(name):
     """Every table of the study with this name."""
     study, folder = SETTINGS.studies[name], STUDY.format(study=name)
-    tables = ["plan-statistics.csv", "plan-districts.csv"]
+    tables = ["plan-statistics.csv", "plan-districts.csv", "plan-effective.csv"]
     tables += ["sensitivity.csv"] if len(study.ensembles) > 1 else []
     for ensemble in study.ensembles:
         tables += [f"{ensemble}/{table}" for table in [*ENSEMBLE_TABLES.values(), "criteria.csv"]]
@@ -62,7 +62,7 @@ def study_arguments(wildcards):
     study = study_of(wildcards)
     groups = list(study.units.groups)
     plans = prefixed(compared_files(wildcards))
-    return {"districts": study.district_count, "plans": plans, "groups": groups}
+    return {"districts": study.districts, "plans": plans, "groups": groups}
 
 
 def analysis_settings(wildcards):
@@ -71,7 +71,7 @@ def analysis_settings(wildcards):
 
 def analysis_memory(wildcards, attempt):
     """The sampler, one election's ranked shares at a time, and a few dozen numbers a plan."""
-    per_plan = 12 * study_of(wildcards).district_count + 340
+    per_plan = 12 * sum(study_of(wildcards).members) + 340
     return int(SNAKEMAKE_MB + 700 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
 
 

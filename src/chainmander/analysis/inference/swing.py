@@ -35,7 +35,8 @@ def swung_seats(returns: Returns, settings: Analysis) -> np.ndarray:
     first_win = np.clip((ROUNDING - grid[0] + STEP - returns.lead) / STEP, 0, len(grid))
     cells = first_win.astype(np.intp) + np.arange(plans)[:, None] * places
     gained = np.bincount(cells.ravel(), minlength=plans * places).reshape(plans, places)
-    return gained[:, :-1].cumsum(axis=1, dtype=np.uint16).T
+    small = returns.lead.shape[1] < 2**16
+    return gained[:, :-1].cumsum(axis=1, dtype=np.uint16 if small else np.uint32).T
 
 
 def extremity(
@@ -75,7 +76,7 @@ class SwingTables:
     Attributes:
         settings: The study's `analysis` settings.
         weighting: How much each of the ensemble's plans counts.
-        districts: How many districts a plan has.
+        seats: How many seats a plan has.
         ensemble: The rows so far of swing.csv.
         given: Those of swing-plans.csv.
         tests: Those of swing-test.csv, still without intervals or verdicts.
@@ -83,7 +84,7 @@ class SwingTables:
 
     settings: Analysis
     weighting: Weighting
-    districts: int
+    seats: int
     ensemble: list[dict[str, Any]] = field(default_factory=list)
     given: list[dict[str, Any]] = field(default_factory=list)
     tests: list[dict[str, Any]] = field(default_factory=list)
@@ -108,7 +109,7 @@ class SwingTables:
         means = np.average(seats, 1, weighting.probabilities)
         for point, mean, row in zip(points, means, seats, strict=True):
             self.ensemble.append(point | {"mean": mean} | weighting.draws(row).spread())
-        counts = np.stack([np.bincount(row, weighting.counts, self.districts + 1) for row in seats])
+        counts = np.stack([np.bincount(row, weighting.counts, self.seats + 1) for row in seats])
         at_most, at_least = (
             np.vectorize(significant)(tail / (seats.shape[1] if sampled else 1))
             for tail in _tail_counts(counts)

@@ -2,5 +2,6 @@
 
 - `given_plan` is the entry point: it assigns whole units, and writes the plan and its checks.
 - `unit_parts` reads a column, an assignment file, a block file or outlines.
-- `district_names` tidies district labels, and `balance` computes population deviation.
+- `district_names` tidies district labels, and `labels` sorts them.
+- `balance` computes population deviation, and `members` checks that it shows who elects how many.
 """

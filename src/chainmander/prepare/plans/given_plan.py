@@ -1,5 +1,6 @@
 """Assigning every unit to one district of a given plan, and checking balance and contiguity."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.config.base import slug
+from chainmander.config.districts import as_members
 from chainmander.config.geography import Inputs, Plan
 from chainmander.errors import InputError, some
 from chainmander.io.atomic import write_json
@@ -15,7 +17,9 @@ from chainmander.prepare.geometry.overlaps import plurality
 from chainmander.prepare.graph.edges import pieces
 from chainmander.prepare.graph.files import describe_sources, open_catalog, read_edges
 from chainmander.prepare.joins.catalog import ColumnCatalog
-from chainmander.prepare.plans.balance import deviations
+from chainmander.prepare.plans.balance import deviations, members_by_rank
+from chainmander.prepare.plans.labels import label_order
+from chainmander.prepare.plans.members import require_clear_members, unclear_members
 from chainmander.prepare.plans.unit_parts import BY_UNIT, read_unit_parts
 
 
@@ -37,7 +41,7 @@ def build_plan(
     inputs: Inputs,
     name: str,
     plan: Plan,
-    districts: int,
+    districts: int | Mapping[int, int],
     folder: str | Path,
 ) -> None:
     """Write a plan as `id, district` under given/, and its balance and pieces under checks/plans/.
@@ -46,32 +50,37 @@ def build_plan(
         inputs: The study's files.
         name: The plan's name in the config.
         plan: Its settings.
-        districts: How many districts the study has. A reference plan may have any number.
+        districts: How many districts the study has, or how many have each number of members. A
+            reference plan may have any number.
         folder: The study's folder, in which the graph has been built.
 
     Raises:
-        InputError: The plan does not fit the units, or has the wrong number of districts.
+        InputError: The plan does not fit the units, has the wrong number of districts, or has
+            populations that do not show each district's members.
     """
     catalog, edges = open_catalog(Path(folder), inputs), read_edges(Path(folder))
-    required = None if plan.reference else districts
+    members = as_members(districts)
+    required = None if plan.reference else len(members)
     labels, district, record = assign_units(plan, catalog, edges, f"plans.{name}", required)
     if required not in (None, len(labels)):
         hint = " If 0 means no district, leave those cells blank." if "0" in labels else ""
         raise InputError(
             f"The plan {name!r} has {len(labels)} districts on these units ({some(labels, 20)}), "
-            f"but the study has {districts}. An earlier plan for a score term is `reference: true`."
+            f"but the study has {required}. An earlier plan for a score term is `reference: true`."
             + hint
         )
     assert catalog.population is not None
     people = np.bincount(district, catalog.population)
-    deviation = deviations(people)
+    if not plan.reference:
+        advice = "A plan that is not to be compared with the ensembles is `reference: true`."
+        require_clear_members(people, members, labels, f"the plan {name!r}", advice)
     piece = pieces(len(district), edges[district[edges[:, 0]] == district[edges[:, 1]]])
     parts = pd.Series(catalog.population).groupby([district, piece]).sum().groupby(level=0)
     table = pd.DataFrame(
         {
             "district": labels,
             "population": people.astype(int),
-            "deviation": deviation.round(8),
+            **_balance(people, members),
             "pieces": parts.size(),
             "detached_people": parts.sum() - parts.max(),
         }
@@ -88,6 +97,20 @@ def build_plan(
     assigned = pd.DataFrame({"id": catalog.units.ids, "district": np.array(labels)[district]})
     write_spreadsheet(assigned, Path(folder, "given", f"{slug(name)}.csv"))
     write_json(summary, Path(folder, "checks", "plans", f"{slug(name)}.json"))
+
+
+def _balance(people: np.ndarray, members: list[int]) -> dict[str, np.ndarray]:
+    """Each district's deviation, and its members if the study has districts of several.
+
+    A reference plan that does not fit the study's members is of another body or another law, so
+    its districts are taken to be alike.
+    """
+    if members[-1] == 1 or len(people) != len(members) or unclear_members(people, members).any():
+        return {"deviation": deviations(people).round(8)}
+    return {
+        "members": members_by_rank(people, members),
+        "deviation": deviations(people, members).round(8),
+    }
 
 
 def assign_units(
@@ -118,10 +141,7 @@ def assign_units(
     population, count = catalog.population, len(catalog.units.ids)
     assert population is not None
     layers = [read_unit_parts(part, catalog, setting, districts) for part in plan.with_fills()]
-    labels = sorted(
-        {label for parts in layers for label in parts.district},
-        key=lambda label: (not label.isdigit(), label.zfill(20)),
-    )
+    labels = sorted({label for parts in layers for label in parts.district}, key=label_order)
     district, moved, counts = np.full(count, -1), np.zeros(count), []
     for parts in layers:
         codes = pd.Index(labels).get_indexer(parts.district)
