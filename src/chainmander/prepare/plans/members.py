@@ -42,7 +42,7 @@ def require_clear_members(
     Raises:
         InputError: Some district's members are unclear.
     """
-    if not (unclear := np.flatnonzero(unclear_members(people, members))).size:
+    if not (unclear := np.flatnonzero(unclear_members(people, members)).tolist()):
         return
     ideal, ranked = people.sum() / sum(members), members_by_rank(people, members)
     faults = [
