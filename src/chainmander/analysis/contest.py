@@ -74,16 +74,18 @@ class Contest:
 
     @cached_property
     def scale(self) -> float:
-        """The factor by which `columns` exceeds `counts`."""
+        """The factor by which `whole_counts` exceeds `counts`."""
         return exact_scale(self.counts)
 
     @cached_property
-    def columns(self) -> np.ndarray:
-        """What to add up by district, shaped (unit, column): the sides, then any seating's people.
+    def whole_counts(self) -> np.ndarray:
+        """`counts` scaled to integers, so that no sum or tie depends on the order of adding."""
+        return np.rint(self.counts * self.scale).astype(np.int64)
 
-        The counts are scaled to integers, so that no sum or tie depends on the order of adding.
-        """
-        sides = np.rint(self.counts * self.scale).astype(np.int64)
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """What to add up by district: `whole_counts`, and then the people if there is a seating."""
+        sides = self.whole_counts
         return np.column_stack([sides, self.seating.population]) if self.seating else sides
 
     def returns(self, tallies: np.ndarray) -> Returns:
