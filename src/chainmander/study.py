@@ -61,18 +61,25 @@ class Study(StudyFiles):
         every = [self.ensembles[name] for name in self.settings.ensembles]
         return next(iter([each for each in every if not each.withheld] or every), None)
 
-    def target(self, tolerance: float | str, **rules: Any) -> "Target":
+    def target(
+        self, tolerance: float | str, reads_votes: Iterable[str] = (), **rules: Any
+    ) -> "Target":
         """A target on the study's graph, to sample from in Python.
 
         Args:
             tolerance: How far a district may be from the ideal population: "1%", or 0.01.
-            rules: `score`, `tree_weight` or `region_weights`, as `Target` takes them. Terms can
-                use the study's polygons, regions, groups and given plans.
+            reads_votes: The elections that terms may read.
+            rules: `score`, `within` and the other rules, as `Target` takes them. They can use the
+                study's polygons, regions, groups and given plans.
         """
         from chainmander.model.target import Target  # slow to import
 
+        names = [reads_votes] if isinstance(reads_votes, str) else reads_votes
+        elections = Named((name, self.votes[name]) for name in self.elections)
+        votes = {name: elections[name] for name in names}
+        districts = self.settings.districts
         return Target(
-            self.graph, "population", self.districts, tolerance, plans=self.plans, **rules
+            self.graph, "population", districts, tolerance, plans=self.plans, votes=votes, **rules
         )
 
     def import_ensemble(

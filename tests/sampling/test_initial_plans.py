@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling import initial_plans
+from chainmander.sampling import balancing
 from tests.sampling import exact
 
 
@@ -91,7 +91,8 @@ def with_people(graph, people):
     ],
 )
 def test_an_impossible_request__says_why(monkeypatch, graph, districts, tolerance, message):
-    monkeypatch.setattr(initial_plans, "PATIENCE", 100_000)
+    monkeypatch.setattr(balancing, "PATIENCE", 100_000)
+    monkeypatch.setattr(balancing, "STAGES", 20)
     with pytest.raises(InputError, match=message):
         Target(graph, "pop", districts, tolerance).random_plan(1)
 

@@ -68,4 +68,5 @@ def test_alarms_iowa_plans__reach_a_report_by_config_alone(data, tmp_path):
     alarm = open_study(tmp_path / "results/studies/iowa").ensembles["alarm"]
     seats = (alarm.tally(("P", "Democratic")) > alarm.tally(("P", "Republican"))).sum(axis=1)
     row = alarm.table("outliers", statistic="seats").iloc[0]
-    assert row["at_most"] == pytest.approx((seats <= row["value"]).mean())
+    assert row["ensemble_mean"] == pytest.approx(seats.mean())
+    assert alarm.withheld  # its 5,000 plans are copies of 421, which is too few for a verdict

@@ -5,6 +5,7 @@ from typing import Any
 from chainmander.errors import InputError, suggestion
 
 # An election or a plan is replaced whole: half of one and half of another would mean neither.
+# So are counts of districts.
 WHOLE_ENTRIES = ("elections", "plans")
 
 
@@ -34,7 +35,8 @@ def _merged(base: Any, changes: Any, place: tuple[str, ...]) -> Any:
     """Mappings merge key by key, null removes a key, and anything else replaces."""
     if not isinstance(base, dict) or not isinstance(changes, dict):
         return changes
-    if "url" in changes or (len(place) == 2 and place[0] in WHOLE_ENTRIES):
+    whole = place == ("districts",) or place[2:3] == ("zone_districts",)
+    if whole or "url" in changes or (len(place) == 2 and place[0] in WHOLE_ENTRIES):
         return changes
     merged = base | {key: _merged(base.get(key), v, (*place, key)) for key, v in changes.items()}
     return {

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from chainmander.config.base import Settings
 from chainmander.config.files import Source, local_path
+from chainmander.config.rules import Rules
 from chainmander.config.sampling import EnsembleSettings
 from chainmander.config.shares import SmallShare
 from chainmander.config.sources import Id, Reading, as_list
@@ -21,7 +21,7 @@ class UnitOrder(Reading):
     """Its column of unit IDs. The default is the study's own `units.id`, or else `id`."""
 
 
-class ImportedEnsemble(Settings):
+class ImportedEnsemble(Rules):
     """Plans that another tool drew. See [Other tools](other-tools.md)."""
 
     file: Source | Annotated[list[Source], Field(min_length=1)]
@@ -33,8 +33,8 @@ class ImportedEnsemble(Settings):
     """For plans without unit IDs: a file that lists the units in their order, or `id` if they are
     sorted by ID, as in the study's graph.json. The default is the order of the units file."""
     tolerance: Annotated[SmallShare, Field(ge=0, lt=1)] | None = None
-    """Count the plans with a district further than this from the ideal population. With neither
-    this nor `score`, both are those of the study's first drawn ensemble."""
+    """Count the plans with a district further than this from the ideal population. With no
+    tolerance, `score` or other rule, all are those of the study's first drawn ensemble."""
     score: dict[str, float | dict[str, Any]] = {}
     """[Terms](sampling.md#terms) to report. Plans beyond a `limit` are counted. Weights and goals
     do nothing."""
@@ -86,6 +86,7 @@ class EnsembleRules(NamedTuple):
     of: str | None  # the ensemble whose settings these are
     tolerance: float | None
     score: dict[str, float | dict[str, Any]]
+    others: dict[str, Any]  # the stated fields of `Rules`
 
 
 def order_beside(plans: Path) -> Path:

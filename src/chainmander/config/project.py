@@ -12,6 +12,7 @@ from chainmander.config.extends import extended
 from chainmander.config.files import Remote, local_path, remotes
 from chainmander.config.geography import Geography, Inputs
 from chainmander.config.imported import EnsembleRules, ImportedEnsemble
+from chainmander.config.rules import Rules
 from chainmander.config.sampling import EnsembleSettings
 from chainmander.errors import InputError
 
@@ -66,19 +67,20 @@ class StudySettings(Geography):
         """The rules that the plans of the ensemble `name` are held to.
 
         Returns:
-            The name of the ensemble whose rules they are, its tolerance and its score. That is the
-            ensemble itself if it states either, and otherwise the first drawn one. With none, the
-            result is (None, None, {}).
+            The name of the ensemble whose rules they are, and the rules. That is the ensemble itself
+            if it states any, and otherwise the first drawn one. With none, the name is None.
         """
         for owner in (name, *self.drawn_ensembles):
             ensemble = self.ensembles[owner]
-            if ensemble.tolerance is not None or ensemble.score:
-                return EnsembleRules(owner, ensemble.tolerance, ensemble.score)
-        return EnsembleRules(None, None, {})
+            others = ensemble.stated_rules
+            if ensemble.tolerance is not None or ensemble.score or others:
+                return EnsembleRules(owner, ensemble.tolerance, ensemble.score, others)
+        return EnsembleRules(None, None, {}, {})
 
     def import_json(self, name: str) -> str:
         """The study as JSON, with only the settings that importing the ensemble `name` reads."""
-        ensembles: dict[Any, Any] = {self.rules_for(name).of or name: {"tolerance", "score"}}
+        rules = {"tolerance", "score", *Rules.model_fields}
+        ensembles: dict[Any, Any] = {self.rules_for(name).of or name: rules}
         ensembles[name] = set(ImportedEnsemble.model_fields) - {"exploratory"}
         fields: dict[str, Any] = dict.fromkeys([*Inputs.model_fields, "districts"], True)
         return self.model_dump_json(include=fields | {"ensembles": ensembles})

@@ -67,6 +67,11 @@ class Method(Rules):
             raise ValueError(
                 "a sampler named by import path takes no tree_weight or region_weights"
             )
+        if self.sampler not in SAMPLER_NAMES and self.names_in_rules:
+            raise ValueError(
+                "a sampler named by import path knows nothing of `within`, `keep_whole` or "
+                "`freeze`. The built-in samplers, `recom` among them, obey those"
+            )
         if self.region_weights and not resolve_tree_weight(self.sampler, self.tree_weight):
             raise ValueError(
                 "region_weights do nothing at tree_weight 0, which is flip's default. "

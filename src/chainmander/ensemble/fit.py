@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chainmander.config.districts import as_members
 from chainmander.errors import InputError
 from chainmander.prepare.plans.balance import deviations
 from chainmander.sampling.dataset import Dataset
@@ -16,10 +17,12 @@ def require_fit(dataset: Dataset, plans: np.ndarray, people: np.ndarray) -> None
     """
     if plans.shape[1] != len(people):
         raise InputError(outdated(dataset.folder))
-    imported = dataset.info.get("imported")
-    bound = imported["largest_deviation"] if imported else dataset.info["tolerance"]
+    info, imported = dataset.info, dataset.info.get("imported")
+    frozen = info.get("rules", {}).get("freeze", {}).get("deviation", 0)
+    bound = imported["largest_deviation"] if imported else max(info["tolerance"], frozen)
     sums = np.array([np.bincount(plan, people) for plan in plans])
-    if np.abs(deviations(sums)).max() > bound + 1e-6:
+    members = as_members(info.get("members", info["districts"]))
+    if np.abs(deviations(sums, members)).max() > bound + 1e-6:
         raise InputError(outdated(dataset.folder))
 
 

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from chainmander.config.base import slug
 from chainmander.config.imported import EnsembleRules
-from chainmander.model.kernels.arrays import new_work
+from chainmander.config.rules import Rules
+from chainmander.model.kernels.arrays import new_plan, new_work
 from chainmander.model.kernels.districts import is_valid
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.terms import make_term
 from chainmander.prepare.plans.balance import deviations
-from chainmander.sampling.adaptation.pilot import describe
+from chainmander.sampling.adaptation.description import describe_terms
 from chainmander.sampling.recipe import Recipe
 
 
@@ -25,23 +27,28 @@ class Measured(NamedTuple):
     deviation: np.ndarray  # of the district that is furthest from the ideal population
 
 
-def rules_recipe(folder: Path, districts: int, rules: EnsembleRules) -> Recipe:
+def rules_recipe(folder: Path, districts: int | dict[Any, int], rules: EnsembleRules) -> Recipe:
     """A recipe that draws nothing, but whose `stated` target measures plans by some rules.
 
     Args:
         folder: The study's results, with its graph and any given plans that the rules name.
-        districts: How many districts a plan has.
-        rules: The tolerance and the score.
+        districts: The study's `districts`: a number, or how many have each number of members.
+        rules: The tolerance, the score and the other rules.
     """
     named = [plan for entry in rules.score.items() for plan in make_term(*entry).plans()]
+    regions = pq.read_schema(folder / "units.parquet").names
+    files = {name: folder / "given" / f"{slug(name)}.csv" for name in named}
+    for name in Rules.model_validate(rules.others).names_in_rules:
+        if (file := folder / "given" / f"{slug(name)}.csv").exists() and name not in regions:
+            files[name] = file
     return Recipe(
         name=folder.name,
         seed=0,
         districts=districts,
-        settings={"tolerance": rules.tolerance or 0, "score": rules.score},
+        settings={"tolerance": rules.tolerance or 0, "score": rules.score, **rules.others},
         graph=str(folder / "graph.json"),
         units=str(folder / "units.parquet"),
-        plans={name: str(folder / "given" / f"{slug(name)}.csv") for name in named},
+        plans={name: str(file) for name, file in files.items()},
     )
 
 
@@ -50,15 +57,15 @@ class RuleCheck:
 
     Args:
         folder: The study's results, with its graph and any given plans that the rules name.
-        districts: How many districts a plan has.
-        rules: The tolerance and the score.
+        districts: The study's `districts`: a number, or how many have each number of members.
+        rules: The tolerance, the score and the other rules.
     """
 
-    def __init__(self, folder: Path, districts: int, rules: EnsembleRules) -> None:
+    def __init__(self, folder: Path, districts: int | dict[Any, int], rules: EnsembleRules) -> None:
         self._recipe = rules_recipe(folder, districts, rules)
         self._target = self._recipe.stated
         self.problem, self.tolerance = self._target.problem, rules.tolerance
-        self._any_size = self.problem.new_plan()._replace(low=0, high=np.iinfo(np.int64).max)
+        self._any_size = new_plan(self.problem.arrays, self.problem.districts)
         self._work = new_work(self.problem.arrays)
         self._broken, self._beyond = Counter[str](), Counter[str]()
         self.largest_deviation = 0.0
@@ -91,7 +98,7 @@ class RuleCheck:
         """How far the worst district of each of the encoded `plans` is from the ideal."""
         people = self.problem.population.astype(float)
         sums = [np.bincount(plan, people, self.problem.districts) for plan in plans]
-        return np.abs(deviations(np.array(sums))).max(axis=1)
+        return np.abs(deviations(np.array(sums), self.problem.members)).max(axis=1)
 
     def measure(self, plans: np.ndarray) -> Measured:
         """Measure encoded `plans` that have the study's districts, and count their faults."""
@@ -100,10 +107,9 @@ class RuleCheck:
             contiguous.append(self._walk(plan))
             rows.append(self._values(plan))
             beyond = self._target.beyond_limits(rows[-1])
-            unequal = self.tolerance is not None and not self.problem.is_balanced(plan)
-            faults = {"contiguity": not contiguous[-1], "tolerance": unequal}
-            faults["any"] = any(faults.values()) or bool(beyond)
-            self._broken.update(rule for rule, broken in faults.items() if broken)
+            faults = set(self.problem.broken_rules(plan, contiguous[-1]))
+            faults -= {"tolerance"} if self.tolerance is None else set()
+            self._broken.update([*faults, *["any"] * bool(faults or beyond)])
             self._beyond.update(beyond)
         columns = {"cut_edges": np.array([row["cut_edges"] for row in rows], np.int32)}
         for term in self._target.terms:
@@ -121,16 +127,18 @@ class RuleCheck:
 
     def terms(self) -> list[dict[str, Any]]:
         """The terms as ensemble.json describes them. None had a weight or a goal."""
-        weights = dict.fromkeys(self._target.terms, 0)
-        described = describe(self._recipe, {"weights": weights})["terms"]
+        weights = dict.fromkeys(self._target.terms, 0.0)
+        described = describe_terms(self._recipe, weights)
         return [term | {"goal": None} for term in described]
 
     def broken(self) -> dict[str, Any]:
-        """How many measured plans break `any` rule, `contiguity`, `tolerance` and the `limits`."""
+        """How many measured plans break `any` rule, each one that applies, and the `limits`."""
+        stated = self._recipe.method.stated_rules
         limited = [name for name, term in self._target.terms.items() if term.limit is not None]
         return {
             "any": self._broken["any"],
             "contiguity": self._broken["contiguity"],
             "tolerance": None if self.tolerance is None else self._broken["tolerance"],
+            **{r: self._broken[r] for r in ("within", "keep_whole", "freeze") if r in stated},
             "limits": {name: self._beyond[name] for name in limited},
         }

@@ -11,8 +11,6 @@ import numpy as np
 import pandas as pd
 from gerrychain.graph import FrozenGraph
 from pyproj import CRS
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from chainmander.errors import InputError, some, suggestion
 from chainmander.model.numbering import canonical_numbering
@@ -25,7 +23,7 @@ from chainmander.prepare.geometry.measures import (
     true_outlines,
 )
 from chainmander.prepare.geometry.node_polygons import node_polygons, without_stale_crs
-from chainmander.prepare.graph.edges import Adjacency
+from chainmander.prepare.graph.edges import Adjacency, pieces
 
 MOST_UNITS = 5_000_000
 _FROM_POLYGONS = (
@@ -84,11 +82,11 @@ class DualGraph:
 
     def _require_connected(self) -> None:
         """The kernels rely on every unit and district having a neighbour."""
-        pieces = self.pieces(np.zeros(len(self)))
-        if pieces.max() > 0:
+        piece = self.pieces(np.zeros(len(self)))
+        if piece.max() > 0:
             raise InputError(
-                f"The graph is in {pieces.max() + 1} pieces. Add edges that join these units "
-                f"to the rest: {self.named(pieces != np.bincount(pieces).argmax())}."
+                f"The graph is in {piece.max() + 1} pieces. Add edges that join these units "
+                f"to the rest: {self.named(piece != np.bincount(piece).argmax())}."
             )
 
     def __len__(self) -> int:
@@ -191,14 +189,16 @@ class DualGraph:
 
     def pieces(self, district: np.ndarray) -> np.ndarray:
         """Each unit's connected piece, from 0, when `district` gives each unit's district."""
-        u, v = self.edges[district[self.edges[:, 0]] == district[self.edges[:, 1]]].T
-        joined = sparse.coo_array((np.ones(len(u)), (u, v)), shape=(len(self), len(self)))
-        return connected_components(joined, directed=False)[1]
+        return pieces(len(self), self.edges[np.equal(*district[self.edges.T])])
+
+    def in_pieces(self, district: np.ndarray) -> np.ndarray:
+        """Whether each district is not contiguous, when `district` gives each unit's, from 0."""
+        one_of_each = np.unique(self.pieces(district), return_index=True)[1]
+        return np.bincount(district[one_of_each]) > 1
 
     def broken(self, district: np.ndarray) -> int:
         """How many districts are not contiguous, when `district` gives each unit's, from 0."""
-        one_of_each = np.unique(self.pieces(district), return_index=True)[1]
-        return int((np.bincount(district[one_of_each]) > 1).sum())
+        return int(self.in_pieces(district).sum())
 
     def vector(self, assignment: Any) -> np.ndarray:
         """A plan's labels in node order, shaped (unit,).

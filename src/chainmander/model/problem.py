@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
+from chainmander.config.districts import MOST_DISTRICTS, Districts, as_members
+from chainmander.config.rules import Rules
 from chainmander.config.shares import as_fraction
-from chainmander.errors import InputError, suggestion
+from chainmander.errors import InputError, some, suggestion
+from chainmander.model.bounds import Bounds
 from chainmander.model.dual_graph import DualGraph
-from chainmander.model.kernels.arrays import COUNT_BITS, COUNT_MASK, Graph, Plan
-from chainmander.prepare.plans.balance import deviations
+from chainmander.model.kernels.arrays import Graph, new_graph
+from chainmander.model.map_rules import NONE, MapRules, first_of_each
+from chainmander.model.node_graph import NodeGraph
+from chainmander.model.zones import Zone, apportion, stated_zones
+from chainmander.prepare.plans.balance import deviations, members_by_rank, nearest_members
 
-MOST_DISTRICTS = 10_000
 MOST_PEOPLE = 2**37  # leaves room for twice the total in a mass, which kernels/arrays.py defines
 
 
@@ -25,94 +30,105 @@ class Problem:
     Args:
         graph: A GerryChain or NetworkX graph.
         population: The node attribute that counts people.
-        districts: How many districts a plan has.
+        districts: How many districts a plan has. Or how many have each number of members, as in
+            `{1: 29, 2: 11}`.
         tolerance: How far a district may be from the ideal population: "1%", or 0.01.
-        plans: Given plans by name, for terms, limits and goals to refer to.
+        plans: Given plans by name, for rules, terms, limits and goals to refer to.
+        votes: The elections that terms may read, by name. Each is a DataFrame with a row for each
+            unit ID and a column for each party.
+        within: A node attribute or given plan, or several, whose borders no district crosses.
+        zone_districts: The districts of a zone, by its name, where its population leaves doubt.
+        keep_whole: A node attribute or given plan, or several, none of whose parts is split.
+        freeze: Districts to keep as given, as in `{"plan": "enacted", "districts": [4, 5]}`.
 
     Attributes:
         units: The graph, with its columns and edges as arrays.
         population: Each unit's people, in the graph's order.
-        members: How many members each district elects, which is one.
+        districts: The number of districts.
+        members: How many members each district elects, fewest first.
         ideal: The people for each member, if all were shared equally.
-        bounds: The least and the most people of each district, shaped (district, 2).
-        integer_population: `population` as the whole numbers that kernels add. Fractional
-            populations are multiplied by a power of two, and rounded.
-        integer_ideal: `ideal` on the scale of `integer_population`.
-        least, most: The bounds of a district on that scale.
+        bounds: The least and the most people of each of those districts, shaped (district, 2).
     """
 
     def __init__(
         self,
         graph: Any,
         population: str,
-        districts: int,
+        districts: int | Mapping[int, int],
         tolerance: float | str,
         plans: Mapping[str, Any] | None = None,
         votes: Mapping[str, pd.DataFrame] | None = None,
+        *,
+        within: str | list[str] | None = None,
+        zone_districts: Mapping[Any, int | Mapping[int, int]] | None = None,
+        keep_whole: str | list[str] | None = None,
+        freeze: Mapping[str, Any] | None = None,
     ) -> None:
         self.units = graph if isinstance(graph, DualGraph) else DualGraph(graph)
-        most = min(len(self.units), MOST_DISTRICTS)
-        if districts != int(districts) or not 1 <= districts <= most:
-            raise InputError(f"districts is {districts}; this graph allows 1 to {most:,}.")
-        self.districts, self.tolerance = int(districts), as_fraction(tolerance)
+        self.members = _members(districts, len(self.units))
+        self.districts, self.tolerance = len(self.members), as_fraction(tolerance)
         if isinstance(self.tolerance, str) or not 0 <= self.tolerance < 1:
             raise InputError(
                 f'tolerance is {tolerance!r}, but is a share below 1: 0.01 means 1%, as does "1%".'
             )
         self.population_column, self.plans = population, dict(plans or {})
-        self._votes = dict(votes or {})
-        self.members = np.ones(self.districts, np.int64)
+        self._votes = {} if votes is None else votes
 
         people = self.units.numbers(population)
         if not 0 < people.sum() <= MOST_PEOPLE:
             raise InputError(f"Column {population!r} sums to {people.sum():,.0f} people.")
         whole = bool((people == people.round()).all())
         self.population = people.astype(np.int64) if whole else people
-        # Prorated populations are fractional: count them in the finest steps that fit in a mass.
-        scale = 1 if whole else 2 ** int(math.log2(MOST_PEOPLE / people.sum()))
-        self.integer_population = (people * scale).round().astype(np.int64)
-        ideal = Fraction(int(self.integer_population.sum()), int(self.members.sum()))
-        slack = Fraction(str(self.tolerance))
-        self.least, self.most = math.ceil(ideal * (1 - slack)), math.floor(ideal * (1 + slack))
-        self.ideal, self.integer_ideal = float(ideal / scale), float(ideal)
-        self.bounds = np.outer(self.members, [self.least, self.most]) / scale
+        # Kernels add whole numbers. Prorated people are counted in the finest steps that fit.
+        self.scale = 1 if whole else 2 ** int(math.log2(MOST_PEOPLE / people.sum()))
+        self.integer_population = (people * self.scale).round().astype(np.int64)
+        total = int(self.integer_population.sum())
+        self.people_bounds = Bounds(total, self.members, self.tolerance)
+        self.ideal = float(self.people_bounds.ideal / self.scale)
+        self.bounds = self.people_bounds.of(self.members) / self.scale
+        rules = {"within": within, "keep_whole": keep_whole, "freeze": freeze}
+        rules = {k: v for k, v in (rules | {"zone_districts": zone_districts}).items() if v}
+        stated = _checked(Rules, rules, " or ".join(rules)) if rules else Rules()
+        self.rules = MapRules(self.units, stated, self._labels)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether all districts are alike, and none is tied to a place."""
+        return not self.rules and len(self.people_bounds.sizes) == 1
+
+    @property
+    def seat_word(self) -> str:
+        """What the ideal population is for, in a message: a "district" or a "member"."""
+        return "district" if self.members[-1] == 1 else "member"
+
+    @cached_property
+    def frozen_members(self) -> np.ndarray:
+        """How many members each frozen district elects, going by its population."""
+        people = np.bincount(self.rules.frozen + 1, self.population)[1:]
+        return nearest_members(people, self.ideal, self.members)
+
+    @cached_property
+    def zones(self) -> list[Zone]:
+        """The connected areas that are divided apart, each with its `name` and `members`."""
+        return apportion(self)
+
+    @cached_property
+    def nodes(self) -> NodeGraph:
+        """The graph that samplers divide. Raises InputError if the rules conflict."""
+        self.rules.check_parts_fit_zones()
+        return NodeGraph(self.rules, self.zones, self.integer_population)
 
     @property
     def most_units(self) -> int:
-        """The most units that a district could hold, by their populations alone."""
-        return int(
-            np.searchsorted(np.cumsum(np.sort(self.integer_population)), self.most, side="right")
-        )
+        """The most nodes that a district which is drawn could hold, by their populations alone."""
+        running = np.cumsum(np.sort(self.nodes.people))
+        return int(np.searchsorted(running, self.people_bounds.table.max(), side="right"))
 
     @cached_property
     def arrays(self) -> Graph:
-        """The graph as kernels take it, with every edge of weight 1."""
+        """The whole graph as kernels take it, with every edge of weight 1."""
         units = self.units
-        return Graph(
-            first=units.first.astype(np.uint32),
-            head=units.head.astype(np.uint32),
-            edges=(units.edges[:, 0] << 32 | units.edges[:, 1]).astype(np.uint64),
-            mass=self.integer_population << COUNT_BITS | 1,
-            region=np.zeros((len(units), 0), np.int32),
-            region_resistance=np.zeros(0),
-            relative_weight=np.ones(len(units.head)),
-        )
-
-    def new_plan(self, districts: int | None = None) -> Plan:
-        """Room for a plan as kernels take it, with every unit in district 0.
-
-        Args:
-            districts: How many districts it has, if not the problem's number.
-        """
-        return Plan(
-            district=np.zeros(len(self.units), np.uint16),
-            trial=np.zeros(len(self.units), np.uint16),
-            mass=np.zeros(districts or self.districts, np.int64),
-            cuts=np.zeros(1, np.int64),
-            moves=np.zeros(1, np.int64),
-            low=self.least << COUNT_BITS,
-            high=self.most << COUNT_BITS | COUNT_MASK,
-        )
+        return new_graph(units.first, units.head, units.edges, self.integer_population)
 
     def encode(self, assignment: Any) -> tuple[np.ndarray, np.ndarray]:
         """Number a plan's districts from 0, in the order of their labels.
@@ -144,6 +160,19 @@ class Problem:
             raise InputError(f"Plan {name!r} gives no district to {self.units.named(labels < 0)}.")
         return labels
 
+    def _labels(self, name: str) -> pd.Series:
+        """Each unit's label as text, in a given plan or else a column, or missing."""
+        if name in self.plans:
+            labels = pd.Series(self.units.vector(self.plans[name]), dtype=object)
+        elif name in self.units.names:
+            labels = self.units.column(name).where(self.units.labels(name) != NONE)
+        else:
+            known = [*self.plans, *self.units.names]
+            raise InputError(
+                f"There is no region or plan named {name!r}. {suggestion(name, known)}"
+            )
+        return labels.map(_as_text, na_action="ignore").astype(object)
+
     def votes(self, election: str) -> pd.DataFrame:
         """The votes of a declared `election`: a row for each unit, and a column for each party."""
         if election not in self._votes:
@@ -159,16 +188,46 @@ class Problem:
         Args:
             assignment: Any plan, as `faults` takes it. The result is in the order of its labels.
         """
-        return deviations(np.bincount(self.encode(assignment)[0], self.population))
+        people = np.bincount(self.encode(assignment)[0], self.population)
+        return deviations(people, self.members if len(people) == self.districts else None)
 
-    def is_balanced(self, codes: np.ndarray) -> bool:
-        """Whether every district is within its bounds.
+    def broken_rules(self, codes: np.ndarray, contiguous: bool = False) -> dict[str, str]:
+        """A sentence on each rule that a plan with the right number of districts breaks.
 
         Args:
             codes: Each unit's district, from 0.
+            contiguous: Whether every district is known to be, which saves time.
+
+        Returns:
+            The sentences under "contiguity", "tolerance", "freeze", "within" and "keep_whole".
         """
+        found, bound = {}, np.ones(self.districts, bool)
+        if self.rules.frozen_labels:
+            bound = ~np.isin(np.arange(self.districts), self.rules.kept_frozen(codes))
+        if not contiguous and (broken := self.units.in_pieces(codes)[bound].sum()):
+            found["contiguity"] = f"{broken} of its {self.districts} districts are not contiguous."
         people = np.bincount(codes, self.integer_population, self.districts)
-        return bool(self.least <= people.min() and people.max() <= self.most)
+        members = members_by_rank(people, self.members)
+        low, high = self.people_bounds.of(members).T
+        if ((people < low) | (people > high))[bound].any():
+            found["tolerance"] = (
+                f"A district is {np.abs(self.deviations(codes)[bound]).max():.2%} from the ideal "
+                f"population; the tolerance is {self.tolerance * 100:g}%."
+            )
+        if self.rules:
+            found |= self._miscounted(codes, members) | self.rules.broken(codes)
+        return found
+
+    def _miscounted(self, codes: np.ndarray, members: np.ndarray) -> dict[str, str]:
+        zone_of = self.rules.zone[first_of_each(codes)]
+        wrong = [
+            self.rules.zone_names[zone]
+            for zone, counts in stated_zones(self).items()
+            if (self.people_bounds.counts(members[zone_of == zone]) != counts).any()
+        ]
+        return (
+            {"within": f"It does not give {some(wrong)} their stated districts."} if wrong else {}
+        )
 
     def faults(self, assignment: Any) -> list[str]:
         """Why a plan is not allowed, in sentences; none if it is.
@@ -179,12 +238,27 @@ class Problem:
         codes, labels = self.encode(assignment)
         if len(labels) != self.districts:
             return [f"It has {len(labels)} districts, not {self.districts}."]
-        faults = []
-        if broken := self.units.broken(codes):
-            faults.append(f"{broken} of its {self.districts} districts are not contiguous.")
-        if not self.is_balanced(codes):
-            faults.append(
-                f"A district is {np.abs(self.deviations(codes)).max():.2%} from the ideal "
-                f"population; the tolerance is {self.tolerance * 100:g}%."
-            )
-        return faults
+        return list(self.broken_rules(codes).values())
+
+
+def _members(districts: int | Mapping[int, int], units: int) -> np.ndarray:
+    counts = districts
+    if isinstance(districts, Mapping):
+        counts = _checked(Districts, districts, "districts")
+    count = sum(counts.values()) if isinstance(counts, Mapping) else counts
+    most = min(units, MOST_DISTRICTS)
+    if count != int(count) or not 1 <= count <= most:
+        raise InputError(f"districts is {districts}; this graph allows 1 to {most:,}.")
+    return np.array(as_members(counts if isinstance(counts, Mapping) else int(count)))
+
+
+def _checked(kind: Any, settings: Any, name: str) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(settings)
+    except ValidationError as error:
+        message = error.errors()[-1]["msg"].removeprefix("Value error, ")
+        raise InputError(f"There is a mistake in {name}: {message}.") from None
+
+
+def _as_text(label: Any) -> str:
+    return str(label).removesuffix(".0") if isinstance(label, float) else str(label)

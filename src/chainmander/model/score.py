@@ -8,9 +8,8 @@ import numpy as np
 from numba import typeof, types
 
 from chainmander.jit import callback
-from chainmander.model.kernels.arrays import MOST_CHANGED
+from chainmander.model.kernels.arrays import MOST_CHANGED, Graph
 from chainmander.model.kernels.scoring import DISTRICT, SHIFT, Score, ScoreState, TermData
-from chainmander.model.problem import Problem
 from chainmander.model.terms._base import Term, TermKernel
 
 ANY_VALUE = (-np.inf, np.inf)
@@ -49,25 +48,32 @@ def _addresses(kernel: TermKernel, state: Any) -> list[int]:
 
 
 def build_score(
-    problem: Problem, districts: int, early: Sequence[Summand], late: Sequence[Summand] = ()
+    graph: Graph,
+    districts: int,
+    early: Sequence[Summand],
+    late: Sequence[Summand] = (),
+    node: np.ndarray | None = None,
 ) -> Score:
     """Compile some terms, and make room to keep their values up to date.
 
     Args:
-        problem: The problem that the terms were made for.
+        graph: The graph that the terms were made for.
         districts: How many districts the scored plans have.
         early: The terms by which a move is tested first.
         late: Costly terms, which are computed only for a move that passes that test.
+        node: Each unit's node, as `NodeGraph.node`, if the plans are of nodes.
 
     Returns:
         A score with no plan in it yet, for `start_score`.
     """
     summands = [*early, *late]
     kernels = [summand.kernel for summand in summands]
-    count, units = len(summands), len(problem.units)
+    count, units = len(summands), len(graph.mass)
+    node = np.arange(units) if node is None else node
+    in_order = np.argsort(node, kind="stable")
     sizes = [(len(kernel.units), len(kernel.constants), kernel.table_columns) for kernel in kernels]
     starts = np.cumsum([(0, 0, 0), *sizes], axis=0)
-    edges = np.zeros((count, len(problem.arrays.head)))
+    edges = np.zeros((count, len(graph.head)))
     for row, kernel in zip(edges, kernels, strict=True):
         row[:] = 0 if kernel.edges is None else kernel.edges
     columns = [column for kernel in kernels for column in kernel.units]
@@ -79,8 +85,8 @@ def build_score(
         scratch=np.zeros(max((kernel.scratch for kernel in kernels), default=0)),
     )
     state = ScoreState(
-        first=problem.arrays.first,
-        head=problem.arrays.head,
+        first=graph.first,
+        head=graph.head,
         district=np.zeros(units, np.uint16),
         first_member=np.zeros(districts + 1, np.int32),
         next_member=np.zeros(units, np.int32),
@@ -94,6 +100,9 @@ def build_score(
         ranges=np.array([summand.allowed for summand in summands], float).reshape(count, 2),
         data=data,
         state=state,
+        node=node,
+        node_starts=np.searchsorted(node[in_order], np.arange(node.max() + 2)).astype(np.uint32),
+        node_units=in_order.astype(np.uint32),
         previous_member=np.zeros(units + 1, np.int32),  # the spare slot is NO_UNIT's
         by_district=np.zeros((count, districts)),
         values=np.zeros(count),

@@ -10,7 +10,7 @@ import gerrychain
 import numpy as np
 
 from chainmander.errors import InputError
-from chainmander.model.kernels.arrays import Graph, Plan
+from chainmander.model.kernels.arrays import Graph, Plan, new_plan
 from chainmander.model.kernels.scoring import Score, start_score
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
@@ -33,41 +33,41 @@ class Target:
         graph: A `Problem`, or else a GerryChain or NetworkX graph from which to make one with
             `population`, `districts`, `tolerance` and `plans`.
         population: The node attribute that counts people.
-        districts: How many districts a plan has. Each is contiguous.
+        districts: How many districts a plan has, or how many have each number of members.
         tolerance: How far a district may be from the ideal population: "1%", or 0.01.
         score: The terms of M by name. Each is a weight, a function of a Partition, or a mapping
             of options such as `{"region": "county", "weight": 1, "limit": 20}`.
         tree_weight: From 0 to 1. By default the sampler's own: 0 for flip, 1 for the others.
         region_weights: For each region attribute, the weight in tau of an edge inside a region.
-        plans: Given plans by name, for terms, limits and goals to refer to.
+        plans: Given plans by name, for rules, terms, limits and goals to refer to.
+        **rules: `within`, `zone_districts`, `keep_whole`, `freeze` or `votes`, as in `Problem`.
 
     Attributes:
         problem: The plans that are allowed, before any hard limit of the score.
         terms: The score's terms by name, with limits and goals as numbers.
         kernels: The `TermKernel` of each term that is not a Python function.
-        arrays: The graph as kernels take it, with the region weights.
-        edge_weights: The weight in tau of each directed edge.
     """
 
     def __init__(
         self,
         graph: Any,
         population: str | None = None,
-        districts: int | None = None,
+        districts: int | Mapping[int, int] | None = None,
         tolerance: float | str | None = None,
         score: Mapping[str, Any] | None = None,
         tree_weight: float | None = None,
         region_weights: Mapping[str, float] | None = None,
         plans: Mapping[str, Any] | None = None,
+        **rules: Any,
     ) -> None:
-        self.problem = _problem(graph, population, districts, tolerance, plans)
+        self.problem = _problem(graph, population, districts, tolerance, plans, rules)
         self.region_weights = dict(region_weights or {})
         if min(self.region_weights.values(), default=1) <= 0 or self.contrast > MOST_CONTRAST:
             raise InputError(
                 f"region_weights must be positive, and multiply to at most {MOST_CONTRAST:,}, or "
                 "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
             )
-        self.arrays, self.edge_weights = _weighted_graph(self.problem, self.region_weights)
+        self._regions = _regions(self.problem, list(self.region_weights))
         if tree_weight is not None and not 0 <= tree_weight <= 1:
             raise InputError(f"tree_weight is {tree_weight}, but must be from 0 to 1.")
         if not isinstance(score or {}, Mapping):
@@ -88,6 +88,21 @@ class Target:
     def contrast(self) -> float:
         """The heaviest edge weight that there can be, over the lightest."""
         return math.prod(max(weight, 1 / weight) for weight in self.region_weights.values())
+
+    @cached_property
+    def edge_weights(self) -> np.ndarray:
+        """The weight in tau of each directed edge between the problem's nodes."""
+        units = self.problem.units
+        weights = np.ones(len(units.head))
+        for region, weight in zip(self._regions.T, self.region_weights.values(), strict=True):
+            weights[region[units.tail] == region[units.head]] *= weight
+        return self.problem.nodes.edge_weights(weights)
+
+    @cached_property
+    def arrays(self) -> Graph:
+        """The graph of the problem's nodes as kernels take it, with the region weights."""
+        weights = np.array(list(self.region_weights.values()), float)
+        return self.problem.nodes.arrays(self.edge_weights, self._regions, weights)
 
     def spare_weight(self, regions: int) -> float:
         """The most edge weight that is practical for each of `regions` more region columns."""
@@ -173,12 +188,12 @@ class Target:
         if count not in self._scores:
             summands = [Summand(kernel) for kernel in self.kernels.values()]
             self._scores[count] = (
-                self.problem.new_plan(count),
-                build_score(self.problem, count, summands),
+                new_plan(self.problem.arrays, count),
+                build_score(self.problem.arrays, count, summands),
             )
         plan, score = self._scores[count]
         plan.district[:] = partition.codes
-        start_score(self.arrays, plan, score)
+        start_score(self.problem.arrays, plan, score)
         values = dict(zip(self.kernels, score.values.tolist(), strict=True))
         return {"cut_edges": int(plan.cuts[0])} | {
             name: term.value(partition) if isinstance(term, Python) else values[name]
@@ -222,48 +237,40 @@ class Target:
             return -self.weighted_sum(values)
         plan, score = self._tree_counter
         plan.district[:] = codes
-        start_score(self.arrays, plan, score)
+        start_score(self.problem.arrays, plan, score)
         return self.tree_weight * score.values[0] - self.weighted_sum(values)
 
     @cached_property
     def _tree_counter(self) -> tuple[Plan, Score]:
-        return self.problem.new_plan(), build_score(
-            self.problem,
-            self.problem.districts,
-            [Summand(log_trees(self.problem, self.edge_weights))],
-        )
+        graph, districts = self.problem.arrays, self.problem.districts
+        trees = Summand(log_trees(self.problem, self.edge_weights))
+        return new_plan(graph, districts), build_score(graph, districts, [trees])
 
 
 def _problem(
     graph: Any,
     population: str | None,
-    districts: int | None,
+    districts: int | Mapping[int, int] | None,
     tolerance: float | str | None,
     plans: Mapping[str, Any] | None,
+    rules: Mapping[str, Any],
 ) -> Problem:
     if isinstance(graph, Problem):
-        if any(setting is not None for setting in (population, districts, tolerance, plans)):
-            raise InputError("A Problem has its own population, districts, tolerance and plans.")
+        if rules or any(each is not None for each in (population, districts, tolerance, plans)):
+            raise InputError(
+                "A Problem has its own population, districts, tolerance, plans and rules."
+            )
         return graph
     if population is None or districts is None or tolerance is None:
         raise InputError("A target needs population, districts and tolerance, or else a Problem.")
-    return Problem(graph, population, districts, tolerance, plans)
+    return Problem(graph, population, districts, tolerance, plans, **rules)
 
 
-def _weighted_graph(problem: Problem, weights: Mapping[str, float]) -> tuple[Graph, np.ndarray]:
-    """The problem's arrays with edges inside regions weighted, and each directed edge's weight."""
+def _regions(problem: Problem, names: list[str]) -> np.ndarray:
+    """Each unit's region of each kind, shaped (unit, kind). A unit with none is alone in one."""
     units = problem.units
-    region = np.zeros((len(units), len(weights)), np.int32)
-    edge_weights = np.ones(len(units.head))
-    for kind, (name, weight) in enumerate(weights.items()):
+    region = np.zeros((len(units), len(names)), np.int32)
+    for kind, name in enumerate(names):
         labels = units.labels(name)
         region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
-        edge_weights[region[units.tail, kind] == region[units.head, kind]] *= weight
-    heaviest = np.zeros(len(units))
-    np.maximum.at(heaviest, units.tail, edge_weights)
-    arrays = problem.arrays._replace(
-        region=region,
-        region_resistance=1 / np.array(list(weights.values()), float),
-        relative_weight=edge_weights / heaviest[units.tail],
-    )
-    return arrays, edge_weights
+    return region

@@ -25,6 +25,11 @@ def _bind(path: str, target: Target, arguments: Mapping[str, Any]) -> Any:
         "epsilon": target.problem.tolerance,
     }
     keywords = {key: known[key] for key in known if key in signature.parameters} | dict(arguments)
+    if "pop_target" in keywords.keys() - arguments.keys() and target.problem.members[-1] > 1:
+        raise InputError(
+            f"The sampler {path} aims every district at one `pop_target`, but these districts "
+            "elect several members. The built-in samplers, `recom` among them, allow for that."
+        )
     proposes = "rng" in signature.parameters
     try:
         signature.bind(*[None] * proposes, **keywords, **({"rng": None} if proposes else {}))

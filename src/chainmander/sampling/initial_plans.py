@@ -4,48 +4,72 @@ import random
 
 import numpy as np
 
-from chainmander.errors import InputError
-from chainmander.model.kernels.arrays import new_forest, new_work
+from chainmander.errors import InputError, some
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
 from chainmander.model.target import Target
 from chainmander.model.terms._base import Term
-from chainmander.sampling.kernels.bipartition import split_region
+from chainmander.model.terms._stray_pieces import StrayPieces
+from chainmander.prose import plural
+from chainmander.sampling.balancing import divide
 from chainmander.sampling.proposals import cycle_walk, flip, generator
 
-TREES_PER_SPLIT = 20
-PATIENCE = 60_000_000  # units put in trees before giving up: a few seconds
 ANNEALINGS, ROUNDS = 3, 50  # of the search for a plan within hard limits
+_JOINED = "(contiguity)"  # the search's own term
 
 
-def refusal(problem: Problem, cause: str) -> InputError:
-    """The error for a tolerance of `problem` that no plan meets. It opens with `cause`."""
-    largest = int(problem.population.argmax())
-    low, high = problem.bounds[0]
+def refusal(problem: Problem, cause: str, zone: int | None = None) -> InputError:
+    """The error for a tolerance that no plan was found to meet.
+
+    Args:
+        problem: The problem.
+        cause: The opening sentence.
+        zone: The position in `problem.nodes.zones` of the zone at fault, if there is one.
+    """
+    nodes, tolerance = problem.nodes, f"{problem.tolerance * 100:g}%"
+    members = problem.members if zone is None else nodes.zones[zone].members
+    largest = int((nodes.people * (True if zone is None else nodes.zone == zone)).argmax())
+    needs = [
+        ("each" if members[-1] == 1 else f"one of {plural(size, 'member')}")
+        + f" needs {low:,.0f} to {high:,.0f} people"
+        for size in np.unique(members)
+        for low, high in [problem.people_bounds.of(size) / problem.scale]
+    ]
+    place = ""
+    if zone is not None and (problem.rules.stated.within or problem.rules.stated.freeze):
+        name, people, _ = nodes.zones[zone]
+        average = float(people / problem.people_bounds.ideal / int(members.sum()) - 1)
+        place = f" The districts of the zone {name!r} must average {average:+.2%} from the ideal."
+    unit = nodes.first_unit[largest]
+    name, remedy = f"unit, {problem.units.ids[unit]},", "use smaller units"
+    if np.count_nonzero(nodes.node == largest) > 1:
+        name = f"part that is kept whole, {problem.rules.part_name(problem.rules.part[unit])},"
+        remedy = "let the largest parts be split, by leaving their labels blank"
     return InputError(
-        f"{cause} With {problem.districts} districts and a tolerance of "
-        f"{problem.tolerance * 100:g}%, each needs {low:,.0f} to {high:,.0f} people; the largest "
-        f"unit, {problem.units.ids[largest]}, has {problem.population[largest]:,.0f}. "
-        "Raise the tolerance, or use smaller units."
+        f"{cause}{place} With {plural(len(members), 'district')} and a tolerance of {tolerance}, "
+        f"{', '.join(needs)}; the largest {name} has {nodes.people[largest] / problem.scale:,.0f}. "
+        f"Raise the tolerance, or {remedy}."
     )
 
 
 def check_possible(problem: Problem) -> None:
     """Raise InputError if the populations alone rule out every plan of `problem`."""
-    divisible = (
-        problem.least * problem.districts
-        <= problem.integer_population.sum()
-        <= problem.most * problem.districts
-    )
-    if problem.integer_population.max() > problem.most or not divisible:
-        raise refusal(problem, "No valid plan exists.")
+    nodes, bounds = problem.nodes, problem.people_bounds
+    for number, zone in enumerate(nodes.zones):
+        people = nodes.people[nodes.starts[number, 2] : nodes.starts[number + 1, 2]]
+        too_large = people.max() > bounds.of(zone.members[-1])[1]
+        if (
+            too_large
+            or len(people) < len(zone.members)
+            or bounds.room(zone.people, zone.members) < 0
+        ):
+            raise refusal(problem, "No valid plan exists.", number)
 
 
 def balanced_plan(target: Target, rng: random.Random) -> np.ndarray:
-    """A random contiguous plan within the tolerance, which may break the score's hard limits.
+    """A random plan of the problem's nodes, which may break the score's hard limits.
 
-    Regions are split along random trees until each is one district. One that will not split is
-    merged with a neighbour, and the two are split again.
+    Each zone is divided by itself, so a hard one does not undo the others.
 
     Args:
         target: Its problem and region weights are used.
@@ -58,29 +82,17 @@ def balanced_plan(target: Target, rng: random.Random) -> np.ndarray:
         InputError: No plan was found in a few seconds' work.
     """
     check_possible(problem := target.problem)
-    graph, plan, work = target.arrays, problem.new_plan(), new_work(problem.arrays)
-    tree, state = new_forest(len(problem.units)), np.array([rng.getrandbits(64)], np.uint64)
-    holds, effort = np.zeros(problem.districts, int), 0  # districts that each region is to hold
-    holds[0] = problem.districts
-    while holds.max() > 1:
-        region, label = int(holds.argmax()), int(holds.argmin())
-        inside = plan.district == region
-        unit, districts = int(inside.argmax()), int(holds[region])
-        share = split_region(
-            graph, plan, work, tree, unit, districts, label, TREES_PER_SPLIT, state
+    nodes = problem.nodes
+    plan = np.zeros(len(nodes), np.uint16)
+    for number, zone in enumerate(nodes.zones):
+        found = divide(
+            nodes.zone_arrays(target.arrays, number), zone.members, problem.people_bounds, rng
         )
-        if share:
-            holds[region], holds[label] = districts - share, share
-            continue
-        effort += TREES_PER_SPLIT * (inside.sum() + 100) + len(graph.head) // 5
-        if effort > PATIENCE:
-            raise refusal(problem, "No valid plan was found.")
-        across = graph.head[inside[problem.units.tail] & ~inside[graph.head]]
-        if len(across):
-            other = plan.district[across[rng.randrange(len(across))]]
-            plan.district[plan.district == other] = region
-            holds[region], holds[other] = districts + holds[other], 0
-    return plan.district
+        if found is None:
+            cause = "No valid plan was found: the search gave up, and one may still exist."
+            raise refusal(problem, cause, number)
+        plan[nodes.zone == number] = found + nodes.starts[number, 0]
+    return nodes.expand(plan)
 
 
 def _measured_only(term: Term) -> Term:
@@ -133,12 +145,28 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
         if turn >= ROUNDS:  # flips reach the straggling districts that trees seldom draw
             loose = search.changed(score={"cut_edges": 0.4} | score, tree_weight=0)
             plan = target.partition(flip(loose, steps=20 * walk.steps)(plan, rng=rng))
-    if faults := target.faults(plan):
-        raise InputError(
-            f"No plan within the hard limits was found. The search ended on this one. "
-            f"{' '.join(faults)} Loosen the limit, or make it a weight or a goal."
-        )
+    if target.beyond_limits(target.measure(plan)):
+        raise _beyond_limits(target, plan)
     return plan
+
+
+def _beyond_limits(target: Target, plan: ArrayPartition) -> InputError:
+    if _JOINED not in target.beyond_limits(target.measure(plan)):
+        return InputError(
+            "No plan within the hard limits was found, though one may exist. The search ended on "
+            f"this one. {' '.join(target.faults(plan))} Loosen the limit, or make it a weight or a "
+            "goal."
+        )
+    rules, units = target.problem.rules, target.problem.units
+    piece = units.pieces(plan.codes)
+    apart = [part for part in rules.scattered if np.ptp(piece[rules.part == part])]
+    links = [link for part in rules.scattered for link in rules.links(rules.part == part)]
+    return InputError(
+        "No valid plan was found, though one may exist. `keep_whole` has parts that are in several "
+        f"pieces, and the search could not join up {some(map(rules.part_name, apart))} within a "
+        "district. Rounding a plan to whole units can leave such pieces. Correct their labels, or "
+        f"count each part's pieces as neighbours: add [{', '.join(links)}] to `units.add_edges`."
+    )
 
 
 def random_plan(target: Target, rng: random.Random | int | None) -> np.ndarray:
@@ -156,6 +184,8 @@ def random_plan(target: Target, rng: random.Random | int | None) -> np.ndarray:
     """
     rng = generator(rng)
     plan = target.partition(balanced_plan(target, rng))
+    if len(target.problem.rules.scattered):
+        target = target.changed(score=target.terms | {_JOINED: StrayPieces(limit=0)})
     if target.beyond_limits(target.measure(plan)):
         plan = _within_limits(target, plan, rng)
     return plan.codes.astype(np.int64)

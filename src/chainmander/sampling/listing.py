@@ -13,7 +13,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from chainmander.config.districts import MOST_MEMBERS
 from chainmander.errors import InputError
+from chainmander.model.kernels.arrays import new_graph
 from chainmander.model.numbering import canonical_numbering
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
@@ -32,6 +34,7 @@ from chainmander.sampling.samplers import SamplerKind
 MOST_UNITS = 300
 MOST_CANDIDATES = 250_000  # for a district
 MOST_PLANS = 50_000  # contiguous and balanced, before any hard limit
+MOST_LABELS = 100_000_000  # plans times units, where rules make a large map a small one
 MOST_STEPS = 1_000_000_000  # of the search: a few seconds
 
 
@@ -137,21 +140,46 @@ def balanced_plans(problem: Problem) -> np.ndarray | None:
 
     Districts have the canonical numbering and plans are sorted, whatever the search's order.
     """
-    units = len(problem.units)
-    if units > MOST_UNITS or problem.districts == 1:  # one district needs no search
+    nodes = problem.nodes
+    if len(nodes) > MOST_UNITS or problem.districts == 1:  # one district needs no search
         return None
-    bounds = problem.least, problem.most, problem.districts
-    search = new_search(problem.integer_population, *bounds, MOST_STEPS, MOST_CANDIDATES)
-    count = list_districts(problem.arrays, search, np.zeros((5, units), np.int64))
-    if count == GAVE_UP:
+    plans = _covers(problem) if len(nodes) else np.zeros((1, 0), np.uint16)
+    if plans is None or len(plans) * len(problem.units) > MOST_LABELS:
         return None
-    plans, work = np.zeros((MOST_PLANS, units), np.uint16), np.zeros((3, units + 1), np.int64)
-    count = list_covers(search, np.arange(count), np.zeros(count, np.int64), work, plans)
-    if count == GAVE_UP:
-        return None
-    for plan in plans[:count]:
+    plans = nodes.expand(plans[_have_their_districts(problem, plans)])
+    if len(problem.rules.scattered):
+        plans = plans[np.array([not problem.broken_rules(plan) for plan in plans], bool)]
+    for plan in plans:
         plan[:] = canonical_numbering(plan)
-    return plans[np.lexsort(plans[:count].T[::-1])]
+    leads = np.sort(nodes.first_unit)[::-1]
+    return plans[np.lexsort(plans[:, leads].T)] if len(nodes) else plans
+
+
+def _covers(problem: Problem) -> np.ndarray | None:
+    """Every division of the nodes into connected districts, each of one size or another."""
+    nodes, count = problem.nodes, len(problem.nodes)
+    graph = new_graph(nodes.first, nodes.head, nodes.edges, nodes.people)
+    sought = nodes.people, problem.people_bounds.table, nodes.districts
+    search = new_search(*sought, MOST_STEPS, MOST_CANDIDATES)
+    found = list_districts(graph, search, np.zeros((5, count), np.int64))
+    if found == GAVE_UP:
+        return None
+    plans, work = np.zeros((MOST_PLANS, count), np.uint16), np.zeros((3, count + 1), np.int64)
+    found = list_covers(search, np.arange(found), np.zeros(found, np.int64), work, plans)
+    return None if found == GAVE_UP else plans[:found]
+
+
+def _have_their_districts(problem: Problem, plans: np.ndarray) -> np.ndarray:
+    """Whether each plan of the nodes gives every zone its own districts, size by size."""
+    nodes, bounds, rows = problem.nodes, problem.people_bounds, np.arange(len(plans))[:, None]
+    if problem.is_plain or not len(nodes):
+        return np.ones(len(plans), bool)
+    people, zone = np.zeros((2, len(plans), nodes.districts), np.int64)
+    np.add.at(people, (rows, plans), nodes.people)
+    zone[rows, plans] = nodes.zone
+    members = bounds.sizes[np.searchsorted(bounds.table[:, 1], people)]
+    wanted = [number * MOST_MEMBERS + each.members for number, each in enumerate(nodes.zones)]
+    return (np.sort(zone * MOST_MEMBERS + members) == np.concatenate(wanted)).all(axis=1)
 
 
 def _beyond_limits(target: Target, values: list[dict[str, Any]]) -> InputError:

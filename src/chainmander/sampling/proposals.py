@@ -14,17 +14,21 @@ import numpy as np
 
 from chainmander.config.sampling import OWN_TREE_WEIGHTS, resolve_tree_weight
 from chainmander.errors import InputError
-from chainmander.model.kernels.arrays import new_boundary_edges, new_forest, new_work
+from chainmander.model.kernels.arrays import new_boundary_edges, new_forest, new_plan, new_work
 from chainmander.model.kernels.districts import is_valid
 from chainmander.model.kernels.scoring import Score
 from chainmander.model.partition import ArrayPartition
+from chainmander.model.problem import Problem
 from chainmander.model.score import Summand, allowed_values, build_score
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import log_trees, loss_per_cut
+from chainmander.model.terms._stray_pieces import StrayPieces
 from chainmander.model.terms.cut_edges import CutEdges
 from chainmander.model.terms.python import Python
 from chainmander.sampling.kernels.flips import run_flips
-from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, run_walk
+from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, Zones, run_walk
+
+MOST_EFFORT = 30  # how many times as often a cramped zone is tried as a roomy one
 
 
 def generator(rng: random.Random | int | None) -> random.Random:
@@ -43,25 +47,42 @@ def _excess_tree_weight(sampler: str, target: Target) -> float:
     return tree_weight - OWN_TREE_WEIGHTS[sampler]
 
 
+def _must_join_parts(target: Target) -> bool:
+    """Whether the nodes do not show contiguity, and no term of `target` sees to it."""
+    own = any(isinstance(term, StrayPieces) for term in target.terms.values())
+    return len(target.problem.rules.scattered) > 0 and not own
+
+
 def _score(target: Target, excess: float) -> Score:
     """The compiled terms that matter, and log tau where the moves leave some of it to the score."""
+    problem, late = target.problem, []
     early = [
         Summand(target.kernels[name], term.sign * term.weight, allowed_values(term))
         for name, term in target.terms.items()
         if name in target.kernels and term.acts
     ]
-    if not excess:
-        return build_score(target.problem, target.problem.districts, early)
-    # The early test estimates log tau from the cut edges and the late one takes the estimate back,
-    # so most determinants are computed for moves that then pass.
-    slope, cuts = loss_per_cut(target.problem), CutEdges().kernel(target.problem)
-    late = [
-        Summand(log_trees(target.problem, target.edge_weights), -excess),
-        Summand(cuts, -excess * slope),
-    ]
-    return build_score(
-        target.problem, target.problem.districts, [*early, Summand(cuts, excess * slope)], late
-    )
+    if _must_join_parts(target):
+        early.append(Summand(StrayPieces().kernel(problem), allowed=(0, 0)))
+    if excess:
+        # The early test estimates log tau from the cut edges and the late one takes the estimate
+        # back, so most determinants are computed for moves that then pass.
+        slope, cuts = loss_per_cut(problem) * (not problem.nodes.merges), CutEdges().kernel(problem)
+        trees = log_trees(problem, target.edge_weights)
+        early.append(Summand(cuts, excess * slope))
+        late = [Summand(trees, -excess), Summand(cuts, -excess * slope)]
+    return build_score(problem.arrays, problem.districts, early, late, problem.nodes.node)
+
+
+def _zones(problem: Problem) -> Zones:
+    """Share the steps among the zones, so that all mix about as soon.
+
+    A zone needs steps for each district but one, and more the less room its population leaves.
+    """
+    zones = problem.nodes.zones
+    room = np.array([problem.people_bounds.room(zone.people, zone.members) + 1 for zone in zones])
+    cramped = np.minimum(room.max(initial=1) / np.maximum(room, 1), MOST_EFFORT)
+    effort = np.cumsum(cramped * [max(len(zone.members) - 1, 1) for zone in zones])
+    return Zones(problem.nodes.starts, effort / effort.max(initial=1))
 
 
 class Sampler:
@@ -88,7 +109,9 @@ class Sampler:
             raise InputError(f"Term {unmet[0]!r} has a goal: call chainmander.meet_goals first.")
         self.target, self.steps, self.burst = target, int(steps), int(burst)
         self.bursts = self.accepted_bursts = 0
-        self._plan, self._work = target.problem.new_plan(), new_work(target.arrays)
+        graph, nodes = target.arrays, target.problem.nodes
+        self._plan = new_plan(graph, nodes.districts, target.problem.people_bounds.table)
+        self._work = new_work(graph)
         self._score = _score(target, _excess_tree_weight(name, target))
         self._python = {
             key: term
@@ -96,9 +119,9 @@ class Sampler:
             if isinstance(term, Python) and term.acts
         }
         self._last: ArrayPartition | None = None
-        units = len(target.problem.units)
-        boundary = new_boundary_edges(target.arrays, target.problem.districts)
-        self._trees = () if mix is None else (mix, new_forest(units), new_forest(units), boundary)
+        forests = new_forest(len(nodes)), new_forest(len(nodes))
+        boundary = new_boundary_edges(graph, nodes.districts)
+        self._trees = () if mix is None else (mix, _zones(target.problem), *forests, boundary)
 
     @property
     def moves(self) -> int:
@@ -143,23 +166,27 @@ class Sampler:
         """Check a plan that comes from outside: kernels trust theirs."""
         target = self.target
         codes, labels = target.problem.encode(partition)
-        self._plan.district[:] = codes
-        fits = len(labels) == target.problem.districts and is_valid(
-            target.arrays, self._plan, self._work
-        )
+        fits = len(labels) == target.problem.districts and self._obeys_problem(codes)
         limited = any(term.limit is not None for term in target.terms.values())
         if not fits or (limited and target.beyond_limits(target.measure(partition))):
             faults = " ".join(target.faults(partition))
             raise InputError(f"A chain cannot start from this plan. {faults}")
         return codes, labels
 
+    def _obeys_problem(self, codes: np.ndarray) -> bool:
+        problem = self.target.problem
+        if not problem.is_plain and problem.broken_rules(codes, not _must_join_parts(self.target)):
+            return False
+        self._plan.district[:] = problem.nodes.contract(codes)[0]
+        return is_valid(self.target.arrays, self._plan, self._work)
+
     def _advance(self, codes: np.ndarray, steps: int, rng: random.Random) -> np.ndarray:
-        graph, plan = self.target.arrays, self._plan
-        plan.district[:] = codes
+        graph, plan, nodes = self.target.arrays, self._plan, self.target.problem.nodes
+        plan.district[:], numbers = nodes.contract(codes)
         state = np.array([rng.getrandbits(64)], np.uint64)
         run = run_walk if self._trees else run_flips
         run(graph, plan, self._score, self._work, steps, state, *self._trees)
-        return plan.district.copy()
+        return nodes.expand(plan.district, numbers)
 
 
 def flip(target: Target, steps: int = 100_000, burst: int = 50) -> Sampler:
@@ -190,7 +217,11 @@ def _moves(sampler: str, target: Target) -> np.ndarray:
     scored = any(term.acts for term in target.terms.values())
     short = SHORT if scored and not _excess_tree_weight(sampler, target) else 0
     # Heavy edges hold trees in place, so that few cycles offer a cut.
-    extra = [OUTER | PAIRS, INNER, INNER] if target.region_weights else []
+    extra = (
+        [OUTER | PAIRS, INNER, INNER]
+        if target.region_weights or target.problem.nodes.merges
+        else []
+    )
     half = [move | short for move in outer] + outer + [INNER] + extra
     return np.array(half + half[::-1])
 
@@ -216,7 +247,8 @@ def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
     Returns:
         An exact proposal for `gerrychain.MarkovChain`.
     """
-    merge_share = min(0.1, 4 * (target.problem.districts / len(target.problem.units)) ** 2)
+    nodes = target.problem.nodes
+    merge_share = min(0.1, 4 * (nodes.districts / max(len(nodes), 1)) ** 2)
     return _tree_sampler("cycle_walk", target, steps, burst, merge_share)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import geopandas
 import gerrychain
 import numpy as np
+import pandas as pd
 
 from chainmander.config.sampling import Method
 from chainmander.digests import stream_seed
@@ -24,22 +25,22 @@ from chainmander.sampling.samplers import SamplerKind, sampler_kind
 
 @dataclass(frozen=True)
 class Recipe:
-    """An ensemble's inputs and settings, and what the pilot made of them. It holds no election.
+    """An ensemble's inputs and settings, and what the pilot made of them.
 
     Attributes:
         name: The study and the ensemble, as `study/ensemble`.
         seed: The config's seed.
-        districts: How many districts a plan has.
+        districts: The study's `districts`: a number, or how many have each number of members.
         settings: The fields of a `config.sampling.Method`.
         graph: The path of the study's graph.json.
         units: The path of its units.parquet, which is read only for polygons.
-        plans: The path of each given plan that the score refers to, by name.
-        fitted: What `adaptation.pilot.fit` and `describe` gave. It is empty before the pilot.
+        plans: The path of each given plan that the rules or the score refer to, by name.
+        fitted: What the pilot's `fit` and `describe` gave. It is empty before the pilot.
     """
 
     name: str
     seed: int
-    districts: int
+    districts: int | dict[Any, int]
     settings: dict[str, Any]
     graph: str
     units: str
@@ -92,7 +93,21 @@ class Recipe:
             for name, path in self.plans.items()
         }
         rules = method.tolerance, terms, method.tree_weight, method.region_weights, plans
-        return Target(graph, "population", self.districts, *rules)
+        more = method.model_dump(include={"within", "zone_districts", "keep_whole", "freeze"})
+        return Target(graph, "population", self.districts, *rules, votes=self._votes(), **more)
+
+    def _votes(self) -> dict[str, pd.DataFrame]:
+        """The elections in `reads_votes`. With none, the file of votes is never opened."""
+        if not self.method.reads_votes:
+            return {}
+        votes = pd.read_parquet(Path(self.graph).with_name("votes.parquet"))
+        return {
+            str(name): rows.pivot(index="id", columns="party", values="votes")[
+                list(rows["party"].unique())
+            ]
+            for name, rows in votes.groupby("election", observed=True)
+            if name in self.method.reads_votes
+        }
 
     @cached_property
     def target(self) -> Target:
@@ -105,9 +120,10 @@ class Recipe:
 
     @property
     def referred_plans(self) -> list[str]:
-        """The names of the given plans that a term, limit or goal refers to."""
+        """The names of the given plans that a rule, term, limit or goal refers to."""
         terms = [make_term(name, entry) for name, entry in self.method.score.items()]
-        return list(dict.fromkeys(plan for term in terms for plan in term.plans()))
+        names = [name for name in self.method.names_in_rules if name in self.plans]
+        return list(dict.fromkeys([*names, *(plan for term in terms for plan in term.plans())]))
 
     def start(self, seed: int) -> np.ndarray:
         """Each unit's district in a random valid plan, drawn with `seed`, to start a chain from."""

@@ -52,11 +52,11 @@ class SamplerKind:
 
 def _shortest_walk(target: Target) -> int:
     """Twice the time to draw the trees: about 4 steps a district for each 15 of edge weight."""
-    return round(8 * max(target.problem.districts, 5) * max(1, target.contrast / 15))
+    return round(8 * max(target.problem.nodes.districts, 5) * max(1, target.contrast / 15))
 
 
 def _shortest_merges(target: Target) -> int:
-    return max(target.problem.districts // 2, 4)
+    return max(target.problem.nodes.districts // 2, 4)
 
 
 def _shortest_flips(target: Target) -> int:

@@ -1,11 +1,12 @@
-# What the sampling rules depend on: never votes, and a given plan only if the score names it.
+# What the sampling rules depend on: votes only if declared, and a given plan only if a rule names it.
 
 import json
 import re
 
+from chainmander.config.references import check_rules, check_terms
+from chainmander.config.rules import Rules
 from chainmander.config.sampling import SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
-from chainmander.errors import suggestion
 from chainmander.sampling.store.pilot_file import unstored_ensembles
 
 STORE = f"{RESULTS}/store"
@@ -37,21 +38,20 @@ def terms_of(ensemble):
 
 
 def check_scores():
-    """Report a mistake in any score before the first job starts."""
+    """Report a mistake in any ensemble's rules before the first job starts."""
     for study_name, study in SETTINGS.studies.items():
         for name, ensemble in study.ensembles.items():
             with exit_on_bad_input(f"studies.{study_name}.ensembles.{name}.score"):
                 user_code(ensemble)
-                for term in terms_of(ensemble):
-                    for plan in term.plans():
-                        if plan not in study.plans:
-                            raise InputError(
-                                f"No plan is named {plan!r}. {suggestion(plan, study.plans)}"
-                            )
+                check_terms(study, ensemble, terms_of(ensemble))
+            with exit_on_bad_input(f"studies.{study_name}.ensembles.{name}"):
+                check_rules(study, ensemble)
 
 
 def plan_files(wildcards):
-    names = [plan for term in terms_of(rules_of(wildcards)) for plan in term.plans()]
+    rules = rules_of(wildcards)
+    names = [plan for term in terms_of(rules) for plan in term.plans()]
+    names += [n for n in Rules(**rules.others).names_in_rules if n in study_of(wildcards).plans]
     return {name: f"{STUDY.format(**wildcards)}/given/{slug(name)}.csv" for name in names}
 
 
@@ -70,6 +70,7 @@ def target_inputs(wildcards):
         "graph": f"{folder}/graph.json",
         "units": f"{folder}/units.parquet",
         "target_plans": list(plan_files(wildcards).values()),
+        "target_votes": [f"{folder}/votes.parquet"] * ("reads_votes" in rules_of(wildcards).others),
         "user_code": local(user_code(settings)),
     }
 

@@ -76,6 +76,7 @@ class Prober:
     def from_random_starts(self) -> Iterator[Stray]:
         """Probe from as many random starts as the budget allows; yield those that stay apart."""
         limited = any(term.limit is not None for term in self._target.terms.values())
+        limited |= len(self._target.problem.rules.scattered) > 0
         search = limited * ANNEALING * len(self._target.problem.units)
         before = self.steps
         for plan, rng in self._random_starts():

@@ -73,8 +73,8 @@ def shaped_the_rules(recipe: Recipe, plan: np.ndarray) -> bool:
         plan: Each unit's district. How districts are named does not matter.
 
     Returns:
-        True if a term, limit or goal refers to this very plan under any name, or if a column that
-        the sampler read holds it. A user's own term or sampler is taken to read every column.
+        True if a rule, term, limit or goal refers to this very plan under any name, or if a column
+        that the sampler read holds it. A user's own term or sampler is taken to read every column.
     """
     problem, own = recipe.stated.problem, canonical_numbering(plan)
     names = set(recipe.fitted["read"]["columns"]) - {problem.population_column}

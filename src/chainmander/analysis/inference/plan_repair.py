@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from chainmander.analysis.inference.nearest_nodes import NodePlan, on_nodes
 from chainmander.model.problem import Problem
 
 ROUNDS = 400
@@ -27,7 +28,7 @@ def repair(
     a little and balance it again. A round is kept when it ends with fewer people moved.
 
     Args:
-        problem: The graph, and the bounds on a district's population.
+        problem: Which plans are allowed.
         given: Each unit's district, from 0. Every district must have a unit.
         allowed: Says whether a contiguous and balanced plan also meets the hard limits.
         seed: The seed of the search.
@@ -35,7 +36,15 @@ def repair(
     Returns:
         Each unit's district, numbered as in `given`; None if no valid plan is found.
     """
-    search = _Search(problem, given, np.random.default_rng(seed))
+    if (start := on_nodes(problem, given)) is None:
+        return None
+
+    def by_unit(plan: np.ndarray) -> np.ndarray:
+        return start.numbers[problem.nodes.expand(plan)]
+
+    if not len(start.district):  # the rules leave one plan
+        return only if allowed(only := by_unit(start.district)) else None
+    search = _Search(problem, start, np.random.default_rng(seed))
     best = None
     for round_ in range(ROUNDS):
         if best is None or round_ < FRESH_ROUNDS:
@@ -46,24 +55,27 @@ def repair(
         if search.balance():
             search.restore()
             nearer = best is None or search.cost(search.plan) < search.cost(best)
-            if nearer and allowed(search.plan):
+            if nearer and allowed(by_unit(search.plan)):
                 best = search.plan.copy()
         if search.moves >= MOVES:
             break
-    return best
+    return None if best is None else by_unit(best)
 
 
 class _Search:
-    """A plan under repair, with its districts' populations and the units that may not move yet."""
+    """A plan under repair, with its districts' populations and the units that may not move yet.
 
-    def __init__(self, problem: Problem, given: np.ndarray, rng: np.random.Generator) -> None:
-        self.problem, self.units, self.rng = problem, problem.units, rng
-        self.people = problem.integer_population
-        self.given = given.astype(np.intp)
+    Its units are the problem's nodes.
+    """
+
+    def __init__(self, problem: Problem, start: NodePlan, rng: np.random.Generator) -> None:
+        self.units, self.people, self.rng = problem.nodes, problem.nodes.people, rng
+        self.given = start.district.astype(np.intp)
+        self.least, self.most = problem.people_bounds.of(start.members).T
         rows = np.split(self.units.head, self.units.first[1:-1])
         self.neighbours = [row.tolist() for row in rows]
         # Between repairs that move as many people, the one that moves fewer units is nearer.
-        self.weight = self.people + 1 / (len(given) + 1)
+        self.weight = self.people + 1 / (len(self.given) + 1)
         self.moves = 0
 
     def cost(self, plan: np.ndarray) -> float:
@@ -109,7 +121,7 @@ class _Search:
             trial[route] = plan[unit]
             left = self._strays(trial)[1]
             loss = self._loss(trial, left)
-            if loss < least and np.bincount(trial, minlength=self.problem.districts).all():
+            if loss < least and np.bincount(trial, minlength=len(self.least)).all():
                 best, least = trial, loss
             if not (left & ~stray).any():
                 break
@@ -118,8 +130,8 @@ class _Search:
 
     def _loss(self, plan: np.ndarray, stray: np.ndarray) -> float:
         """People moved so far, and an estimate of those whom giving up the strays will move."""
-        kept = np.bincount(plan, self.people * ~stray, self.problem.districts)
-        short = np.maximum(self.problem.least - kept, 0).sum()
+        kept = np.bincount(plan, self.people * ~stray, len(self.least))
+        short = np.maximum(self.least - kept, 0).sum()
         return self.weight[stray | (plan != self.given)].sum() + self.refill * short
 
     def _route(self, tolls: np.ndarray, unit: int, goal: np.ndarray, limit: float) -> np.ndarray:
@@ -181,16 +193,16 @@ class _Search:
 
     def _candidates(self) -> np.ndarray:
         """Rows of a unit and a district for it: those that gain most for least come first."""
-        plan, totals, problem = self.plan, self.totals, self.problem
+        plan, totals = self.plan, self.totals
         source, destination = plan[self.units.tail], plan[self.units.head]
         cut = np.flatnonzero(source != destination)
         unit, source, destination = self.units.tail[cut], source[cut], destination[cut]
-        useful = (totals[source] > problem.most) | (totals[destination] < problem.least)
+        useful = (totals > self.most)[source] | (totals < self.least)[destination]
         useful &= self.resting_until[unit] < self.moves
         unit, source, destination = unit[useful], source[useful], destination[useful]
         people, home, excess = self.people[unit], self.given[unit], self._excess(totals)
-        gain = excess[source] - self._excess(totals[source] - people)
-        gain += excess[destination] - self._excess(totals[destination] + people)
+        gain = excess[source] - self._excess(totals[source] - people, source)
+        gain += excess[destination] - self._excess(totals[destination] + people, destination)
         moved = self.weight[unit] * ((source == home).astype(int) - (destination == home))
         worth = (gain - moved / 2) * self.rng.lognormal(0, 0.5, len(unit))
         return np.column_stack([unit, destination])[np.argsort(-worth, kind="stable")]
@@ -201,8 +213,9 @@ class _Search:
         while changed:
             changed = False
             for unit in self._moved():
-                ends = self.totals[[self.plan[unit], self.given[unit]]]
-                fits = not self._excess(ends + self.people[unit] * np.array([-1, 1])).any()
+                ends = np.array([self.plan[unit], self.given[unit]])
+                after = self.totals[ends] + self.people[unit] * np.array([-1, 1])
+                fits = not self._excess(after, ends).any()
                 if fits and self._may_go_home(unit):
                     self._move(unit, self.given[unit])
                     changed = True
@@ -210,8 +223,8 @@ class _Search:
     def _moved(self) -> list[int]:
         return self.rng.permutation(np.flatnonzero(self.plan != self.given)).tolist()
 
-    def _excess(self, totals: np.ndarray) -> np.ndarray:
-        return np.maximum(np.maximum(totals - self.problem.most, self.problem.least - totals), 0)
+    def _excess(self, totals: np.ndarray, of: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.maximum(np.maximum(totals - self.most[of], self.least[of] - totals), 0)
 
     def _move(self, unit: int, district: int) -> None:
         self.totals[self.plan[unit]] -= self.people[unit]

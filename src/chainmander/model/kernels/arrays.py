@@ -6,6 +6,8 @@ index in `Graph.head`, or packed into one uint64 by `directed_edge`.
 The mass of some units is one integer with their people in its high bits and their number in its low
 COUNT_BITS. So one sum gives both, and even an unpopulated unit has some mass.
 
+A sampler's graph is a `NodeGraph`, so what its kernels call a unit may be several.
+
 The resistance of an edge is one over its weight in the count of spanning trees.
 """
 
@@ -19,6 +21,7 @@ from chainmander.model.kernels.intrinsics import narrow, unsigned
 COUNT_BITS = 24
 COUNT_MASK = (1 << COUNT_BITS) - 1
 MOST_CHANGED = 3  # the most districts that one move changes
+LOW, HIGH, LATER_LOW, LATER_HIGH = range(4)  # columns of bounds; see `Work.arcs` for the last two
 
 
 class Graph(NamedTuple):
@@ -30,19 +33,19 @@ class Graph(NamedTuple):
     mass: np.ndarray  # of each unit
     region: np.ndarray  # (unit, weighted kind of region)
     region_resistance: np.ndarray  # 1 / weight of an edge inside a region of each kind
+    edge_resistance: np.ndarray  # or else, if it is not empty, 1 / weight of each directed edge
     relative_weight: np.ndarray  # of each directed edge, over the heaviest from its tail
 
 
 class Plan(NamedTuple):
-    """The current plan, and the least and most mass that a district may have."""
+    """The current plan, and the masses that its districts may have."""
 
     district: np.ndarray  # of each unit, from 0
     trial: np.ndarray  # the same, but for the units of a move that is being tried
     mass: np.ndarray  # of each district
     cuts: np.ndarray  # one number: the count of cut edges
     moves: np.ndarray  # one number: the count of moves accepted
-    low: int
-    high: int
+    bounds: np.ndarray  # (size, LOW | HIGH): the mass of each size of district. They rise
 
 
 class Move(NamedTuple):
@@ -87,6 +90,7 @@ class Work(NamedTuple):
     crossing_edges: np.ndarray  # a directed edge from each of them into the next
     old_cut: np.ndarray
     new_cut: np.ndarray
+    arcs: np.ndarray  # the bounds of each arc of a cycle, and their sums over the later arcs
     prefix: np.ndarray  # running mass along the cycle, for two turns; it starts at zero
     resistance: np.ndarray  # running resistance along the cycle
     anchors: np.ndarray  # gaps at which a cut may begin
@@ -123,6 +127,49 @@ def reverse(edge: int) -> int:
     return directed_edge(head(edge), tail(edge))
 
 
+def new_graph(first: np.ndarray, head: np.ndarray, edges: np.ndarray, people: np.ndarray) -> Graph:
+    """A graph whose edges all have weight 1.
+
+    Args:
+        first: Where each unit's directed edges begin, and then their number.
+        head: The unit that each leads to.
+        edges: The two ends of each edge, shaped (edge, 2).
+        people: Each unit's population, in whole numbers.
+    """
+    return Graph(
+        first=first.astype(np.uint32),
+        head=head.astype(np.uint32),
+        edges=(edges[:, 0] << 32 | edges[:, 1]).astype(np.uint64),
+        mass=people << COUNT_BITS | 1,
+        region=np.zeros((len(people), 0), np.int32),
+        region_resistance=np.zeros(0),
+        edge_resistance=np.zeros(0),
+        relative_weight=np.ones(len(head)),
+    )
+
+
+def as_masses(bounds: np.ndarray) -> np.ndarray:
+    """`bounds` on people, shaped (size, 2), as bounds on mass."""
+    return bounds << COUNT_BITS | np.array([0, COUNT_MASK])
+
+
+def new_plan(graph: Graph, districts: int, bounds: np.ndarray | None = None) -> Plan:
+    """Room for a plan, with every unit in district 0.
+
+    Args:
+        districts: How many districts it has.
+        bounds: The least and the most people of each size of district, if there are any.
+    """
+    return Plan(
+        district=np.zeros(len(graph.mass), np.uint16),
+        trial=np.zeros(len(graph.mass), np.uint16),
+        mass=np.zeros(districts, np.int64),
+        cuts=np.zeros(1, np.int64),
+        moves=np.zeros(1, np.int64),
+        bounds=np.array([[0, 2**63 - 1]]) if bounds is None else as_masses(bounds),
+    )
+
+
 def new_boundary_edges(graph: Graph, districts: int) -> BoundaryEdges:
     """Room for the boundary edges of any plan that divides `graph` into `districts`."""
     edges = np.zeros(3 * len(graph.head), np.uint64)
@@ -148,6 +195,7 @@ def new_work(graph: Graph) -> Work:
         crossing_edges=np.zeros(MOST_CHANGED, np.uint64),
         old_cut=np.zeros(MOST_CHANGED, np.int64),
         new_cut=np.zeros(MOST_CHANGED, np.int64),
+        arcs=np.zeros((MOST_CHANGED, 4), np.int64),
         prefix=np.zeros(2 * units, np.int64),
         resistance=np.arange(units, dtype=float),
         anchors=np.zeros(units, np.uint32),

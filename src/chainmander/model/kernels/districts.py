@@ -3,7 +3,17 @@
 import numpy as np
 
 from chainmander.jit import entry, inlined, kernel
-from chainmander.model.kernels.arrays import COUNT_MASK, Graph, Plan, Work, head, reverse, tail
+from chainmander.model.kernels.arrays import (
+    COUNT_MASK,
+    HIGH,
+    LOW,
+    Graph,
+    Plan,
+    Work,
+    head,
+    reverse,
+    tail,
+)
 from chainmander.model.kernels.intrinsics import ONE, either, unsigned
 from chainmander.model.kernels.rng import pick
 
@@ -71,18 +81,21 @@ def pick_cut(graph: Graph, plan: Plan, rng: np.ndarray) -> int:
 
 
 @inlined
-def balanced_range(plan: Plan, total: int, districts: int) -> tuple[int, int]:
-    """The least and the most mass of one district, when `districts` share the mass `total`."""
-    rest = districts - 1
-    return max(plan.low, total - rest * plan.high), min(plan.high, total - rest * plan.low)
+def bounds_for(plan: Plan, mass: int) -> tuple[int, int]:
+    """The least and the most mass of a district in `plan` that is the size of one with `mass`."""
+    size = 0
+    while size + 1 < len(plan.bounds) and mass > plan.bounds[size, HIGH]:
+        size += 1
+    return plan.bounds[size, LOW], plan.bounds[size, HIGH]
 
 
 @entry
 def is_valid(graph: Graph, plan: Plan, work: Work) -> bool:
-    """Whether every district of `plan` is contiguous and within tolerance. It is recounted too."""
+    """Whether every district of `plan` is contiguous and of some size. It is recounted too."""
     recount(graph, plan)
     for mass in plan.mass:
-        if not plan.low <= mass <= plan.high:
+        low, high = bounds_for(plan, mass)
+        if not low <= mass <= high:
             return False
     for unit in range(len(plan.district)):
         work.path[plan.district[unit]] = unit

@@ -2,6 +2,8 @@
 
 Terms are compiled apart from the moves and called through their addresses, so the moves are
 compiled once whatever the score. A term is three functions: see `model.terms._base.TermKernel`.
+
+Moves are made on nodes, and terms see every unit and district of the map, fixed ones too.
 """
 
 from typing import Any, NamedTuple
@@ -55,6 +57,9 @@ class Score(NamedTuple):
     ranges: np.ndarray  # (term, 2): the hard limits
     data: TermData
     state: ScoreState
+    node: np.ndarray  # of each unit, as `NodeGraph.node`
+    node_starts: np.ndarray  # node n's units are node_units[node_starts[n]:node_starts[n + 1]]
+    node_units: np.ndarray
     previous_member: np.ndarray
     by_district: np.ndarray  # (term, district)
     values: np.ndarray
@@ -101,18 +106,25 @@ def _place(score: Score, unit: int, source: int, destination: int) -> None:
 
 
 @inlined
-def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
-    """Bring the score state into line with `district`, which differs in the units `moved`."""
+def _unlist(score: Score, unit: int) -> None:
+    """Take a unit out of its district's list."""
     state = score.state
-    for unit in moved:
-        source = state.district[unit]
-        before, after = score.previous_member[unit], state.next_member[unit]
-        score.previous_member[after] = before
-        if before == NO_UNIT:
-            state.first_member[source] = after
-        else:
-            state.next_member[before] = after
-        _place(score, unit, source, district[unit])
+    before, after = score.previous_member[unit], state.next_member[unit]
+    score.previous_member[after] = before
+    if before == NO_UNIT:
+        state.first_member[state.district[unit]] = after
+    else:
+        state.next_member[before] = after
+
+
+@inlined
+def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
+    """Bring the score state into line with `district`, which differs in the nodes `moved`."""
+    for node in moved:
+        for index in range(score.node_starts[node], score.node_starts[node + 1]):
+            unit = score.node_units[index]
+            _unlist(score, unit)
+            _place(score, unit, score.state.district[unit], district[node])
 
 
 @inlined
@@ -202,12 +214,13 @@ def start_score(graph: Graph, plan: Plan, score: Score) -> None:
     recount(graph, plan)
     if len(score.weights) == 0:
         return
-    districts = len(plan.mass)
+    districts = score.by_district.shape[1]
     score.data.table[:] = 0
     score.state.district[:] = districts
     score.state.first_member[:] = NO_UNIT
-    for unit in range(len(plan.district)):
-        _place(score, unit, districts, plan.district[unit])
+    for unit, node in enumerate(score.node):
+        own = signed(plan.district[node]) if node >= 0 else len(plan.mass) - 1 - node
+        _place(score, unit, districts, own)
     for term in range(len(score.weights)):
         for district in range(districts):
             _rescore_district(score, term, district)

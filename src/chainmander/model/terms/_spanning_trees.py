@@ -17,12 +17,20 @@ if TYPE_CHECKING:
 
 
 MOST_UNITS = 5_000  # in a district; the work of a move grows with the square of this
+LEAD, FIRST, STOP = range(3)
 
 
 @inlined
-def _number(state: ScoreState, district: int, place: np.ndarray, order: np.ndarray) -> int:
-    """Number a district's units breadth first from its edge, which keeps neighbours close."""
-    start, count = state.first_member[district], 0
+def _edges(data: TermData, unit: int) -> range:
+    """The directed edges of the node that a unit leads, as places in `constants` and `edges`."""
+    return range(int(data.units[unit, FIRST]), int(data.units[unit, STOP]))
+
+
+@inlined
+def _number(data: TermData, state: ScoreState, district: int, numbering: Any) -> int:
+    """Number a district's nodes breadth first from its edge, which keeps neighbours close."""
+    place, order = numbering[:2]
+    start, count = int(data.units[state.first_member[district], LEAD]), 0
     for _ in range(2):
         unit = state.first_member[district]
         while unit != NO_UNIT:
@@ -30,7 +38,8 @@ def _number(state: ScoreState, district: int, place: np.ndarray, order: np.ndarr
         place[start], order[0], done, count = 0, start, 0, 1
         while done < count:
             unit, done = int(order[done]), done + 1
-            for near in state.head[state.first[unit] : state.first[unit + 1]]:
+            for edge in _edges(data, unit):
+                near = int(data.constants[edge])
                 if state.district[near] == district and place[near] < 0:
                     place[near], order[count], count = count, near, count + 1
         start = int(order[count - 1])
@@ -44,12 +53,13 @@ def _fill(data: TermData, state: ScoreState, district: int, size: int, numbering
     last, end = 0.0, 0
     for row in range(size):
         unit, start = int(order[row]), end
-        for near in state.head[state.first[unit] : state.first[unit + 1]]:
+        for edge in _edges(data, unit):
+            near = int(data.constants[edge])
             last = max(last, place[near] * (state.district[near] == district))
         end = start + int(last) - row + 1
         starts[row], starts[row + 1], matrix[start:end] = start, end, 0
-        for edge in range(state.first[unit], state.first[unit + 1]):
-            near = state.head[edge]
+        for edge in _edges(data, unit):
+            near = int(data.constants[edge])
             if state.district[near] == district:
                 matrix[start] += data.edges[edge]
                 if place[near] > row:
@@ -75,10 +85,10 @@ def _log_determinant(matrix: np.ndarray, starts: np.ndarray, size: int) -> float
 
 def _log_trees(data: TermData, state: ScoreState, district: int) -> float:
     n, scratch = len(state.district) + 1, data.scratch
-    place, order, starts = scratch[:n], scratch[n : 2 * n], scratch[2 * n : 3 * n]
-    size = _number(state, district, place, order)
-    _fill(data, state, district, size, (place, order, starts, scratch[3 * n :]))
-    return _log_determinant(scratch[3 * n :], starts, size)
+    numbering = scratch[:n], scratch[n : 2 * n], scratch[2 * n : 3 * n], scratch[3 * n :]
+    size = _number(data, state, district, numbering)
+    _fill(data, state, district, size, numbering)
+    return _log_determinant(numbering[3], numbering[2], size)
 
 
 def loss_per_cut(problem: Problem) -> float:
@@ -90,11 +100,12 @@ def loss_per_cut(problem: Problem) -> float:
 def log_trees(problem: Problem, edge_weights: np.ndarray) -> TermKernel:
     """A term kernel for log tau, by Kirchhoff's matrix-tree theorem.
 
-    tau is the product of the districts' weighted counts of spanning trees.
+    tau is the product of the districts' weighted counts of spanning trees, on the problem's nodes.
+    One unit leads each node, and has its edges. A fixed district has none, and counts as 1.
 
     Args:
         problem: The problem. The kernel is right only for districts that it allows.
-        edge_weights: The weight of each directed edge.
+        edge_weights: The weight of each directed edge between nodes.
 
     Raises:
         InputError: A district could hold more than MOST_UNITS units.
@@ -107,5 +118,14 @@ def log_trees(problem: Problem, edge_weights: np.ndarray) -> TermKernel:
             "that needs no count for it: flip for 0, and cycle_walk for 1. Any other tree_weight "
             "needs larger units."
         )
-    scratch = 3 * (len(problem.units) + 1) + largest * (largest + 1) // 2
-    return TermKernel(district=_log_trees, edges=edge_weights, scratch=scratch)
+    nodes, units = problem.nodes, len(problem.units)
+    lead, first, stop = np.arange(units), np.zeros(units), np.zeros(units)
+    lead[nodes.node >= 0] = nodes.first_unit[nodes.node[nodes.node >= 0]]
+    first[nodes.first_unit], stop[nodes.first_unit] = nodes.first[:-1], nodes.first[1:]
+    return TermKernel(
+        district=_log_trees,
+        units=(lead, first, stop),
+        edges=np.pad(edge_weights, (0, len(problem.units.head) - len(edge_weights))),
+        constants=nodes.first_unit[nodes.head],
+        scratch=3 * (units + 1) + (largest + 1) * (largest + 2) // 2,
+    )

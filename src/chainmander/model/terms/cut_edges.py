@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chainmander.model.kernels.scoring import TermData
+from chainmander.model.kernels.scoring import ScoreState, TermData
 from chainmander.model.terms._base import Term, TermKernel
 
 if TYPE_CHECKING:
@@ -17,6 +17,17 @@ def _cuts(data: TermData, by_district: np.ndarray, cuts: int) -> float:
     return cuts
 
 
+def _shift(data: TermData, state: ScoreState, unit: int, source: int, destination: int) -> float:
+    for near in state.head[state.first[unit] : state.first[unit + 1]]:
+        own = state.district[near]
+        data.table[-1, 0] += int(own == source) - int(own == destination)
+    return 0.0
+
+
+def _counted(data: TermData, by_district: np.ndarray, cuts: int) -> float:
+    return data.table[-1, 0]
+
+
 class CutEdges(Term):
     """The number of neighbouring units that lie in different districts."""
 
@@ -25,7 +36,9 @@ class CutEdges(Term):
         return "the number of cut edges"
 
     def kernel(self, problem: Problem) -> TermKernel:
-        """Gives the count that every move keeps anyway, whatever the `problem`."""
+        """Gives the count that moves keep anyway, unless the rules of `problem` hide some edges."""
+        if problem.rules:
+            return TermKernel(_shift, total=_counted, table_columns=1)
         return TermKernel(total=_cuts)
 
 

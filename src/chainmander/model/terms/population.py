@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def _squared_deviation(data: TermData, state: ScoreState, district: int) -> float:
-    return (data.table[district, 0] / data.constants[0] - 1) ** 2
+    least = np.inf
+    for ideal in data.constants:  # of each size of district
+        least = min(least, (data.table[district, 0] / ideal - 1) ** 2)
+    return least
 
 
 def _root_of_sum(data: TermData, by_district: np.ndarray, cuts: int) -> float:
@@ -35,7 +38,7 @@ class Population(Term):
             _squared_deviation,
             _root_of_sum,
             units=(problem.integer_population,),
-            constants=[problem.integer_ideal],
+            constants=problem.people_bounds.sizes * float(problem.people_bounds.ideal),
             table_columns=1,
         )
 

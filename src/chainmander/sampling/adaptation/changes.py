@@ -96,6 +96,10 @@ def can_count_trees(info: Info) -> bool:
 def rules(info: Info) -> list[str]:
     """Each rule of the ensemble `info` that can hold a chain back, in words, with its value."""
     found = [f"`tolerance` ({as_percentage(info['tolerance'])})"]
+    stated = info.get("rules", {})
+    found += [f"`{r}` ({', '.join(stated[r])})" for r in ("within", "keep_whole") if stated.get(r)]
+    if freeze := stated.get("freeze"):
+        found.append(f"`freeze` ({len(freeze['districts'])} districts of {freeze['plan']})")
     for term in info["terms"]:
         values = {"limit": term["limit"], "goal": term["goal"], "weight": term["weight"] or None}
         if said := [f"{rule} {value:.4g}" for rule, value in values.items() if value is not None]:

@@ -57,7 +57,8 @@ def _effective_sizes(seen: np.ndarray) -> np.ndarray:
 def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
     """Double the length of the pilot chains until their last three quarters have mixed.
 
-    Mixing is judged on the cut edges, each term, and the districts' ranked synthetic shares.
+    Mixing is judged on the cut edges, each term, the districts' ranked synthetic shares,
+    and the spread of those in each zone.
 
     Args:
         target: The target to sample, with no goals left in it.
@@ -68,19 +69,28 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
         of the statistic that `slowest` names; `distinct_plans` among those measured;
         `steps_per_effective_sample`; and the `steps` and `burn_in` to use.
     """
-    people, districts = target.problem.integer_population.astype(float), target.problem.districts
-    fields = synthetic_shares(target.problem.units.edges, len(people), districts) * people
+    problem = target.problem
+    people, districts = problem.integer_population.astype(float), problem.districts
+    fields = synthetic_shares(problem.units.edges, len(people), districts) * people
+    nodes = problem.nodes
+    zones = nodes.zones if len(nodes.zones) > 1 else []
 
     def statistics(plan: ArrayPartition) -> np.ndarray:
         district = plan.assignment_vector
         totals = np.maximum(np.bincount(district, people), 1)
-        shares = [np.sort(np.bincount(district, field) / totals) for field in fields]
-        return np.concatenate([list(target.measure(plan).values()), *shares])
+        shares = [np.bincount(district, field) / totals for field in fields]
+        found = [np.array(list(target.measure(plan).values())), *map(np.sort, shares)]
+        if zones:  # one that is stuck would hardly show among the whole map's ranks
+            zone = np.full(districts, len(zones))
+            zone[district[nodes.first_unit]] = nodes.zone
+            found.append(np.bincount(zone, shares[-1] ** 2)[: len(zones)])
+        return np.concatenate(found)
 
     names = [f"`{name}`" for name in dict.fromkeys(["cut_edges", *target.terms])] + [
         f"the district share at rank {rank + 1} of synthetic electorate {field + 1}"
         for field, rank in np.ndindex(len(fields), districts)
     ]
+    names += [f"the spread of synthetic shares in the zone {zone.name!r}" for zone in zones]
     shortest = steps = chains.kind.shortest_call(target)
     seen = chains.run(target, steps, DRAWS, statistics)
     began = time.process_time()

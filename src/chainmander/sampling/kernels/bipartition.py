@@ -12,13 +12,8 @@ from chainmander.sampling.kernels.merges import mark_subtree
 
 
 @inlined
-def _fits(plan: Plan, mass: int, districts: int) -> bool:
-    """Whether a region can hold so many districts, with slack left for the splits to come."""
-    low, high = plan.low >> COUNT_BITS, plan.high >> COUNT_BITS
-    spare = (high - low) / 2 * (districts - np.sqrt(districts))
-    people = mass >> COUNT_BITS
-    balanced = districts * low + spare <= people <= districts * high - spare
-    return balanced and mass & COUNT_MASK >= districts
+def _fits(needs: np.ndarray, mass: int) -> bool:
+    return needs[0] <= mass >> COUNT_BITS <= needs[1] and mass & COUNT_MASK >= needs[2]
 
 
 @entry
@@ -28,7 +23,7 @@ def split_region(
     work: Work,
     tree: Forest,
     unit: int,
-    districts: int,
+    needs: np.ndarray,
     label: int,
     tries: int,
     rng: np.ndarray,
@@ -39,23 +34,25 @@ def split_region(
         plan: Its `district` gives each unit's region, and is updated.
         tree: Room for the tree.
         unit: A unit of the region.
-        districts: How many districts the region is to hold.
+        needs: For each number of members that the part cut off might have, from none to all: the
+            least and most people and the least units, of that part and of the rest. It is shaped
+            (members + 1, 2, 3).
         label: The number to give the part that is cut off.
         tries: The most trees to draw.
 
     Returns:
-        How many districts that part is to hold, or 0 if no tree had a fitting edge.
+        How many members that part is to hold, or 0 if no tree had a fitting edge.
     """
-    own = signed(plan.district[unit])
+    own, seats = signed(plan.district[unit]), len(needs) - 1
     size = gather(graph, plan.district, work, narrow(unit), own)
     for _ in range(tries):
         draw_trees(graph, plan, tree, work, work.members[:size], work.members[:1], signed(0), rng)
         total, best, top, share = tree.below[unit], 0.0, unit, 0
         for member in work.members[1:size]:
             mass = tree.below[member]
-            part = min(max(round(districts * (mass / total)), 1), districts - 1)
-            if _fits(plan, mass, part) and _fits(plan, total - mass, districts - part):
-                merit = min(part, districts - part) + uniform(rng)  # even splits finish sooner
+            part = min(max(round(seats * (mass / total)), 1), seats - 1)
+            if _fits(needs[part, 0], mass) and _fits(needs[part, 1], total - mass):
+                merit = min(part, seats - part) + uniform(rng)  # even splits finish sooner
                 if merit > best:
                     best, top, share = merit, signed(member), part
         if share:

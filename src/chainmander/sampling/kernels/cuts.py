@@ -2,7 +2,8 @@
 
 Gap i is the edge just before the cycle's unit i. A cut is one gap for each district: the units
 from one gap to the next, with all that hangs from them, make a district. The cycle is read from a
-random origin, and the first gap of a cut after that is its anchor.
+random origin, and the first gap of a cut after that is its anchor. From the anchor on, the arcs of
+every cut have the sizes that those of the present cut have, in the same order.
 """
 
 from typing import NamedTuple
@@ -10,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chainmander.jit import inlined
-from chainmander.model.kernels.arrays import Plan, Work
-from chainmander.model.kernels.districts import balanced_range
+from chainmander.model.kernels.arrays import HIGH, LATER_HIGH, LATER_LOW, LOW, Work
 from chainmander.model.kernels.intrinsics import ONE, either, signed, unsigned
 from chainmander.model.kernels.rng import uniform
 
@@ -24,6 +24,7 @@ class Cycle(NamedTuple):
 
     mass: np.ndarray  # of all that hangs before each gap
     resistance: np.ndarray  # of the gaps before each gap
+    arcs: np.ndarray  # the bounds of each district's arc, as `Work.arcs` has them
     districts: int
 
 
@@ -39,35 +40,39 @@ def _count_below(values: np.ndarray, bound: float) -> int:
 
 
 @inlined
-def _window(plan: Plan, cycle: Cycle, anchor: int, arc: int, before: Gaps) -> Gaps:
+def _window(cycle: Cycle, anchor: int, arc: int, before: Gaps) -> Gaps:
     """The gaps that can end an arc, counting from an anchor, if it starts at one of `before`."""
-    mass, left = cycle.mass, cycle.districts - arc
+    mass, arcs = cycle.mass, cycle.arcs
     turn = mass[anchor] + mass[-1] - mass[0]
-    low = max(mass[before[0]] + plan.low, turn - left * plan.high)
-    high = min(mass[before[1] - ONE] + plan.high, turn - left * plan.low)
+    low = max(mass[before[0]] + arcs[arc, LOW], turn - arcs[arc, LATER_HIGH])
+    high = min(mass[before[1] - ONE] + arcs[arc, HIGH], turn - arcs[arc, LATER_LOW])
     first = _count_below(mass, low)
     return first, max(first, _count_below(mass, high + 1))
 
 
 @inlined
-def _list_anchors(plan: Plan, cycle: Cycle, work: Work) -> int:
+def _list_anchors(cycle: Cycle, work: Work) -> int:
     """List the gaps that start a balanced arc near the origin, and count them."""
     mass, count = cycle.mass, unsigned(0)
-    low, high = balanced_range(plan, mass[-1] - mass[0], cycle.districts)
-    ends = mass[_count_below(mass, mass[0] + low) : _count_below(mass, mass[0] + 2 * high) + ONE]
-    for gap in range(_count_below(mass, mass[0] + high)):
+    total, arcs, last = mass[-1] - mass[0], cycle.arcs, unsigned(cycle.districts) - ONE
+    low = max(arcs[0, LOW], total - arcs[0, LATER_HIGH])
+    high = min(arcs[0, HIGH], total - arcs[0, LATER_LOW])
+    others = arcs[0, LOW] + arcs[0, LATER_LOW] - arcs[last, LOW]
+    far = mass[0] + min(arcs[last, HIGH], total - others)  # the last arc holds the origin
+    ends = mass[_count_below(mass, mass[0] + low) : _count_below(mass, far + high) + ONE]
+    for gap in range(_count_below(mass, far)):
         work.anchors[count] = gap
         count += unsigned(ends[_count_below(ends, mass[gap] + low)] <= mass[gap] + high)
     return signed(count)
 
 
 @inlined
-def _weight_of_cuts(plan: Plan, cycle: Cycle, anchor: int) -> float:
+def _weight_of_cuts(cycle: Cycle, anchor: int) -> float:
     """The product of a cut's resistances, summed over those that `_complete` may draw."""
     gaps, resistance = (anchor, anchor + ONE), cycle.resistance
     weight = resistance[gaps[1]] - resistance[gaps[0]]
-    for arc in range(1, cycle.districts):
-        gaps = _window(plan, cycle, anchor, arc, gaps)
+    for arc in range(cycle.districts - 1):
+        gaps = _window(cycle, anchor, unsigned(arc), gaps)
         weight *= resistance[gaps[1]] - resistance[gaps[0]]
     return weight
 
@@ -89,22 +94,21 @@ def _weigh_anchors(cycle: Cycle, work: Work, count: int, present: int, short: bo
 
 
 @inlined
-def _complete(plan: Plan, cycle: Cycle, work: Work, anchor: int, rng: np.ndarray) -> bool:
+def _complete(cycle: Cycle, work: Work, anchor: int, rng: np.ndarray) -> bool:
     """Draw the rest of `work.new_cut` by resistance, and say whether it is balanced."""
     cut, resistance, balanced = work.new_cut, cycle.resistance, True
     cut[0], gaps = anchor, (unsigned(anchor), unsigned(anchor) + ONE)
-    for arc in range(1, cycle.districts):
-        first, stop = gaps = _window(plan, cycle, anchor, arc, gaps)
+    for arc in range(cycle.districts - 1):
+        first, stop = gaps = _window(cycle, anchor, unsigned(arc), gaps)
         point = resistance[first] + uniform(rng) * (resistance[stop] - resistance[first])
-        cut[arc] = first + _count_below(resistance[first + ONE : stop + ONE], point)
-        balanced &= plan.low <= cycle.mass[cut[arc]] - cycle.mass[cut[arc - 1]] <= plan.high
+        cut[arc + 1] = first + _count_below(resistance[first + ONE : stop + ONE], point)
+        mass = cycle.mass[cut[arc + 1]] - cycle.mass[cut[arc]]
+        balanced &= cycle.arcs[arc, LOW] <= mass <= cycle.arcs[arc, HIGH]
     return balanced
 
 
 @inlined
-def choose_cut(
-    plan: Plan, cycle: Cycle, work: Work, present: int, short: bool, rng: np.ndarray
-) -> bool:
+def choose_cut(cycle: Cycle, work: Work, present: int, short: bool, rng: np.ndarray) -> bool:
     """Draw a cut of a cycle into `work.new_cut`, as gaps counted from the cycle's origin.
 
     Its anchor is put to a Metropolis test. The reverse move sees the same cycle, so the test is
@@ -119,12 +123,12 @@ def choose_cut(
     Returns:
         Whether the cut is new, passed the test and is balanced.
     """
-    count = _list_anchors(plan, cycle, work)
+    count = _list_anchors(cycle, work)
     for index in range(count):
-        work.weights[index] = _weight_of_cuts(plan, cycle, unsigned(work.anchors[index]))
+        work.weights[index] = _weight_of_cuts(cycle, unsigned(work.anchors[index]))
     forward = _weigh_anchors(cycle, work, count, present, short)
     anchor = signed(work.anchors[_count_below(work.running[:count], (1 - uniform(rng)) * forward)])
     if anchor == present:
         return False
     backward = _weigh_anchors(cycle, work, count, anchor, short)
-    return uniform(rng) * backward < forward and _complete(plan, cycle, work, anchor, rng)
+    return uniform(rng) * backward < forward and _complete(cycle, work, anchor, rng)

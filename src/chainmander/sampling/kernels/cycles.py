@@ -10,6 +10,10 @@ import numpy as np
 
 from chainmander.jit import inlined
 from chainmander.model.kernels.arrays import (
+    HIGH,
+    LATER_HIGH,
+    LATER_LOW,
+    LOW,
     BoundaryEdges,
     Forest,
     Graph,
@@ -19,6 +23,7 @@ from chainmander.model.kernels.arrays import (
     reverse,
     tail,
 )
+from chainmander.model.kernels.districts import bounds_for
 from chainmander.model.kernels.intrinsics import ONE, signed, unsigned
 from chainmander.model.kernels.rng import pick
 from chainmander.model.kernels.scoring import Score, decide
@@ -37,17 +42,19 @@ def _pick_crossing_edge(
 
 
 @inlined
-def pick_ring(plan: Plan, boundary: BoundaryEdges, work: Work, pairs: bool, rng: np.ndarray) -> int:
-    """Follow random boundary edges from a random district, to see whether they lead back to it.
+def pick_ring(
+    plan: Plan, boundary: BoundaryEdges, work: Work, a: int, pairs: bool, rng: np.ndarray
+) -> int:
+    """Follow random boundary edges from a district, to see whether they lead back to it.
 
     Args:
+        a: The district, drawn uniformly from its zone's.
         pairs: Whether a ring of two districts will do, as well as one of three.
 
     Returns:
         How many districts the ring has, or 0 if there is none. They are in `work.districts`, and
         the edges between them in `work.crossing_edges`.
     """
-    a = unsigned(pick(rng, len(plan.mass)))
     first, b = _pick_crossing_edge(plan, boundary, a, rng)
     second, c = _pick_crossing_edge(plan, boundary, b, rng)
     third, d = _pick_crossing_edge(plan, boundary, c, rng)
@@ -85,7 +92,20 @@ def _read_from(graph: Graph, work: Work, size: int, length: int, origin: int) ->
         for gap in range(length):
             u, v = work.path[(origin + gap - 1) % length], work.path[(origin + gap) % length]
             work.resistance[gap + 1] = work.resistance[gap] + resistance(graph, u, v)
-    return Cycle(work.prefix[origin : origin + length + 1], work.resistance[: length + 1], size)
+    mass = work.prefix[origin : origin + length + 1]
+    return Cycle(mass, work.resistance[: length + 1], work.arcs, size)
+
+
+@inlined
+def _bound_arcs(plan: Plan, work: Work, size: int, first: int) -> None:
+    """Fill `work.arcs` with the bounds of the ring's districts, from the place `first` on."""
+    later_low = later_high = 0
+    for arc in range(size - 1, -1, -1):
+        place = first + arc - size * (first + arc >= size)
+        low, high = bounds_for(plan, plan.mass[work.districts[place]])
+        work.arcs[arc, LOW], work.arcs[arc, LATER_LOW] = low, later_low
+        work.arcs[arc, HIGH], work.arcs[arc, LATER_HIGH] = high, later_high
+        later_low, later_high = later_low + low, later_high + high
 
 
 @inlined
@@ -124,11 +144,13 @@ def _find_cut(
     graph: Graph, plan: Plan, work: Work, size: int, length: int, short: bool, rng: np.ndarray
 ) -> bool:
     """Whether there is a `work.new_cut` to try."""
-    origin, present = signed(pick(rng, length)), length
-    for gap in work.old_cut[:size]:  # the first is gap 0, which comes round again at `length`
-        present = min(present, gap if gap >= origin else length)
+    origin, first = signed(pick(rng, length)), 0
+    for gap in work.old_cut[:size]:
+        first += gap < origin
+    present = work.old_cut[first] if first < size else length  # gap 0, come round again
+    _bound_arcs(plan, work, size, first)
     cycle = _read_from(graph, work, size, length, origin)
-    if not choose_cut(plan, cycle, work, present - origin, short, rng):
+    if not choose_cut(cycle, work, present - origin, short, rng):
         return False
     for place in range(size):
         work.new_cut[place] = (origin + work.new_cut[place]) % length

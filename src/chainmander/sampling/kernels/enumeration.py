@@ -20,6 +20,7 @@ class Search(NamedTuple):
     people: np.ndarray  # of each unit
     least: int  # people in a district
     most: int
+    bounds: np.ndarray  # (size, 2): the same for each size of district
     districts: int
     steps_left: np.ndarray  # one number
     starts: np.ndarray
@@ -29,21 +30,29 @@ class Search(NamedTuple):
 
 
 def new_search(
-    people: np.ndarray, least: int, most: int, districts: int, steps: int, candidates: int
+    people: np.ndarray, bounds: np.ndarray, districts: int, steps: int, candidates: int
 ) -> Search:
     """Room for both searches.
 
     Args:
         people: Each unit's population, in whole numbers.
-        least: The fewest people in a district.
-        most: The most people in one.
+        bounds: The fewest and the most people in each size of district, shaped (size, 2).
         districts: How many districts a plan has.
         steps: The steps that the two searches may take together.
         candidates: The most candidate districts to list, of up to 32 units on average.
     """
     lists = np.zeros(candidates + 1, np.int64), np.zeros(32 * candidates, np.uint16)
     depths = np.zeros((2, len(people) + 2), np.int64)
-    return Search(people, least, most, districts, np.array([steps]), *lists, *depths)
+    least, most = int(bounds.min()), int(bounds.max())
+    return Search(people, least, most, bounds, districts, np.array([steps]), *lists, *depths)
+
+
+@inlined
+def _is_balanced(search: Search, people: int) -> bool:
+    fits = False
+    for size in range(len(search.bounds)):
+        fits |= search.bounds[size, 0] <= people <= search.bounds[size, 1]
+    return fits
 
 
 @kernel
@@ -108,7 +117,7 @@ def list_districts(graph: Graph, search: Search, work: np.ndarray) -> int:
                 if not queued[near]:
                     queue[end[size]], queued[near] = near, 1
                     end[size] += 1
-            if people < search.least:
+            if not _is_balanced(search, people):
                 continue
             search.steps_left[0] -= len(graph.head)
             if _leaves_room(graph, search, inside, work):

@@ -4,7 +4,7 @@ import numpy as np
 
 from chainmander.jit import entry, inlined
 from chainmander.model.kernels.arrays import Graph, Move, Plan, Work, head, tail
-from chainmander.model.kernels.districts import pick_cut
+from chainmander.model.kernels.districts import bounds_for, pick_cut
 from chainmander.model.kernels.intrinsics import ONE, narrow, signed, unsigned
 from chainmander.model.kernels.rng import uniform
 from chainmander.model.kernels.scoring import Score, decide, start_score
@@ -54,7 +54,8 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
     edge = pick_cut(graph, plan, rng)
     unit = tail(edge)
     old, new, mass = plan.district[unit], plan.district[head(edge)], graph.mass[unit]
-    if (plan.mass[old] - mass < plan.low) | (plan.mass[new] + mass > plan.high):
+    low, high = bounds_for(plan, plan.mass[old])[0], bounds_for(plan, plan.mass[new])[1]
+    if (plan.mass[old] - mass < low) | (plan.mass[new] + mass > high):
         return base
     m_old, m_new = 0, 0
     for near in graph.head[graph.first[unit] : graph.first[unit + 1]]:

@@ -10,13 +10,17 @@ from chainmander.model.kernels.rng import pick, uniform
 
 @inlined
 def is_weighted(graph: Graph) -> bool:
-    """Whether the edges of `graph` have region weights."""
-    return len(graph.region_resistance) > 0
+    """Whether the edges of `graph` differ in weight."""
+    return len(graph.region_resistance) + len(graph.edge_resistance) > 0
 
 
 @inlined
 def resistance(graph: Graph, u: int, v: int) -> float:
     """One over the weight of the edge between the units `u` and `v`."""
+    if len(graph.edge_resistance):
+        for edge in range(graph.first[u], graph.first[u + 1]):
+            if graph.head[edge] == v:
+                return graph.edge_resistance[edge]
     product = 1.0
     for kind in range(len(graph.region_resistance)):
         if graph.region[u, kind] == graph.region[v, kind]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from chainmander.jit import inlined, kernel
 from chainmander.model.kernels.arrays import BoundaryEdges, Forest, Graph, Plan, Work, head, tail
-from chainmander.model.kernels.districts import balanced_range, gather, pick_cut
+from chainmander.model.kernels.districts import bounds_for, gather, pick_cut
 from chainmander.model.kernels.intrinsics import signed
 from chainmander.model.kernels.rng import uniform
 from chainmander.model.kernels.scoring import Score, decide
@@ -12,11 +12,22 @@ from chainmander.sampling.kernels.boundary import adopt_boundary_edges, propose
 from chainmander.sampling.kernels.forests import draw_trees, reroot, resistance
 
 TRIES = 20
+Balance = tuple[
+    int, int, int
+]  # the least and most mass of a pair's lighter district, and their total
+
+
+@inlined
+def _balance(plan: Plan, a: int, b: int) -> Balance:
+    total = plan.mass[a] + plan.mass[b]
+    low, high = bounds_for(plan, min(plan.mass[a], plan.mass[b]))
+    other_low, other_high = bounds_for(plan, max(plan.mass[a], plan.mass[b]))
+    return max(low, total - other_high), min(high, total - other_low), total
 
 
 @kernel
 def _weigh_edges(
-    graph: Graph, tree: Forest, members: np.ndarray, masses: tuple[int, int], stop: float
+    graph: Graph, tree: Forest, members: np.ndarray, masses: Balance, stop: float
 ) -> tuple[float, int]:
     """Add up the balanced edges' resistances, as far as the edge that passes `stop`.
 
@@ -24,7 +35,8 @@ def _weigh_edges(
     """
     total, last = 0.0, members[0]
     for unit in members:
-        if (masses[0] <= tree.below[unit]) & (tree.below[unit] <= masses[1]):
+        lighter = min(tree.below[unit], masses[2] - tree.below[unit])
+        if (masses[0] <= lighter) & (lighter <= masses[1]):
             total, last = total + resistance(graph, unit, tree.parent[unit]), unit
             if total > stop:
                 break
@@ -95,7 +107,7 @@ def merge_split_move(
     u, v = tail(edge), head(edge)
     a, b = signed(plan.district[u]), signed(plan.district[v])
     size = gather(graph, plan.district, work, u, b)
-    members, masses = work.members[:size], balanced_range(plan, plan.mass[a] + plan.mass[b], 2)
+    members, masses = work.members[:size], _balance(plan, a, b)
     forward = 0.0
     for _ in range(TRIES):
         draw_trees(graph, plan, tree, work, members, members[:1], a ^ b, rng)

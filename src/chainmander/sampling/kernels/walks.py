@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chainmander.jit import entry
+from chainmander.jit import entry, inlined
 from chainmander.model.kernels.arrays import BoundaryEdges, Forest, Graph, Plan, Work
+from chainmander.model.kernels.intrinsics import unsigned
 from chainmander.model.kernels.rng import pick, uniform
 from chainmander.model.kernels.scoring import Score, start_score
 from chainmander.sampling.kernels.boundary import list_boundary_edges
@@ -27,6 +28,21 @@ class Mix(NamedTuple):
     exact: bool = True  # whether merge-split has its Hastings factor
 
 
+class Zones(NamedTuple):
+    """Where the cycle walk spends its steps."""
+
+    starts: np.ndarray  # (zone + 1, column): where each one's districts, and then edges, begin
+    effort: np.ndarray  # the running total of their probabilities
+
+
+@inlined
+def _pick_zone(zones: Zones, rng: np.ndarray) -> int:
+    zone, point = 0, uniform(rng) if len(zones.effort) > 1 else 0.0
+    while zone + 1 < len(zones.effort) and zones.effort[zone] <= point:
+        zone += 1
+    return zone
+
+
 @entry
 def run_walk(
     graph: Graph,
@@ -36,6 +52,7 @@ def run_walk(
     steps: int,
     rng: np.ndarray,
     mix: Mix,
+    zones: Zones,
     forest: Forest,
     tree: Forest,
     boundary: BoundaryEdges,
@@ -47,6 +64,7 @@ def run_walk(
     Args:
         steps: How many steps to take.
         mix: What a step is made of.
+        zones: The zones, in one of which each step of cycles is taken.
         forest: Room for the districts' trees.
         tree: Room for the tree that a merge-split draws.
         boundary: Room for the boundary edges.
@@ -60,11 +78,17 @@ def run_walk(
         if uniform(rng) < mix.merge_share:
             merge_split_move(graph, plan, forest, tree, boundary, score, work, mix.exact, rng)
             continue
+        zone = _pick_zone(zones, rng)
+        first, edges = (
+            zones.starts[zone, 0],
+            graph.edges[zones.starts[zone, 1] : zones.starts[zone + 1, 1]],
+        )
+        districts = zones.starts[zone + 1, 0] - first
         for move in mix.moves:
             if move == INNER:
-                edge = graph.edges[pick(rng, len(graph.edges))]
-                inner_move(graph, plan, forest, work, edge, rng)
+                inner_move(graph, plan, forest, work, edges[pick(rng, len(edges))], rng)
                 continue
-            size = pick_ring(plan, boundary, work, move & PAIRS > 0, rng)
+            district = unsigned(first + pick(rng, districts))
+            size = pick_ring(plan, boundary, work, district, move & PAIRS > 0, rng)
             if size:
                 outer_move(graph, plan, forest, boundary, score, work, size, move & SHORT > 0, rng)

@@ -47,11 +47,15 @@ def ensemble_key(recipe: Recipe) -> str:
     arrays |= {
         f"(plan {name})": canonical_numbering(target.problem.given(name)) for name in recipe.plans
     }
+    if (problem := target.problem).rules:  # which go by labels, as the arrays above do not
+        members = np.concatenate([[], *([0, *zone.members] for zone in problem.zones)])
+        arrays |= {"(frozen)": problem.rules.frozen, "(zones)": members}
     data = {name: _digest_of(values) for name, values in arrays.items()}
     # Code that is not ours may read any column.
     data |= _whole_graph(recipe) if paths else {}
     measured = [data.pop(name) for name in _MEASURED if name in data]
-    basis = recipe.name, recipe.seed, recipe.districts, sorted(settings.items()), terms
+    districts = recipe.districts if isinstance(recipe.districts, int) else problem.members.tolist()
+    basis = recipe.name, recipe.seed, districts, sorted(settings.items()), terms
     code = list(map(file_digest, local_sources(paths)))
     key = digest(basis, target.problem.units.ids, sorted(data.items()), code)[:24]
     return f"{key}-{digest(measured)[:8]}" if measured else key

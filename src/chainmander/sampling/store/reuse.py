@@ -18,7 +18,8 @@ from chainmander.errors import InputError, some
 from chainmander.io.atomic import write_json
 from chainmander.model.terms.python import Python
 from chainmander.releases import RELEASE, withdrawals
-from chainmander.sampling.adaptation.pilot import describe, fit
+from chainmander.sampling.adaptation.description import describe
+from chainmander.sampling.adaptation.pilot import fit
 from chainmander.sampling.dataset import assignments_of, open_part
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store.chain_store import releases_in

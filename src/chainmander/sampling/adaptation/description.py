@@ -1,0 +1,109 @@
+"""What ensemble.json says of how an ensemble's plans were drawn."""
+
+from typing import Any
+
+import numpy as np
+
+from chainmander.config.sampling import SAMPLER_NAMES
+from chainmander.model.map_rules import NONE
+from chainmander.model.problem import Problem
+from chainmander.model.terms import make_term
+from chainmander.model.terms.incumbents import Incumbents
+from chainmander.model.terms.python import Python
+from chainmander.sampling.recipe import Recipe
+
+_MEASURES = {"(sizes)": "sizes", "(outlines)": "outlines"}  # what `Target.read` has beside columns
+
+
+def describe(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
+    """What a report says of the method of `recipe`, whose pilot gave `fitted`.
+
+    Returns:
+        Entries of ensemble.json: the sampler, the rules, each term, and what the sampler read.
+    """
+    method, kind, problem = recipe.method, recipe.sampler_kind, recipe.stated.problem
+    optional = {
+        "members": None if isinstance(recipe.districts, int) else recipe.districts,
+        "rules": _rules(problem) if problem.rules else None,
+    }
+    return {
+        "sampler": method.sampler,
+        "exact": kind.exact,
+        "reversible": kind.exact,
+        "districts": problem.districts,
+        "units": len(problem.units),
+        "most_units": problem.most_units,
+        "tolerance": method.tolerance,
+        **{name: value for name, value in optional.items() if value},
+        "tree_weight": kind.tree_weight_for(recipe.stated),
+        "terms": describe_terms(recipe, fitted["weights"]),
+        "read": _read(recipe),
+        "seed": recipe.seed,
+    }
+
+
+def describe_terms(recipe: Recipe, weights: dict[str, float]) -> list[dict[str, Any]]:
+    """The entry in ensemble.json of each term of `recipe`, given their `weights`."""
+    score = recipe.method.score
+    return [
+        {
+            "name": name,
+            "description": term.describe(),
+            "better": term.better,
+            "weight": weights[name],
+            "limit": term.limit,
+            "goal": term.goal,
+            "refers_to": ", ".join(dict.fromkeys(make_term(name, score[name]).plans())) or None,
+        }
+        for name, term in recipe.stated.terms.items()
+    ]
+
+
+def _rules(problem: Problem) -> dict[str, Any]:
+    stated, ideal = problem.rules.stated, problem.people_bounds.ideal
+    zones = [
+        {
+            "name": name,
+            "population": round(people / problem.scale),
+            "members": members.tolist(),
+            "deviation": float(people / ideal / int(members.sum()) - 1),
+        }
+        for name, people, members in (problem.zones if stated.within or stated.freeze else [])
+    ]
+    freeze = {"freeze": {"plan": stated.freeze.plan, **_frozen(problem)}} if stated.freeze else {}
+    return {"within": stated.within, "keep_whole": stated.keep_whole, **freeze, "zones": zones}
+
+
+def _frozen(problem: Problem) -> dict[str, Any]:
+    rules, labels = problem.rules, np.array(problem.rules.frozen_labels)
+    people = np.bincount(rules.frozen - NONE, problem.integer_population)[1:]
+    low, high = problem.people_bounds.of(problem.frozen_members).T
+    ideals = problem.frozen_members * float(problem.people_bounds.ideal)
+    return {
+        "districts": rules.frozen_labels,
+        "in_pieces": labels[problem.units.in_pieces(rules.frozen - NONE)[1:]].tolist(),
+        "beyond_tolerance": labels[(people < low) | (people > high)].tolist(),
+        "deviation": float(np.abs(people / ideals - 1).max()),
+    }
+
+
+def _read(recipe: Recipe) -> dict[str, list[str]]:
+    """All that the sampler was given, beyond which units are neighbours."""
+    target, sampler = recipe.stated, recipe.method.sampler
+    code = [str(term.function) for term in target.terms.values() if isinstance(term, Python)]
+    code += [sampler] * (sampler not in SAMPLER_NAMES)
+    # Code that is not ours may read any column.
+    names = target.problem.units.names
+    votes = [election for term in target.terms.values() for election in term.elections()]
+    return {
+        "columns": [name for name in names if code or name in target.read],
+        "measures": [word for name, word in _MEASURES.items() if name in target.read],
+        "plans": recipe.referred_plans,
+        "homes": [
+            name
+            for name, term in target.terms.items()
+            if isinstance(term, Incumbents) and term.homes is not None
+        ],
+        "code": code,
+        **({"votes": list(dict.fromkeys(votes))} if votes else {}),
+    }
