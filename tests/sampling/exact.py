@@ -10,6 +10,7 @@ import geopandas
 import gerrychain
 import networkx as nx
 import numpy as np
+import pandas as pd
 import shapely
 from scipy import stats
 
@@ -40,6 +41,28 @@ def state(units, seed):
         crs=5070,
     )
     return table, gerrychain.Graph.from_geodataframe(table)
+
+
+def votes(table):
+    """Three elections on a `state`, one of three parties. Counts are small, so districts tie."""
+    rng, people = np.random.default_rng(5), table["pop"].to_numpy()
+    lean = table["black"].to_numpy() / np.maximum(people, 1)
+
+    def election(**chances):
+        counts = {party: rng.binomial(people, chance) for party, chance in chances.items()}
+        return pd.DataFrame(counts, table.index)
+
+    return {
+        "first": election(R=0.6 - 0.5 * lean, D=0.1 + 0.6 * lean),
+        "second": election(D=0.15 + 0.4 * lean, R=0.35),
+        "three": election(R=0.5 - 0.4 * lean, G=0.3, D=0.1 + 0.5 * lean),
+    }
+
+
+def problem(units, seed, districts, tolerance):
+    """The problem of dividing a `state`, with its `votes` declared."""
+    table, graph = state(units, seed)
+    return chainmander.Problem(graph, "pop", districts, tolerance, votes=votes(table))
 
 
 def all_plans(graph, districts, tolerance):
@@ -86,6 +109,24 @@ def tau(graph, plan, region_weights=None):
     return math.prod(nx.number_of_spanning_trees(part, weight="weight") for part in parts)
 
 
+def _values_from_votes(rows):
+    """The terms in TERMS that read votes, from a `state` with a column of districts."""
+    sums = rows.groupby("district")[["pop", "black"]].sum()
+    share = (sums["black"] / sums["pop"]).fillna(0)
+    returns = {name: cast.groupby(rows["district"]).sum() for name, cast in votes(rows).items()}
+    own = np.array([cast["D"] for cast in returns.values()])
+    rival = np.array([cast.drop(columns="D").max(axis=1) for cast in returns.values()])
+    toward_wins = np.sort(np.minimum(own / (rival + 1), 1), axis=0)[-2:].mean(axis=0)
+    ordered = np.sort(returns["three"], axis=1)
+    lead, turnout = ordered[:, -1] - ordered[:, -2], np.maximum(ordered.sum(axis=1), 1)
+    return {
+        "effective": ((share >= 0.4) & ((own > rival).sum(axis=0) >= 2)).sum(),
+        "near_effective": (np.minimum(share / 0.6, 1) * toward_wins).nlargest(2).sum(),
+        "competitiveness": (10 * lead <= turnout).sum(),
+        "near_competitiveness": np.sort(np.minimum((1 - lead / turnout) / 0.95, 1))[-2:].sum(),
+    }
+
+
 def reference_values(table, graph, plan):
     """Every term in TERMS, by Shapely, pandas and NetworkX."""
     rows = table.assign(district=as_vector(plan))
@@ -111,9 +152,17 @@ def reference_values(table, graph, plan):
         "near_opportunity": np.minimum(share.iloc[-2:] / 0.6, 1).sum(),
         "incumbents": sums["incumbent"][sums["incumbent"] > 1].sum(),
         "core_retention": cores.sum() / sums["pop"].sum(),
-    }
+        "packing": (share > 0.5).sum(),
+        "excess": (share - 0.45).clip(lower=0).sum(),
+    } | _values_from_votes(rows)
 
 
+EFFECTIVE = {
+    "group": "black",
+    "preferred": {"first": "D", "second": "D", "three": "D"},
+    "wins": 0.6,
+}
+SMOOTH = {"districts": 2, "form": "smooth"}
 TERMS = {
     "population": {},
     "cut_edges": {},
@@ -134,9 +183,22 @@ TERMS = {
     },
     "incumbents": {"column": "incumbent"},
     "core_retention": {"plan": "old"},
+    "packing": {"group": "black", "share": 0.5},
+    "excess": {"term": "packing", "group": "black", "share": 0.45, "form": "smooth"},
+    "effective": {**EFFECTIVE, "share": 0.4},
+    "near_effective": {"term": "effective", **EFFECTIVE, "share": 0.6, **SMOOTH},
+    "competitiveness": {"election": "three"},
+    "near_competitiveness": {
+        "term": "competitiveness",
+        "election": "three",
+        "margin": 0.05,
+        **SMOOTH,
+    },
 }
 HIGHER_IS_BETTER = {"polsby_popper", "reock", "worst_reock", "core_retention"} | {
-    name for name in TERMS if "opportunity" in name
+    name
+    for name in TERMS
+    if name.removeprefix("near_") in ("opportunity", "effective", "competitiveness")
 }
 
 
@@ -158,7 +220,8 @@ class Case:
         return np.array([row[name] for row in self._values()], float)
 
     def target(self, **settings):
-        return chainmander.Target(self.graph, "pop", self.districts, self.tolerance, **settings)
+        rules = self.graph, "pop", self.districts, self.tolerance, settings.pop("plans", None)
+        return chainmander.Target(chainmander.Problem(*rules, votes(self.table)), **settings)
 
     def counts(self, target, sampler, draws):
         """How often a chain of `draws` calls is at each plan. An invalid plan is an error."""

@@ -24,7 +24,7 @@ from tests.sampling.exact import TERMS
 def scored(weight=0, **settings):
     table, graph = exact.state(120, 1)
     score = {name: {**options, "weight": weight} for name, options in TERMS.items()}
-    return table, graph, Target(graph, "pop", 5, 0.1, score, **settings)
+    return table, graph, Target(exact.problem(120, 1, 5, 0.1), score=score, **settings)
 
 
 def test_every_term__has_a_reference():
@@ -35,7 +35,7 @@ def test_every_term__has_a_reference():
 def test_measure__equals_shapely_and_pandas_on_any_plan(seed, districts):
     table, graph = exact.state(30, 2)
     vector = np.random.default_rng(seed).permutation(np.arange(30) % districts)
-    target = Target(graph, "pop", districts, 0.1, TERMS)
+    target = Target(exact.problem(30, 2, districts, 0.1), score=TERMS)
     expected = exact.reference_values(table, graph.get_nx_graph(), exact.as_sets(vector))
     assert target.measure(vector) == pytest.approx(expected, rel=1e-7)
     assert target.measure(districts - vector) == pytest.approx(target.measure(vector), rel=1e-10)

@@ -1,4 +1,4 @@
-"""What makes an opportunity district, for both the score term and the statistic."""
+"""When a group reaches a share of a district, or exceeds it, for the terms and the statistics."""
 
 # More than is lost in adding up a large state, and less than one person in any district.
 _ROUNDING = 1e-9
@@ -11,3 +11,8 @@ def least_opportunity_share(threshold: float) -> float:
     falls short only by rounding counts.
     """
     return threshold - _ROUNDING
+
+
+def most_unpacked_share(threshold: float) -> float:
+    """The greatest computed share of a group that is above `threshold` by no more than rounding."""
+    return threshold + _ROUNDING
