@@ -58,7 +58,10 @@ def test_report__says_that_no_votes_were_read_only_of_a_plain_sampler(hostile):
 def test_report__says_what_else_the_sampler_read(tmp_path, units, term, said, copied):
     ensembles = {"e": QUICK | {"score": {"t": term}}}
     settings = {"units": units, "elections": ELECTION, "plans": PLAN, "ensembles": ensembles}
-    text = words(source(run_study(tmp_path, "s", polygons=False, **settings)))
+    folder = run_study(tmp_path, "s", polygons=False, **settings)
+    text = words(source(folder))
+    assert opening(folder).endswith("the votes of E.") == copied
+    assert words((folder / "summary.txt").read_text("utf-8")) == opening(folder)
     assert said in text and "plans drawn under the stated rules" in text
     assert not re.search(BLIND, text)
     assert ("which holds the Republican votes of E" in text) == copied

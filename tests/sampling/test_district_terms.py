@@ -28,7 +28,8 @@ def on_grid(score, **elections):
 
 def returns_of(counts, plan):
     contest = Contest("E", counts, tuple("ABCD"[: counts.shape[1]]))
-    return contest.returns(pd.DataFrame(contest.whole_counts).groupby(plan).sum().to_numpy()[None])
+    tallies = pd.DataFrame(np.rint(counts * contest.scale)).groupby(plan).sum()
+    return contest.returns(tallies.to_numpy()[None])
 
 
 @given(st.integers(0, 10**6), st.integers(2, 4), st.sampled_from([1, 0.1, 1 / 3]))

@@ -2,6 +2,7 @@
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import chance, number, percent, plural, quoted, series, setting
+from chainmander.report.rules import names, stated
 from chainmander.report.wording import span
 
 
@@ -36,6 +37,9 @@ def broken_rules(ensemble: Ensemble) -> str:
     rules = {"contiguity": broken["contiguity"]}
     if info["tolerance"] is not None:
         rules[f"the tolerance of {setting(info['tolerance'])}"] = broken["tolerance"]
+    for key, rule in _further_rules(ensemble).items():
+        if broken.get(key) is not None:
+            rules[rule] = broken[key]
     for name, count in broken["limits"].items():
         rules[f"the limit of {terms[name]['limit']:,.5g} on {terms[name]['description']}"] = count
     whose = "the study's rules"
@@ -44,6 +48,8 @@ def broken_rules(ensemble: Ensemble) -> str:
     deviation = f"Its largest population deviation is {percent(about['largest_deviation'], 3)}."
     if info["tolerance"] is None:
         deviation += " The study states no tolerance to hold that to."
+    if broken.get("freeze") is not None:
+        deviation += " A frozen district is exempt from contiguity and the other rules of the map."
     plans = f"of its {plural(len(ensemble), 'plan')}"
     if not broken["any"]:
         return f"None {plans} breaks {whose}: {series(list(rules))}. {deviation}"
@@ -53,6 +59,18 @@ def broken_rules(ensemble: Ensemble) -> str:
         f"break{'s' * (broken['any'] == 1)} {whose}: {series(counts)}. They are counted like the "
         f"rest. {deviation}"
     )
+
+
+def _further_rules(ensemble: Ensemble) -> dict[str, str]:
+    """What to call each rule beyond contiguity and the tolerance, by its key in the config."""
+    rules = stated(ensemble)
+    within, whole = (names(rules.get(key, [])) for key in ("within", "keep_whole"))
+    frozen = f" of the plan {quoted(rules['freeze']['plan'])}" if "freeze" in rules else ""
+    return {
+        "within": f"staying within {f'the borders of {within}' if within else 'the zones'}",
+        "keep_whole": f"keeping {f'the parts of {whole}' if whole else 'the stated parts'} whole",
+        "freeze": f"keeping the frozen districts{frozen}",
+    }
 
 
 def diagnostics_run(ensemble: Ensemble) -> str:

@@ -1,15 +1,17 @@
 """The report's methods section: what was done, worded from the settings that were really used."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from chainmander.config.base import slug
 from chainmander.config.sources import as_list
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prepare.joins.source_table import file_name
-from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series, setting
+from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series
 from chainmander.report import imported
 from chainmander.report.reading import copies, shaping_plans
+from chainmander.report.rules import allowed, exempt, named_in, names, stated, winner_takes_all
 from chainmander.report.wording import Cell, Table
 from chainmander.study import Study
 
@@ -24,20 +26,35 @@ _SAMPLERS = {
 }
 
 
+def ideal(study: Study) -> str:
+    """The districts of `study` and their ideal population, to follow "divides the units into"."""
+    districts = plural(study.districts, "district")
+    people = plural(study.population.sum() / study.seats, "person", "people")
+    if study.seats == study.districts:
+        return f"{districts}, so an ideal district has {people}."
+    sizes = [
+        f"{number(count)} with {plural(members, 'member')}"
+        for members, count in Counter(study.settings.members).items()
+    ]
+    return (
+        f"{districts} that elect {plural(study.seats, 'member')}: {series(sizes)}. The ideal is "
+        f"{people} for each member. {winner_takes_all(study)}"
+    )
+
+
 def rules(ensemble: Ensemble) -> str:
     """Sentences on which plans the sampled `ensemble` allows, and which of those it prefers."""
-    info = ensemble.info
-    sentences = [
-        f"Every plan has {plural(info['districts'], 'contiguous district')}, each within "
-        f"{setting(info['tolerance'])} of the ideal population, so the range from the largest "
-        f"district to the smallest is at most {setting(2 * info['tolerance'])}."
-    ]
+    info, sentences = ensemble.info, allowed(ensemble)
     if info["tree_weight"]:
         sentences.append(
             "Compact districts are preferred: a plan's probability is in proportion to the product "
             "of its districts' spanning-tree counts"
             + ("." if info["tree_weight"] == 1 else f", to the power {info['tree_weight']:g}.")
         )
+        if "keep_whole" in stated(ensemble):
+            sentences.append(
+                "The trees are those of the graph in which each kept part is one node."
+            )
     elif info["tree_weight"] == 0:
         sentences.append("Apart from any score below, all such plans are equally likely.")
     sentences += [
@@ -47,6 +64,23 @@ def rules(ensemble: Ensemble) -> str:
         if weight != 1
     ]
     return " ".join(sentences)
+
+
+def zones(study: Study, ensemble: Ensemble) -> Table:
+    """A table of the zones of `ensemble`, one of `study`'s: people, districts and deviation."""
+    several = study.seats != study.districts
+    rows = [
+        [
+            zone["name"],
+            number(zone["population"]),
+            number(len(zone["members"])),
+            *[number(sum(zone["members"]))] * several,
+            percent(zone["deviation"], 2, signed=True),
+        ]
+        for zone in stated(ensemble).get("zones", [])
+    ]
+    header = ["Zone", "People", "Districts", *["Members"] * several, "Average deviation"]
+    return Table(f"Zones of the ensemble {quoted(ensemble.name)}", header, rows)
 
 
 def sampling(ensemble: Ensemble) -> str:
@@ -124,7 +158,8 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
 
     Returns:
         A warning for each of these that applies: another tool drew it, its sampler read votes or is
-        approximate, its rules refer to a given plan, or it misses a goal.
+        approximate, its rules refer to a given plan, a frozen district is faulty, or it misses a
+        goal.
     """
     if ensemble.imported:
         return [f"{imported.origin(ensemble)} {imported.broken_rules(ensemble)}"]
@@ -134,16 +169,23 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
             f"The ensemble {name} comes from an approximate sampler, so its plans follow the "
             "stated rules but may not have the stated probabilities."
         )
+    if ruling := [plan for plan in named_in(ensemble) if plan in study.settings.plans]:
+        found.append(
+            f"The ensemble {name} takes districts or borders from the given plan {names(ruling)}, "
+            "so it is not independent of it, and a comparison tests only what was left to draw."
+        )
     if referred := _referred(ensemble):
         found.append(
             f"A goal or term of the ensemble {name} refers to the given plan "
             f"{referred}, so that ensemble is not independent of it."
         )
-    elif shaped := shaping_plans(ensemble):
+    elif shaped := shaping_plans(ensemble, but=ruling):
+        holder = "plan or column" if ruling else "column"
         found.append(
-            f"The sampler of the ensemble {name} had a column that holds the given plan {shaped}, "
-            "so that ensemble is not independent of it."
+            f"The sampler of the ensemble {name} had a {holder} that holds the given plan "
+            f"{shaped}, so that ensemble is not independent of it."
         )
+    found += exempt(ensemble)
     return found + [
         f"The ensemble {name} misses a goal: {term['description']} averages "
         f"{_figure(_mean(ensemble, term))}, against a goal of {_figure(term['goal'])}."

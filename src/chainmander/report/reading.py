@@ -1,15 +1,18 @@
 """The report's sentences on what data an ensemble's sampler read, and whether that held votes.
 
-It is never given an election. But a group, a region, a column or a given plan can hold votes under
-another name, and the user's own code can read anything. So the page lists what was read, and says
-that no votes were looked at only where that is nothing but the people and the map.
+It is given only the elections that are declared. But a group, a region, a column or a given plan
+can hold votes under another name, and the user's own code can read anything. So the page lists what
+was read, and says that no votes were looked at only where that is just the people and the map.
 """
+
+from collections.abc import Container
 
 import numpy as np
 import pandas as pd
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import quoted, series
+from chainmander.report.rules import named_in, names
 from chainmander.study import Study
 
 _MEASURES = {"sizes": "their areas and borders", "outlines": "their outlines"}
@@ -37,11 +40,19 @@ def beyond_the_map(ensemble: Ensemble) -> str:
         return ""
     columns = [] if read["code"] else [name for name in read["columns"] if name != "population"]
     return series(
-        [f"the column {quoted(name)}" for name in columns]
-        + [f"the given plan {quoted(name)}" for name in read["plans"]]
+        [f"the votes of {election}" for election in read.get("votes", [])]
+        + [f"the column {quoted(name)}" for name in columns]
+        + [f"the given plan {quoted(name)}" for name in _plans(ensemble)]
         + [f"the homes listed in the term {quoted(name)}" for name in read["homes"]]
         + [f"whatever the code {quoted(path)} reads" for path in read["code"]]
     )
+
+
+def _plans(ensemble: Ensemble) -> list[str]:
+    """The given plans that the terms refer to, and those that the rules name."""
+    read = ensemble.info["read"]
+    ruling = [name for name in named_in(ensemble) if name not in read["columns"]]
+    return list(dict.fromkeys([*read["plans"], *ruling]))
 
 
 def account(study: Study, ensemble: Ensemble) -> str:
@@ -60,38 +71,50 @@ def account(study: Study, ensemble: Ensemble) -> str:
         f"The sampler {'could read' if read['code'] else 'read'} "
         f"{series(['which units are neighbours', *measures, f'the {noun} {series(columns)}'])}."
     ]
-    if read["plans"]:
-        sentences.append(f"It read the given plan {series([quoted(p) for p in read['plans']])}.")
+    if plans := _plans(ensemble):
+        sentences.append(f"It read the given plan {names(plans)}.")
     elif not shaping_plans(ensemble):
         sentences.append("None of its goals or terms refers to a given plan.")
     sentences += [f"It read the homes listed in the term {quoted(name)}." for name in read["homes"]]
     sentences += [
         f"It ran {quoted(path)}, which could also open any file." for path in read["code"]
     ]
-    sentences.append(
-        "It was given none of the study's elections"
-        + (
-            "."
-            if is_blind(study, ensemble)
-            else ", but what it read may hold votes, or follow them."
-        )
+    return " ".join([*sentences, _on_votes(study, ensemble)])
+
+
+def _on_votes(study: Study, ensemble: Ensemble) -> str:
+    if elections := ensemble.info["read"].get("votes"):
+        return f"It read the votes of {series(elections)}, which other elections may well follow."
+    if is_blind(study, ensemble):
+        return "It was given none of the study's elections."
+    return (
+        "It was given none of the study's elections, but what it read may hold votes, or follow "
+        "them."
     )
-    return " ".join(sentences)
 
 
-def shaping_plans(ensemble: Ensemble) -> str:
-    """The tested plans that the sampler of `ensemble` could read, as a list in prose."""
-    return series([quoted(row.plan) for row in ensemble.rows("local-plans", shaped_the_rules=True)])
+def shaping_plans(ensemble: Ensemble, but: Container[str] = ()) -> str:
+    """The tested plans that the sampler of `ensemble` could read, less those in `but`, in prose."""
+    rows = ensemble.rows("local-plans", shaped_the_rules=True)
+    return series([quoted(row.plan) for row in rows if row.plan not in but])
+
+
+def copied_votes(study: Study, ensemble: Ensemble) -> list[tuple[str, str, str]]:
+    """Each (column, election, party) where the sampler of `ensemble` had `study`'s very votes."""
+    read = ensemble.info.get("read", {}).get("columns", [])
+    columns = pd.read_parquet(study.path / "units.parquet", columns=read).select_dtypes("number")
+    return [
+        (str(name), election, party)
+        for (election, party), votes in study.votes.items()
+        for name, column in columns.items()
+        if votes.any() and np.abs(column.to_numpy(float, na_value=0) - votes.to_numpy()).max() < 1
+    ]
 
 
 def copies(study: Study, ensemble: Ensemble) -> list[str]:
     """A warning for each column read by the sampler of `ensemble` that equals `study`'s votes."""
-    names = ensemble.info.get("read", {}).get("columns", [])
-    columns = pd.read_parquet(study.path / "units.parquet", columns=names).select_dtypes("number")
     return [
-        f"The sampler of the ensemble {quoted(ensemble.name)} had the column {quoted(str(name))}, "
+        f"The sampler of the ensemble {quoted(ensemble.name)} had the column {quoted(name)}, "
         f"which holds the {party} votes of {election}, so its plans were not drawn blind to them."
-        for (election, party), votes in study.votes.items()
-        for name, column in columns.items()
-        if votes.any() and np.abs(column.to_numpy(float, na_value=0) - votes.to_numpy()).max() < 1
+        for name, election, party in copied_votes(study, ensemble)
     ]

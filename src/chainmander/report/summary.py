@@ -8,7 +8,9 @@ from chainmander.analysis.results import records
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import number, party_name, percent, plural, quoted, series, setting
+from chainmander.report.disclosure import disclosures
 from chainmander.report.reading import drawn
+from chainmander.report.rules import chamber, in_brief, winner_takes_all
 from chainmander.report.wording import (
     FLAGGED,
     NO_VERDICT,
@@ -40,7 +42,17 @@ _VERDICTS = {
 
 
 def headline(study: Study) -> str:
-    """What `study` found, in a sentence or two: if it can, of its first plan and first election."""
+    """The first paragraph of the report on `study`, which the index repeats.
+
+    It has the finding, any rules beyond the usual ones, and every use of votes or race in sampling.
+    """
+    rules = in_brief(study.main) if study.main else ""
+    seats = winner_takes_all(study) if study.compared or study.main else ""
+    return " ".join(filter(None, [_finding(study), seats, rules, *disclosures(study)]))
+
+
+def _finding(study: Study) -> str:
+    """What a study found, in a sentence or two: if it can, of its first plan and first election."""
     if study.compared and study.elections:
         return seats_finding(study, study.compared[0], study.elections[0])
     if study.main and study.main.withheld:
@@ -70,7 +82,7 @@ def seats_finding(study: Study, plan: str, election: str) -> str:
     (row,) = records(study.values(plan=plan, election=election, party=party, statistic="seats"))
     opening = (
         f"With the votes of {election}, the plan {quoted(plan)} gives {party_name(party)} "
-        f"{number(row.value)} of {plural(study.districts, 'seat')}"
+        f"{number(row.value)} of {chamber(study)}"
     )
     if study.main is None:
         return f"{opening}. The study has no ensemble to compare it with."
@@ -150,6 +162,8 @@ def corroboration(study: Study) -> list[tuple[str, str, str]]:
             points.append(("sensitivity", "Across ensembles", sentence))
     if groups := records(study.values(plan=plan, statistic="opportunity_districts")):
         points.append(("minorities", "Minority groups", _on_groups(study, groups)))
+    if effective := _on_effective(study, plan):
+        points.append(("minorities", "Effective districts", effective))
     return [*points, ("criteria", "Legal criteria", _on_criteria(study.main, plan))]
 
 
@@ -183,13 +197,21 @@ def _on_swing(row: Any) -> str:
     return sentence
 
 
-def _on_groups(study: Study, rows: list[Any]) -> str:
+def _standing(row: Any) -> str:
+    return _WORDS[row.verdict] + (f" ({row.direction})" if row.verdict in FLAGGED else "")
+
+
+def _on_effective(study: Study, plan: str) -> str:
     parts = [
-        _WORDS[row.verdict]
-        + (f" ({row.direction})" if row.verdict in FLAGGED else "")
-        + f" for {quoted(row.group)}"
-        for row in rows
+        f"{number(row.value)} by the definition {quoted(name)}, which is {_standing(row)}"
+        for row in records(study.values(plan=plan))
+        if (name := row.statistic.removeprefix("effective_")) != row.statistic
     ]
+    return f"It has {'; and '.join(parts)}." if parts else ""
+
+
+def _on_groups(study: Study, rows: list[Any]) -> str:
+    parts = [f"{_standing(row)} for {quoted(row.group)}" for row in rows]
     line = setting(study.settings.analysis.opportunity_share)
     return f"Its number of districts where a group reaches {line} is {series(parts)}."
 
@@ -221,7 +243,7 @@ def _ensemble_finding(study: Study, ensemble: Ensemble) -> str:
     (row,) = ensemble.rows("summary", election=election, party=party, statistic="seats")
     return (
         f"With the votes of {election}, {drawn(study)} give {party_name(party)} "
-        f"{number(row.mean, 1)} of {plural(study.districts, 'seat')} on average; at least nine in "
+        f"{number(row.mean, 1)} of {chamber(study)} on average; at least nine in "
         f"ten give {span(number(row.q05), number(row.q95))}."
     )
 

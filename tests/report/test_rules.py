@@ -1,0 +1,114 @@
+"""What the page says of votes, race, zones, frozen districts, parts kept whole and members."""
+
+import re
+
+import pytest
+
+from chainmander import open_study
+from chainmander.config.project import StudySettings
+from chainmander.report import imported, methods, reading, summary
+from chainmander.study import Study
+from tests.report.test_reading import BLIND
+from tests.report.test_study import words
+
+E, PLAN = "<i>$E$</i>", "=1+1"
+CLOSE = {"competitiveness": {"election": E, "weight": 1}}
+PACKED = {"group": "=group", "share": 0.6}
+FREEZE = {"plan": PLAN, "districts": ["0", "3"], "deviation": 0.081}
+RULES = {
+    "within": ["county"],
+    "keep_whole": ["town"],
+    "freeze": FREEZE | {"in_pieces": ["0", "3"], "beyond_tolerance": ["3"]},
+    "zones": [
+        {"name": "c00", "population": 1500, "members": [1, 2], "deviation": -0.0498},
+        {"name": "c01", "population": 1700, "members": [1], "deviation": 0.01},
+    ],
+}
+
+
+def restated(folder, name="neutral", score=None, read=None, **info):
+    """The study in `folder`, as if the ensemble `name` had been drawn under other rules."""
+    settings = open_study(folder).settings.model_dump(mode="json")
+    settings["ensembles"][name]["score"] = score or {}
+    study = Study(folder, StudySettings.model_validate(settings))
+    study.ensembles[name].info["read"] |= read or {}
+    study.ensembles[name].info |= info
+    return study
+
+
+@pytest.mark.parametrize(
+    ("score", "read", "said"),
+    [
+        (CLOSE, {"votes": [E]}, "was drawn under rules that read the votes of <i>$E$</i>."),
+        (
+            {"packing": PACKED | {"goal": 1}},
+            {"columns": ["=group", "population"]},
+            "was drawn under rules that read race (the group “=group”).",
+        ),
+        (
+            {"packing": PACKED, **CLOSE},
+            {"columns": ["=group", "population"], "votes": [E]},
+            "was drawn under rules that read the votes of <i>$E$</i>, and read race (the group "
+            "“=group”), but only to measure its plans.",
+        ),
+        (
+            {"mine": {"function": "mine:f", "weight": 1}},
+            {"columns": ["=group", "population"], "code": ["mine:f"]},
+            "ran the study's own code, which could read race (the group “=group”).",
+        ),
+    ],
+)
+def test_first_paragraph__names_the_votes_and_race_that_were_read(hostile, score, read, said):
+    headline = summary.headline(restated(hostile, score=score, read=read))
+    assert headline.endswith(f"is an outlier. The ensemble “neutral” {said}")
+    assert not re.search(BLIND, headline)
+
+
+def test_first_paragraph__names_another_ensemble_that_read_votes(hostile):
+    study = restated(hostile, "recom", CLOSE, {"votes": [E]})
+    assert summary.headline(study).endswith(
+        f"Another ensemble, “recom”, was drawn under rules that read the votes of {E}."
+    )
+    account = reading.account(study, study.ensembles["recom"])
+    assert f"It read the votes of {E}" in account and "none of the study's" not in account
+    assert reading.beyond_the_map(study.ensembles["recom"]) == f"the votes of {E}"
+
+
+def test_rules__are_stated_in_the_opening_and_the_methods(hostile):
+    study = restated(hostile, rules=RULES)
+    assert words(summary.headline(study)).endswith(
+        'Every plan of the ensemble "neutral" keeps 2 districts of the plan "=1+1" as given, and '
+        'elsewhere stays within the borders of "county" and splits no part of "town". Figures are '
+        "for the whole map, those districts included."
+    )
+    assert not re.search(BLIND, summary.headline(study))
+    text = words(methods.rules(study.main))
+    assert 'keeps districts 0 and 3 of the plan "=1+1"' in text and "is 8.10%" in text
+    assert "The rest of the map has 2 contiguous districts" in text
+    assert "each kept part is one node" in text
+    shaped, exempt = methods.cautions(study, study.main)
+    assert "from the given plan “=1+1”, so it is not independent" in shaped
+    assert "0 and 3 are in pieces, and district 3 is beyond the tolerance of 7%" in exempt
+    assert methods.zones(study, study.main).rows[1] == ["c01", "1,700", "1", "+1.00%"]
+
+
+def test_members__are_counted_apart_from_districts(hostile):
+    study = restated(hostile, rules=RULES)
+    assert study.main.name == "neutral"
+    study.settings = study.settings.model_copy(update={"districts": {1: 3, 2: 1}})
+    study.seats, study.main.info["members"] = 5, {"1": 3, "2": 1}
+    assert " of 5 seats in 4 districts; " in summary.headline(study)
+    assert "takes all of its seats" in summary.headline(study)
+    assert "3 with 1 member and 1 with 2 members. The ideal is 1,280 people" in methods.ideal(study)
+    assert "of the ideal population for its members" in methods.rules(study.main)
+    assert methods.zones(study, study.main).rows[0][2:4] == ["2", "3"]
+
+
+def test_imported_plans__are_counted_under_each_rule(hostile):
+    broken = {"any": 9, "contiguity": 0, "tolerance": 1, "limits": {}, "within": 5, "freeze": 0}
+    about = {"broken": broken, "rules_of": None, "largest_deviation": 0.1}
+    text = imported.broken_rules(
+        restated(hostile, imported=about, rules=RULES).ensembles["neutral"]
+    )
+    assert "5 on staying within the borders of “county” and 0 on keeping the frozen" in text
+    assert "whole" not in text
