@@ -78,8 +78,8 @@ def test_rules__are_stated_in_the_opening_and_the_methods(hostile):
     study = restated(hostile, rules=RULES)
     assert words(summary.headline(study)).endswith(
         'Every plan of the ensemble "neutral" keeps 2 districts of the plan "=1+1" as given, and '
-        'elsewhere stays within the borders of "county" and splits no part of "town". Figures are '
-        "for the whole map, those districts included."
+        'has no other district that crosses a border of "county" or splits a part of "town". '
+        "Figures are for the whole map, those districts included."
     )
     assert not re.search(BLIND, summary.headline(study))
     text = words(methods.rules(study.main))

@@ -50,11 +50,11 @@ def in_brief(ensemble: Ensemble) -> str:
         clauses.append(f"keeps {frozen} of the plan {quoted(freeze['plan'])} as given")
     others = []
     if "within" in rules:
-        others.append(f"stays within the borders of {names(rules['within'])}")
+        others.append(f"crosses a border of {names(rules['within'])}")
     if "keep_whole" in rules:
-        others.append(f"splits no part of {names(rules['keep_whole'])}")
+        others.append(f"splits a part of {names(rules['keep_whole'])}")
     if others:
-        clauses.append(("elsewhere " if freeze else "") + series(others))
+        clauses.append(f"has no {'other ' * bool(freeze)}district that {' or '.join(others)}")
     if ensemble.imported or not clauses:
         return ""
     statewide = " Figures are for the whole map, those districts included." if freeze else ""
