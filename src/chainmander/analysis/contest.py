@@ -11,14 +11,10 @@ from chainmander.analysis.returns import Returns
 from chainmander.analysis.seating import Seating
 from chainmander.analysis.statistics import STATISTICS, Measure, Statistic
 from chainmander.config.analysis import Analysis
+from chainmander.model.vote_rule import exact_scale
 from chainmander.prepare.plans.balance import members_by_rank
 
 Measures = dict[Measure, np.ndarray]
-
-
-def exact_scale(values: np.ndarray) -> float:
-    """The largest power of ten at which every sum of `values`, rounded, is an exact float."""
-    return 10.0 ** np.floor(np.log10(2**52 / (np.abs(values).sum() or 1)))
 
 
 class Key(NamedTuple):

@@ -5,9 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-# Shares closer than this differ only by rounding, and count as equal.
-ROUNDING = 1e-12
-
 
 @dataclass
 class Returns:

@@ -39,9 +39,10 @@ from typing import Literal
 
 import numpy as np
 
-from chainmander.analysis.returns import ROUNDING, Returns
+from chainmander.analysis.returns import Returns
 from chainmander.config.analysis import Analysis
 from chainmander.model.opportunity_rule import least_opportunity_share
+from chainmander.model.vote_rule import ROUNDING
 
 Measure = Callable[[Returns, Analysis], np.ndarray]
 Scope = Literal["election", "two parties", "group"]

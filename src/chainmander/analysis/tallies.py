@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from chainmander.analysis.contest import Contest, exact_scale
+from chainmander.analysis.contest import Contest
 from chainmander.analysis.returns import Returns
 from chainmander.errors import InputError
 from chainmander.jit import entry
+from chainmander.model.vote_rule import exact_scale
 
 # Districts handled at a time: few enough that the statistics' arrays stay in the CPU's cache.
 BLOCK = 2**15

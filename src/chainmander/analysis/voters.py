@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from chainmander.analysis.contest import Contest
-from chainmander.analysis.returns import ROUNDING
 from chainmander.analysis.study_data import StudyData
 from chainmander.analysis.tables import append, parquet_writer
 from chainmander.analysis.tallies import returns_of
+from chainmander.model.vote_rule import ROUNDING
 
 _NUMBERS = ["share", "ensemble_mean", "ensemble_sd", "difference", "at_most", "at_least"]
 

@@ -208,7 +208,9 @@ class Ensemble(Folder):
 
     def _criteria(self, plans: dict[str, GivenPlan]) -> pd.DataFrame:
         study = self._study
-        target = self.target or rules_recipe(study.path, study.districts, self._rules).stated
+        target = (
+            self.target or rules_recipe(study.path, study.settings.districts, self._rules).stated
+        )
         assignments = {name: plan.assignment for name, plan in plans.items()}
         regions = study.settings.units.regions
         return criteria_table(target, self._reference, assignments, regions, self.path)

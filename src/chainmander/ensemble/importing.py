@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections import Counter
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,7 +78,7 @@ class _Import:
     def __init__(self, study: StudySettings, name: str, folder: Path, parts: Path) -> None:
         self.study, self.settings = study, study.imported_ensembles[name]
         self.rules_of = study.rules_for(name).of
-        self.rules = RuleCheck(folder, study.district_count, study.rules_for(name))
+        self.rules = RuleCheck(folder, study.districts, study.rules_for(name))
         dropped = json.loads((folder / "checks" / "graph.json").read_bytes())["dropped"]
         ids = pd.Index(self.rules.problem.units.ids, dtype="str")
         self.units = StudyUnits(ids, pd.Index(dropped, dtype="str"), None)
@@ -221,7 +220,7 @@ class _Import:
         """Save the last parts, and give the content of ensemble.json."""
         if self.has_weights and not self.heaviest:
             raise InputError(f"Every weight in {series(self.files)} is 0. Remove the weights.")
-        members = self.study.members
+        districts = self.study.districts
         weighted = bool(self.lightest < self.heaviest)
         if equal := self.has_weights and not weighted:
             self.notes.append("The weights are all equal, so each plan counts once.")
@@ -229,7 +228,7 @@ class _Import:
             "format_version": FORMAT_VERSION,
             "units": len(self.units.ids),
             "districts": self.study.district_count,
-            **({"members": Counter(map(str, members))} if members[-1] > 1 else {}),
+            **({"members": districts} if isinstance(districts, dict) else {}),
             "tolerance": self.rules.tolerance,
             "terms": self.rules.terms(),
             "imported": {

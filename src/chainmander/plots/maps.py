@@ -15,12 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from chainmander.analysis.returns import ROUNDING
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.base import slug
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError
+from chainmander.model.vote_rule import ROUNDING
 from chainmander.plots.marks import legend, party_colours, short, stamped
 from chainmander.plots.polygons import PolygonMap
 from chainmander.plots.style import INK, MUTED, PALE, WIDTH, Chart, drawing

@@ -10,8 +10,9 @@ from chainmander.analysis.contest import Contest
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import SPREAD
 from chainmander.analysis.inference.weighting import Weighting, significant
-from chainmander.analysis.returns import ROUNDING, Returns
+from chainmander.analysis.returns import Returns
 from chainmander.config.analysis import Analysis
+from chainmander.model.vote_rule import ROUNDING
 
 STEP = 0.005
 
