@@ -30,6 +30,7 @@ from chainmander.study import Study
 SAMPLES = 4
 DIFFERENCES = (0.02, 0.05, 0.10)  # the steps of the voters' map, either side of zero
 WINDOW = 1 / 10  # the side of a close-up, as a share of the map's longer side
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _AREA_NOTE = "A map shows area, not people, so rural districts look larger than they count."
 
 
@@ -144,12 +145,13 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
                 if view is atlas.whole and atlas.boxed(x, y):
                     continue
                 label = short(given.labels[district], 6)
-                label += f" ({members[district]})" if members[district] > 1 else ""
+                if members[district] > 1:
+                    label += str(members[district]).translate(_RAISED)
                 size = "medium" if study.districts <= 20 else "x-small"
                 axes.text(x, y, label, ha="center", va="center_baseline", fontsize=size)
         caption = f"{_key(study, election, figure)} {_AREA_NOTE}"
         if study.data.seating:
-            caption += " The number in brackets is a district's members, where it has several."
+            caption += " A raised number is a district's members, where it has several."
             results = results.assign(members=members)
         data = results.assign(district=given.labels)[["district", *results]]
         title = f"The plan {quoted(plan)}"
