@@ -55,7 +55,7 @@ def _loose_ends(graph, order):
     raise AssertionError
 
 
-FREEZE = {"plan": "old", "districts": [7]}
+FREEZE = {"plan": "adopted", "districts": [7]}
 
 
 @cache
@@ -155,7 +155,12 @@ class Ruled:
     def target(self, **settings):
         graph = gerrychain.Graph.from_networkx(self.nx.copy())
         graph.get_nx_graph().geometry = self.table.geometry
-        rules = {"plans": {"old": self.old}, **self.rules, **settings}
+        rules = {
+            "plans": {"adopted": self.old},
+            "votes": exact.votes(self.table),
+            **self.rules,
+            **settings,
+        }
         return chainmander.Target(graph, "pop", self.districts, self.tolerance, **rules)
 
     counts = exact.Case.counts

@@ -13,6 +13,7 @@ from chainmander import InputError, Target
 from chainmander.analysis.returns import Returns
 from chainmander.analysis.statistics import opportunity_districts
 from chainmander.config.analysis import Analysis
+from chainmander.model.kernels.arrays import new_plan
 from chainmander.model.kernels.scoring import start_score
 from chainmander.model.score import Summand, build_score
 from chainmander.model.terms import KINDS, make_term
@@ -74,8 +75,8 @@ def test_running_scores__equal_fresh_ones_after_a_million_moves(sampler, steps):
 def test_log_trees__equals_kirchhoffs_determinant():
     _, graph, target = scored(region_weights={"county": 3.0})
     score, plan = (
-        build_score(target.problem, 5, [Summand(log_trees(target.problem, target.edge_weights))]),
-        target.problem.new_plan(),
+        build_score(target.arrays, 5, [Summand(log_trees(target.problem, target.edge_weights))]),
+        new_plan(target.arrays, 5),
     )
     plan.district[:] = target.random_plan(1).assignment_vector
     start_score(target.arrays, plan, score)

@@ -23,9 +23,10 @@ from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, 
 
 TREES_PER_SPLIT = 20
 PATIENCE = 6_000_000  # units put in trees before one tolerance is given up: a fraction of a second
-STAGES = 600  # of tightening, which take a few seconds in all
+STAGES, STEPS = 2000, 4000  # of tightening, and of the cycle walk in each: a few seconds in all
+LARGE = 200  # nodes in a district; beyond that a step costs more, so there are fewer stages
 STALLED = 12  # stages without a gain, after which the bounds are widened again
-PRESSURE = 3.0
+PRESSURE = 3.0  # the score of a district that is as far beyond the true bounds as any may be
 _MIX = Mix(np.array([OUTER | SHORT, PAIRS | SHORT, INNER, PAIRS | SHORT, OUTER | SHORT]), 0.002)
 
 
@@ -164,7 +165,7 @@ def _tighten(task: Task, start: np.ndarray, widest: int, rng: random.Random) -> 
     trees = _MIX, zones, new_forest(nodes), new_forest(nodes), new_boundary_edges(graph, districts)
     plan.district[:], state = start, np.array([rng.getrandbits(64)], np.uint64)
     slack, best, stalled = widest, np.inf, 0
-    for _ in range(STAGES):
+    for _ in range(1 + STAGES * LARGE // max(LARGE, nodes // districts)):
         plan = plan._replace(bounds=as_masses(_widened(task.bounds, slack)))
         score.weights[0] = PRESSURE / slack
         run_walk(graph, plan, score, work, STEPS + 20 * districts, state, *trees)
@@ -175,6 +176,3 @@ def _tighten(task: Task, start: np.ndarray, widest: int, rng: random.Random) -> 
         if stalled == STALLED:
             slack, best, stalled = min(4 * worst, widest), np.inf, 0
     return None
-
-
-STEPS = 4000
