@@ -11,6 +11,7 @@ rule score_plans:
     output:
         statistics=f"{STUDY}/plan-statistics.csv",
         districts=f"{STUDY}/plan-districts.csv",
+        effective=f"{STUDY}/plan-effective.csv",
     log:
         "logs/score_plans/{study}.log",
     conda:

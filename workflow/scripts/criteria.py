@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 with job(snakemake):
     folder, recipe = Path(snakemake.input.info).parent, snakemake.input.get("recipe")
     dataset, rules = Dataset(folder), EnsembleRules(*json.loads(snakemake.params.rules))
+    districts = dataset.info.get("members", dataset.info["districts"])
     compare_criteria(
         Recipe.load(recipe).target
         if recipe
-        else rules_recipe(folder.parent, dataset.info["districts"], rules).stated,
+        else rules_recipe(folder.parent, districts, rules).stated,
         Reference(dataset, recipe),
         snakemake.params.plans,
         snakemake.params.regions,

@@ -10,9 +10,11 @@ from chainmander.cli.run import CONFIG, PIPELINE
 STARTERS = (
     CONFIG,
     "config/article.yaml",
+    "config/law.yaml",
     "profiles/slurm/*",
     "resources/README.md",
     "resources/article-ciphertext.txt",
+    "resources/aster/*",
     "resources/iowa/*",
 )
 

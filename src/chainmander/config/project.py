@@ -79,8 +79,8 @@ class StudySettings(Geography):
         """The rules that the plans of the ensemble `name` are held to.
 
         Returns:
-            The name of the ensemble whose rules they are, and the rules. That is the ensemble itself
-            if it states any, and otherwise the first drawn one. With none, the name is None.
+            The name of the ensemble whose rules they are, and the rules. That is the ensemble
+            itself if it states any, or else the first drawn one. With none, the name is None.
         """
         for owner in (name, *self.drawn_ensembles):
             ensemble = self.ensembles[owner]
