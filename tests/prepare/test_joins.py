@@ -91,6 +91,7 @@ def test_join__zeroes_and_ignores_only_on_request_and_records_it():
     assert built.check("votes")["joins"][0]["columns"]["REP"] == {
         "in": VOTES["REP"].sum(),
         "out": VOTES["REP"].sum() - 20,
+        "beyond": 0,
         "blank_rows": 0,
         "zero_filled": ["000"],
         "zero_filled_people": 100,

@@ -9,7 +9,17 @@ from chainmander.config.census import Census
 from chainmander.config.districts import Districts, as_members
 from chainmander.config.files import Source
 from chainmander.config.shares import Share
-from chainmander.config.sources import Blocks, Columns, Id, Overlay, Prefix, Reading, Table, as_list
+from chainmander.config.sources import (
+    Blocks,
+    Columns,
+    Exclusion,
+    Id,
+    Overlay,
+    Prefix,
+    Reading,
+    Table,
+    as_list,
+)
 from chainmander.errors import some, suggestion
 
 BUILT_IN_ATTRIBUTES = ("id", "population", "area", "boundary_node", "boundary_perim", "geometry")
@@ -27,6 +37,10 @@ class Group(Settings):
 class Units(Reading):
     """The pieces from which districts are built."""
 
+    where: dict[str, Columns | Exclusion] = {}
+    """Keep only the units with these values, in a column of this file or of a table, or in a
+    region. Other files' rows for the rest are [left out too](inputs.md#part-of-a-state). The ideal
+    population is then that of the units kept."""
     file: Source | None = None
     """Polygons, a GerryChain graph JSON, or a table that goes with `edges`."""
     id: Id | None = None
@@ -225,7 +239,8 @@ class Inputs(Settings):
 
     def plan_files(self, plan: Plan) -> list[Source]:
         """The files from which `plan`, and any plans that fill it, are read."""
-        return [
+        beyond = [self.unit_file()[0]] if self.units.where else []  # for the polygons left out
+        return beyond + [
             file
             for part in plan.with_fills()
             for file in (

@@ -1,6 +1,7 @@
 """The data check: a page that accounts for every join and repair of a study's input files."""
 
 import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from chainmander.plots.style import (
 )
 from chainmander.report.losses import losses
 from chainmander.report.pages import render
+from chainmander.report.subset import ADVICE, own_ideal
 
 MOST_OUTLINES = 500
 _BY_COLUMN = ("columns", "notes")
@@ -44,6 +46,9 @@ def write_data_check(
     figures: str | Path,
 ) -> None:
     """Write data-check.html from the records that preparing the study left.
+
+    If the study is a part of its units file with an ideal population of its own, this also prints
+    the page's warning.
 
     Args:
         study: The study's name.
@@ -62,11 +67,14 @@ def write_data_check(
     table = read_table(units)
     sources = {s["sha256"]: s for check in (graph, votes, *plans) for s in check["sources"]}
     joins = _merged(graph["joins"] + votes["joins"])
+    if warning := own_ideal(graph, votes["members"], plans):
+        print(f"\nWarning for the study {study}: {warning} {ADVICE}\n", file=sys.stderr)
     render(
         "data_check.html",
         page,
         study=study,
         graph=graph,
+        own_ideal=warning,
         joins=joins,
         losses=losses(graph, joins),
         regions={name: _region_sizes(table[name]) for name in votes["regions"]},

@@ -4,6 +4,7 @@ from typing import Any
 
 from chainmander.errors import some
 from chainmander.prose import number, plural
+from chainmander.report.subset import left_out
 
 
 def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list[str]]:
@@ -18,11 +19,14 @@ def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list
         were taken as 0.
     """
     lost, unknown = [], []
+    if subset := left_out(graph):
+        lost.append(subset)
     if people := graph["dropped_people"]:
         lost.append(f"Dropped units hold {plural(people, 'person', 'people')}.")
     for join in joins:
         file, columns = join["file"], join["columns"]
-        gaps = {name: sums["in"] - sums["out"] for name, sums in columns.items()}
+        lost += [line for line in [_beyond(join)] if line]
+        gaps = {name: sums["in"] - sums["out"] - sums["beyond"] for name, sums in columns.items()}
         if left := [f"{number(gap)} of {name}" for name, gap in gaps.items() if abs(gap) >= 0.5]:
             lost.append(f"From {file}, these counts reach no unit in use: {some(left)}.")
         worst = max(columns.values(), key=lambda sums: sums["zero_filled_people"], default=None)
@@ -40,6 +44,22 @@ def losses(graph: dict[str, Any], joins: list[dict[str, Any]]) -> dict[str, list
             unknown += [line for note in notes if (line := _unknown(note, file, name))]
             lost += [line for note in notes if (line := _set_aside(note, file, name))]
     return {"lost": lost, "unknown": unknown}
+
+
+def _beyond(join: dict[str, Any]) -> str | None:
+    """What a file holds for the units that `units.where` leaves out."""
+    sums = {name: own["beyond"] for name, own in join["columns"].items()}
+    counts = some(f"{number(total)} of {name}" for name, total in sums.items() if total >= 0.5)
+    if join["kind"] == "units" or not (join["rows_beyond"] or counts):
+        return None
+    unread = sum(n["votes"] for own in join["notes"].values() for n in own if n["kind"] == "unread")
+    held = [counts] if counts else []
+    held += [f"unchecked counts that add up to {number(unread)}"] if unread else []
+    noun = "polygon" if join["kind"] == "overlay" else "ID" if join["long"] else "row"
+    return (
+        f"Left out with them, from {join['file']}: {number(join['rows_beyond'])} of "
+        f"{plural(join['rows'], noun)}{', and ' * bool(held)}{', and '.join(held)}."
+    )
 
 
 def _unknown(note: dict[str, Any], file: str, name: str) -> str | None:

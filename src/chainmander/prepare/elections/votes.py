@@ -93,6 +93,7 @@ def build_votes(study: Geography, folder: str | Path) -> None:
     sources = describe_sources(study.vote_files())
     check = {
         "elections": elections,
+        "members": study.members,
         "regions": list(study.units.regions),
         "joins": catalog.records(),
         "sources": sources,

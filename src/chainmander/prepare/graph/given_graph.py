@@ -16,6 +16,7 @@ from chainmander.prepare.geometry.measures import (
 )
 from chainmander.prepare.geometry.node_polygons import node_polygons, without_stale_crs
 from chainmander.prepare.graph.edges import Adjacency
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import match_ids
 from chainmander.prepare.joins.source_table import file_name
@@ -83,21 +84,21 @@ def _graph_adjacency(graph: dict, table: pd.DataFrame, name: str) -> Adjacency:
     return whole.among(np.arange(len(everyone)) < len(table))
 
 
-def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Adjacency:
+def listed_adjacency(source: Source, units: StudyUnits, decimal: str | None) -> Adjacency:
     """Read an edge list: two columns of IDs, and perhaps `shared_perim`.
 
     Args:
         source: The file, which needs no header unless it has lengths.
-        known: The units' IDs.
+        units: The study's units.
         decimal: The lengths' decimal mark, or None to detect it.
 
     Returns:
-        Each edge once, by the units' positions in `known`.
+        Each edge between two units in use, once, by their positions.
 
     Raises:
         InputError: The file lacks two columns of unit IDs, or names an ID that is no unit's.
     """
-    name, cells = file_name(source), read_cells(local_path(source))
+    name, cells, known = file_name(source), read_cells(local_path(source)), units.known
     found = np.column_stack([match_ids(cells[column], known) for column in cells])
     columns = np.sort(np.argsort(-(found >= 0).sum(axis=0), kind="stable")[:2])
     if len(columns) < 2 or not (found[:, columns] >= 0).any(axis=0).all():
@@ -112,7 +113,7 @@ def listed_adjacency(source: Source, known: pd.Index, decimal: str | None) -> Ad
         if above.str.fullmatch(r"(?i)shared[ _]?perim").any() and (body[column] != "").any():
             ids, what = body.iloc[:, columns[0]], f"shared_perim in {name}"
             shared = np.nan_to_num(read_counts(body[column], ids, what, decimal))
-    return _distinct(ends, shared, None, None)
+    return _distinct(ends, shared, None, None).among(np.arange(len(known)) < len(units.ids))
 
 
 def _refuse_unknown_ids(ids: np.ndarray, positions: np.ndarray, name: str) -> None:

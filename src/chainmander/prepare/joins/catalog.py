@@ -4,16 +4,18 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
 from chainmander.config.geography import Election, Inputs
-from chainmander.config.sources import Overlay, Table, as_list
+from chainmander.config.sources import Id, Overlay, Table, as_list
 from chainmander.errors import InputError, some, suggestion
 from chainmander.io.columns import as_text, spelled
 from chainmander.prepare.elections.long_tables.pivot import pivot_long_table
-from chainmander.prepare.graph.unit_table import StudyUnits, read_units
+from chainmander.prepare.geometry.overlaps import on_plane
+from chainmander.prepare.graph.unit_table import StudyUnits, UnitFile, read_units
 from chainmander.prepare.joins.blocks import Blocks, read_blocks
 from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.column_source import ColumnSource
@@ -46,7 +48,8 @@ class ColumnCatalog:
         inputs: The study's files.
         units: Its units.
         population: The people of each unit in use, once known. Counts are shared out by it.
-        unit_table: The units file as from `read_units`, if it has been read already.
+        unit_file: The units file with its polygons, if it has been read already.
+        people_beyond: The people of each unit that `units.where` leaves out, or NaN, once known.
     """
 
     def __init__(
@@ -54,10 +57,11 @@ class ColumnCatalog:
         inputs: Inputs,
         units: StudyUnits,
         population: np.ndarray | None = None,
-        unit_table: pd.DataFrame | None = None,
+        unit_file: UnitFile | None = None,
+        people_beyond: np.ndarray | None = None,
     ) -> None:
         self.inputs, self.units, self.population = inputs, units, population
-        self._unit_table = unit_table
+        self._unit_file, self.people_beyond = unit_file, people_beyond
         self._used: list[ColumnSource] = []
 
     def counts(self, columns: list[str], setting: str, dropped_too: bool = False) -> np.ndarray:
@@ -66,7 +70,8 @@ class ColumnCatalog:
         Args:
             columns: Their names.
             setting: Where the config names them.
-            dropped_too: Whether the dropped units' sums are to follow those of the units in use.
+            dropped_too: Whether to give every unit of `StudyUnits.known`, and not only those in
+                use. One that `units.where` leaves out has NaN if the files lack its count.
 
         Returns:
             Each unit's sum, which is fractional where a row was shared among units.
@@ -87,11 +92,21 @@ class ColumnCatalog:
         sums = self._sums(election.parties, setting, election.check_turnout)
         return pd.DataFrame(sums).head(len(self.units.ids))
 
-    def labels(self, column: str, setting: str) -> pd.Series:
-        """Return each unit's text in `column`, or "". `setting` is where the config names it."""
+    def labels(self, column: str, setting: str, dropped_too: bool = False) -> pd.Series:
+        """Return each unit's text in `column`, or "". `setting` and `dropped_too` are as above."""
         found = self._find(column, setting)
         values = [source.labels(name) for source, name in found]
-        return self._agreed(values, found, column, setting)[: len(self.units.ids)]
+        labels = self._agreed(values, found, column, setting)
+        return labels if dropped_too else labels[: len(self.units.ids)]
+
+    def require_joined(self, column: str, setting: str) -> None:
+        """Raise an InputError unless `column`, named at `setting`, can choose among the units.
+
+        It must be joined by ID, and a row that has a value must reach a unit: a mistyped ID would
+        leave its unit out unnoticed.
+        """
+        for source, name in self._find(column, setting):
+            source.refuse_stray_labels(name)
 
     def is_from_overlay(self, column: str, setting: str) -> bool:
         """Return whether `column`, which the config names at `setting`, is an overlay's."""
@@ -101,15 +116,45 @@ class ColumnCatalog:
         """What has been taken from each file so far, for the data check."""
         return [record for source in dict.fromkeys(self._used) if (record := source.record())]
 
+    @property
+    def known_people(self) -> np.ndarray | None:
+        """The people of each of `StudyUnits.known`, once known: 0 if dropped, NaN if not given."""
+        if self.population is None:
+            return None
+        people = np.where(self.units.is_beyond, np.nan, 0)
+        people[: len(self.population)] = self.population
+        if self.people_beyond is not None:
+            people[self.units.first_beyond :] = self.people_beyond
+        return people
+
+    @cached_property
+    def known_polygons(self) -> np.ndarray:
+        """The polygon of each of `StudyUnits.known`, on the units' plane. A dropped one's is empty.
+
+        The units must have polygons.
+        """
+        plane = self.units.polygons
+        assert plane is not None
+        polygons = np.full(len(self.units.known), shapely.Polygon(), dtype=object)
+        polygons[: len(plane)] = plane.to_numpy()
+        if len(self.units.beyond):
+            rows = pd.concat(self._unit_file or read_units(self.inputs, shapes=True))
+            name = file_name(self.inputs.unit_file()[0])
+            shapes: gpd.GeoSeries = shapes_of(rows, self.inputs.units, name)[self.units.beyond]
+            shapes = shapes.to_crs(plane.crs)
+            shapes[~np.isfinite(shapes.bounds).all(axis=1)] = None  # too far for this projection
+            polygons[self.units.first_beyond :] = on_plane(shapes, plane)[0]
+        return polygons
+
     @cached_property
     def blocks(self) -> Blocks | None:
         """The blocks, or None if the study has none."""
-        return read_blocks(self.inputs, self.units, shapes=False)
+        return read_blocks(self.inputs, self.units, False, lambda: self.known_polygons)
 
     @cached_property
     def block_shapes(self) -> Blocks | None:
         """The blocks with their polygons, or None if the study has no such polygons."""
-        return read_blocks(self.inputs, self.units, shapes=True)
+        return read_blocks(self.inputs, self.units, True, lambda: self.known_polygons)
 
     def _sums(
         self, groups: dict[str, list[str]], setting: str, shares_refused: bool
@@ -134,7 +179,8 @@ class ColumnCatalog:
         self, values: list[Any], found: list[tuple[ColumnSource, str]], column: str, setting: str
     ) -> Any:
         """A column's values. If several files have it, they must agree."""
-        if not all(_agree(values[0], other) for other in values[1:]):
+        end = self.units.first_beyond
+        if not all(_agree(values[0][:end], other[:end]) for other in values[1:]):
             raise InputError(
                 f"`{setting}` names the column {column!r}, which differs between "
                 f"{some(source.table.name for source, _ in found)}. "
@@ -150,7 +196,8 @@ class ColumnCatalog:
         cannot change the graph.
         """
         sources: list[ColumnSource] = []
-        for tier in (lambda: [self._own], lambda: self._joined, lambda: self._overlaid):
+        overlaid = list if setting == "units.where" else lambda: self._overlaid  # no polygons yet
+        for tier in (lambda: [self._own], lambda: self._joined, overlaid):
             if not (setting.startswith("units") and spelled(column, self._names(sources))):
                 sources += tier()
         names = self._names(sources)
@@ -170,9 +217,7 @@ class ColumnCatalog:
     @cached_property
     def _unit_frame(self) -> pd.DataFrame:
         """The units file, in the order of `StudyUnits.known`."""
-        frame = (
-            read_units(self.inputs, shapes=False) if self._unit_table is None else self._unit_table
-        )
+        frame = pd.concat(self._unit_file or read_units(self.inputs, shapes=False))
         return frame.loc[self.units.known].reset_index(drop=True)
 
     @cached_property
@@ -227,8 +272,11 @@ class ColumnCatalog:
         def crosswalk() -> UnitCrosswalk:
             wanted = as_list(self.inputs.units.population)
             circular = any(self._find(column, "units")[0][0].table is table for column in wanted)
-            people = None if circular else self.population
-            return overlay_crosswalk(frame, ids, settings, self.units, people, self.block_shapes)
+            people = None if circular else self.known_people
+            self.units.require_polygons(f"Moving the counts of {name}")
+            return overlay_crosswalk(
+                frame, ids, settings, self.units, self.known_polygons, people, self.block_shapes
+            )
 
         return ColumnSource(table, self.units, crosswalk, settings)
 
@@ -240,14 +288,24 @@ class ColumnCatalog:
         )
 
     def _table_crosswalk(self, table: SourceTable, settings: Table) -> UnitCrosswalk:
-        name, known = file_name(self.inputs.unit_file()[0]), self.units.known
-        if settings.unit_id:
-            known = pd.Index(build_ids(self._unit_frame, settings.unit_id, name))
-            require_unique(pd.Series(known), name)
-        in_use = self._unit_frame.head(len(self.units.ids))
+        units, people = self.units, self.known_people
+        known = self._other_ids(settings.unit_id) if settings.unit_id else units.known
+        name, dropped = file_name(self.inputs.unit_file()[0]), units.known.isin(units.dropped)
         regions = {
-            ours: (plain(as_text(table.column(theirs))), plain(build_ids(in_use, ours, name)))
+            ours: (
+                plain(as_text(table.column(theirs))),
+                plain(build_ids(self._unit_frame, ours, name)).mask(dropped, ""),
+            )
             for ours, theirs in settings.spread.items()
         }
-        pairs = crosswalk_pairs(table, settings, known, self.units, self.population)
-        return id_crosswalk(table.ids(), known, settings.ignore, regions, self.population, pairs)
+        pairs = crosswalk_pairs(table, settings, known, units, people)
+        return id_crosswalk(
+            table.ids(), known, settings.ignore, regions, people, pairs, units.first_beyond
+        )
+
+    def _other_ids(self, columns: Id) -> pd.Index:
+        """The units' IDs in other columns. A unit beyond the study need not have one of its own."""
+        name, within = file_name(self.inputs.unit_file()[0]), pd.Series(~self.units.is_beyond)
+        ids = build_ids(self._unit_frame, columns, name, within)
+        require_unique(ids[within], name)
+        return pd.Index(ids.mask((ids == "") | ids.duplicated(), "(unit " + self.units.known + ")"))

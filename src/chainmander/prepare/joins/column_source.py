@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +27,8 @@ MOST_OUTSIDE = 0.01
 class ColumnSource:
     """One file that supplies columns: its table, and its crosswalk to the units.
 
-    Values come out for every unit of `StudyUnits.known`, so for dropped units too.
+    Values come out for every unit of `StudyUnits.known`, so for dropped units too. The rows of
+    units that `units.where` leaves out are added up for the data check, and may have faults.
 
     Args:
         table: The file's rows.
@@ -62,7 +64,39 @@ class ColumnSource:
     @cached_property
     def crosswalk(self) -> UnitCrosswalk:
         """How the table's rows reach the units."""
-        return self._crosswalk()
+        crosswalk = self._crosswalk()
+        self.units.refuse_uncounted(crosswalk.uncounted, self.table.name)
+        ours = ~crosswalk.beyond(self.units)
+        return replace(
+            crosswalk,
+            repeated=crosswalk.repeated & ours,
+            outside=crosswalk.outside & ours,
+            spread=crosswalk.spread & ours,
+        )
+
+    @cached_property
+    def _beyond(self) -> np.ndarray:
+        """Whether each row goes only to units that `units.where` leaves out."""
+        return self.crosswalk.beyond(self.units)
+
+    def _spare_rows(self) -> np.ndarray:
+        """The rows beyond the study, but for those against which a spread row must be checked."""
+        spare = self._beyond.copy()
+        for column in self._table_settings.spread.values() if self._table_settings else ():
+            region = plain(as_text(self.table.column(column)))
+            spare &= ~region.isin(region[self.crosswalk.spread]).to_numpy()
+        return spare
+
+    def refuse_stray_labels(self, column: str) -> None:
+        """Raise an InputError if a row that has text in `column` reaches no unit."""
+        ids, filled = self.table.ids(), (as_text(self.table.column(column)) != "").to_numpy()
+        stray = filled & ~self.crosswalk.reached & ~self.crosswalk.ignored
+        if (stray := stray & ~is_total(ids.to_frame())).any():
+            raise InputError(
+                f"`units.where` chooses by {column} in {self.table.name}, of which {stray.sum():,} "
+                f"row(s) reach no unit: {some(sorted(ids[stray].replace('', '(blank)')))}. Correct "
+                f"the IDs, or see the table's `where` and `ignore`.{rounding_hint(ids[stray])}"
+            )
 
     def labels(self, column: str) -> pd.Series:
         """Return each unit's text in `column`, or "" for a unit with no row.
@@ -109,12 +143,14 @@ class ColumnSource:
         """
         columns = [column for own in groups.values() for column in own]
         if self.table.count_votes:
-            rows, self._notes[setting] = self.table.count_votes(groups, setting)
+            rows, self._notes[setting] = self.table.count_votes(groups, setting, self._spare_rows())
         else:
             in_use = self.crosswalk.shares[: len(self.units.ids)].sum(axis=0) > 0
             rows = pd.DataFrame({column: self._read(column, in_use) for column in columns})
         if shares_refused:
-            refuse_percentages(rows[self.crosswalk.reached], self.table.name, setting)
+            refuse_percentages(
+                rows[self.crosswalk.reached & ~self._beyond], self.table.name, setting
+            )
         self._unreported = self._refuse_unreported(population)
         if self._table_settings:
             rows, notes = spread_once(rows, self.table, self.crosswalk, self._table_settings)
@@ -148,7 +184,8 @@ class ColumnSource:
             )
         totals = total_rows(ids, values, reached) & ~reached
         stray = ~reached & (values != 0) & ~totals & ~self.crosswalk.ignored
-        lacking = (self.crosswalk.shares @ blank)[:used] > 0
+        has_blank = self.crosswalk.shares @ blank > 0
+        lacking = has_blank[:used].copy()
         if self.kind != "overlay":
             lacking |= self.crosswalk.own_row[:used] < 0
         if population is not None:
@@ -165,11 +202,13 @@ class ColumnSource:
         self._totals[column] = {
             "in": round(float(np.sort(values[~totals]).sum()), 4),
             "out": round(float(counts[:used].sum()), 4),
-            "blank_rows": int((blank & reached).sum()) if self._zero_fill else 0,
+            "beyond": round(float(counts[self.units.first_beyond :].sum()), 4),
+            "blank_rows": int((blank & reached & ~self._beyond).sum()) if self._zero_fill else 0,
             "zero_filled": self.units.ids[zeroed].tolist(),
             "zero_filled_people": 0 if population is None else int(population[zeroed].sum()),
         }
-        return counts
+        unknown = (self.crosswalk.own_row < 0) | (has_blank & (not self._zero_fill))
+        return np.where(unknown & self.units.is_beyond, np.nan, counts)
 
     def _refuse_repeats(self, column: str, holding: str) -> None:
         if self.crosswalk.repeated.any():
@@ -190,7 +229,7 @@ class ColumnSource:
                 "they are different precincts, give an `id` that tells them apart."
             )
         outside = self.crosswalk.outside & reached & (values > 0)
-        if values[outside].sum() > MOST_OUTSIDE * values.sum():
+        if values[outside].sum() > MOST_OUTSIDE * values[~self._beyond].sum():
             raise InputError(
                 f"{what} has {values[outside].sum():,.0f} in polygons that lie outside the units: "
                 f"{some(sorted(ids[outside]))}. Leave them out with the overlay's `where`."
@@ -249,6 +288,8 @@ class ColumnSource:
             "file": self.table.name,
             "kind": self.kind,
             "rows": len(self.table.ids()),
+            "long": self.table.count_votes is not None,
+            "rows_beyond": int(self._beyond.sum()),
             "unused_rows": sorted(self.table.ids()[~self.crosswalk.reached]),
             **self.crosswalk.record,
             "unreported": self._unreported,

@@ -12,6 +12,7 @@ from scipy.sparse import coo_array, csr_array
 
 from chainmander.prepare.elections.long_tables.keywords import is_total
 from chainmander.prepare.geometry.overlaps import plurality
+from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.ids import listed_in, match_ids
 
 Keys = tuple[pd.Series, pd.Series]  # of the rows, and of the units
@@ -36,11 +37,16 @@ class UnitCrosswalk:
     spread: np.ndarray | np.bool_ = np.False_  # (rows,) shared over a region
     unreported: pd.DataFrame | None = None  # a crosswalk's pairs whose `id` has no row
     tied: pd.DataFrame | None = None  # pairs with as good a claim to be a unit's `own_row`
+    uncounted: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # see `_shared_out`
 
     @property
     def reached(self) -> np.ndarray:
         """Whether each row reaches a unit."""
         return self.shares.sum(axis=0) > 0
+
+    def beyond(self, units: StudyUnits) -> np.ndarray:
+        """Whether each row goes only to those of `units` that `units.where` leaves out."""
+        return self.reached & (self.shares[: units.first_beyond].sum(axis=0) == 0)
 
 
 def row_shares(
@@ -68,6 +74,7 @@ def id_crosswalk(
     regions: dict[str, Keys] | None = None,
     population: np.ndarray | None = None,
     given_pairs: pd.DataFrame | None = None,
+    first_beyond: int | None = None,
 ) -> UnitCrosswalk:
     """Send each row to the unit with its ID, or else spread it over the units of its region.
 
@@ -76,16 +83,18 @@ def id_crosswalk(
         known: The units' IDs, in the order of `StudyUnits.known`.
         ignore: IDs of rows to leave out.
         regions: For each kind of region, smallest first: that of each row, and of each unit.
-        population: The people of each unit in use, if known. A row with several units and no
-            weights is shared by it, or else equally.
+        population: As `ColumnCatalog.known_people`. A row with several units and no weights is
+            shared by it, or else equally.
         given_pairs: A table that takes the place of matching IDs. It has the positions `row` and
             `unit`, the `way` in which each pair was found (`OWN`, or the kind of region), and
             perhaps a `weight` and whether that is `people`. A unit of -1 is outside the study, and
             a row of -1 is an `id` that the table lacks.
+        first_beyond: As in `StudyUnits`, if `units.where` leaves any units out.
 
     Returns:
         The crosswalk.
     """
+    first_beyond = len(known) if first_beyond is None else first_beyond
     ignored, record, unreported = listed_in(ids, ignore or [], "ignore"), {}, None
     if given_pairs is None:
         unit = np.where(ignored, -1, match_ids(ids, known))
@@ -104,7 +113,8 @@ def id_crosswalk(
     # A county's line of totals matches no unit either, and sharing it out would double its votes.
     unshared = ignored | is_total(ids.to_frame())
     regions = {name: (rows.mask(unshared, ""), of) for name, (rows, of) in (regions or {}).items()}
-    crosswalk = _shared_out(with_regions(pairs, regions), population, (len(known), len(ids)))
+    shared = with_regions(pairs, regions, first_beyond)
+    crosswalk = _shared_out(shared, population, (len(known), len(ids)), first_beyond)
     ignored = ignored | (np.isin(np.arange(len(ids)), pairs["row"]) & ~crosswalk.reached)
     return replace(
         crosswalk,
@@ -115,34 +125,44 @@ def id_crosswalk(
     )
 
 
-def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys]) -> pd.DataFrame:
+def with_regions(pairs: pd.DataFrame, regions: dict[str, Keys], first_beyond: int) -> pd.DataFrame:
     """Pair each row that has no unit yet with every unit of the first region that it is in.
 
     Args:
         pairs: The pairs so far, as `row`, `unit` and `way`.
         regions: For each kind of region, in the order to try: that of each row, and of each unit.
+        first_beyond: As in `StudyUnits`. The units from there on take their share, unless the
+            pairs show that the table is of the study's units alone.
 
     Returns:
         The old pairs and the new, whose `way` is the kind of region.
     """
+    end = first_beyond if 0 <= pairs["unit"].max() < first_beyond else None
     for region, (row_keys, unit_keys) in regions.items():
         left = ~np.isin(np.arange(len(row_keys)), pairs["row"])
         pairs = pd.concat(
-            [pairs, key_pairs(row_keys.where(left, ""), unit_keys).assign(way=region)]
+            [pairs, key_pairs(row_keys.where(left, ""), unit_keys.iloc[:end]).assign(way=region)]
         )
     return pairs.reset_index(drop=True)
 
 
 def _shared_out(
-    pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int]
+    pairs: pd.DataFrame, population: np.ndarray | None, shape: tuple[int, int], first_beyond: int
 ) -> UnitCrosswalk:
-    """A row goes to its units by the first that it has any of: weights, population, equal parts."""
+    """A row goes to its units by the first that it has any of: weights, population, equal parts.
+
+    Units are `uncounted` if the study's share of a row depends on their unknown population.
+    """
     unit, row = pairs["unit"].to_numpy(int), pairs["row"].to_numpy(int)
     people = np.zeros(shape[0] + 1)  # the last is for all that lies outside
     if population is not None:
         people[: len(population)] = population
     weight = np.ones(len(pairs))
-    for better in (people[unit], pairs.get("weight", 0 * pairs["row"]).fillna(0).to_numpy(float)):
+    stated = pairs.get("weight", 0 * pairs["row"]).fillna(0).to_numpy(float)
+    by_people = np.bincount(row, stated, shape[1])[row] == 0
+    in_study = np.isin(row, row[(unit >= 0) & (unit < first_beyond)])
+    uncounted = unit[np.isnan(people[unit]) & by_people & in_study]
+    for better in (np.nan_to_num(people[unit]), stated):
         weight = np.where(np.bincount(row, better, shape[1])[row] > 0, better, weight)
     shares = row_shares(unit % len(people), row, weight, (len(people), shape[1]))[:-1]
     is_own = (pairs["way"] == OWN).to_numpy()
@@ -155,8 +175,10 @@ def _shared_out(
         "spread": pairs[~is_own].groupby("way", sort=False)["row"].nunique().to_dict(),
     }
     spread = np.isin(np.arange(shape[1]), row[~is_own])
-    tied = own[shares[own["unit"], own["row"]] > 0] if "key" in own and not counted else None
-    return UnitCrosswalk(shares, own_row, record, spread=spread, tied=tied)
+    tied = None
+    if "key" in own and not counted:
+        tied = own[(shares[own["unit"], own["row"]] > 0) & (own["unit"] < first_beyond)]
+    return UnitCrosswalk(shares, own_row, record, spread=spread, tied=tied, uncounted=uncounted)
 
 
 def key_pairs(row_keys: pd.Series, unit_keys: pd.Series) -> pd.DataFrame:

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import geopandas as gpd
+import numpy as np
 import pandas as pd
 
 from chainmander.config.files import Source, local_path
+from chainmander.config.geography import Units
 from chainmander.config.sources import Id, Reading, as_list
 from chainmander.errors import InputError, suggestion
-from chainmander.io.columns import as_text, get_column
+from chainmander.io.columns import as_text, get_column, spelled
 from chainmander.io.formats import read_table
 from chainmander.prepare.geometry.projection import with_crs
 from chainmander.prepare.joins.ids import plain
@@ -39,14 +41,15 @@ class SourceTable:
         ids: Returns each row's ID.
         column: Returns a column, given its name.
         count_votes: Only for a long table, whose columns depend on each other. Returns all of an
-            election's at once, given each party's columns and the election's place in the config.
+            election's at once, given each party's columns, the election's place in the config, and
+            a mask of the rows that the study can spare, whose faults need not stop it.
     """
 
     name: str
     columns: list[str]
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
-    count_votes: Callable[[dict[str, list[str]], str], VoteCounts] | None = None
+    count_votes: Callable[[dict[str, list[str]], str, np.ndarray], VoteCounts] | None = None
 
 
 def file_name(source: Source) -> str:
@@ -93,13 +96,16 @@ def filters(table: pd.DataFrame, how: Reading, name: str) -> pd.DataFrame:
         name: What messages call it.
 
     Returns:
-        Whether each row passes, with a column for each column that `where` names.
+        Whether each row passes, with a column for each column that `where` names. The units'
+        `where` may also name regions and other files' columns, which `graph.subset` tests.
 
     Raises:
         InputError: `where` names a value that no row has, or no row passes every rule.
     """
     passed = pd.DataFrame(index=table.index)
     for column, rule in how.where.items():
+        if isinstance(how, Units) and not spelled(column, table.columns):
+            continue
         cells = get_column(table, column, name)
         codes, found = pd.factorize(as_text(cells))
         values = as_list(rule["not"] if isinstance(rule, dict) else rule)

@@ -1,10 +1,11 @@
 """Reading a given plan, in any form, as the parts of each unit that lie in each district."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
+import shapely
 
 from chainmander.config.files import Source, local_path
 from chainmander.config.geography import Plan
@@ -23,6 +24,7 @@ from chainmander.prepare.plans.district_names import (
     named_by_file,
     zero_means_none,
 )
+from chainmander.prepare.plans.whole_file import whole_file_record
 
 BY_UNIT = ("column", "assignment file")  # methods that cannot tell how a unit was split
 MOST_STACKED = 0.01  # of the units: simplified outlines overlap on a few small ones
@@ -38,6 +40,7 @@ class UnitParts(NamedTuple):
         district: The label of each part's district.
         weight: Each part's size, in people or area, or 1 for a whole unit.
         hint: A sentence for any message about units that are left without a district.
+        beyond: What the plan says of units that `units.where` leaves out, for the data check.
     """
 
     method: str
@@ -45,6 +48,7 @@ class UnitParts(NamedTuple):
     district: np.ndarray
     weight: np.ndarray
     hint: str = ""
+    beyond: dict[str, Any] | None = None
 
 
 def read_unit_parts(
@@ -66,7 +70,7 @@ def read_unit_parts(
     """
     if not plan.file:
         assert plan.column is not None
-        labels = district_labels(catalog.labels(plan.column, setting))
+        labels = district_labels(catalog.labels(plan.column, setting, dropped_too=True))
         parts = UnitParts("column", np.arange(len(labels)), labels, np.ones(len(labels)))
     else:
         tables = [
@@ -76,8 +80,9 @@ def read_unit_parts(
             parts = _from_outlines(tables, plan, catalog)
         else:
             parts = _from_rows(tables, plan, catalog, districts)
+    beyond = whole_file_record(parts.unit, parts.district, parts.weight, catalog)
     inside = (parts.unit >= 0) & (parts.unit < len(catalog.units.ids))
-    parts = _only(parts, inside & (parts.district != ""))
+    parts = _only(parts, inside & (parts.district != ""))._replace(beyond=beyond)
     if parts.method != "block file" and _zero_is_none(parts, catalog, districts):
         return _only(parts, parts.district != "0")._replace(hint=ZERO_HINT)
     return parts
@@ -122,6 +127,11 @@ def _from_outlines(
     pieces = overlaps(plane.to_numpy(), shapes)
     unit, district, area = (pieces[column].to_numpy() for column in pieces)
     _refuse_stacked(unit, labels[district], area / plane.area.to_numpy()[unit], tables, catalog)
+    # A unit beyond the study only helps to count the districts, so one point stands for it.
+    points = shapely.point_on_surface(catalog.known_polygons[catalog.units.first_beyond :])
+    outline, point = shapely.STRtree(points).query(shapes, predicate="contains")
+    unit = np.append(unit, catalog.units.first_beyond + point)
+    district, area = np.append(district, outline), np.append(area, np.ones(len(point)))
     if (blocks := catalog.block_shapes) is None:
         return UnitParts("outlines, by area", unit, labels[district], area)
     assert blocks.polygons is not None
@@ -174,7 +184,9 @@ def _from_rows(
         if _named(by_block["at"]) > _named(rows["at"]):
             rows, known, blocks = by_block, catalog.blocks.ids, catalog.blocks
     rows = rows.assign(district=district_labels(rows["district"]))
-    rows = _matched(rows[~listed_in(rows["id"], plan.ignore, "ignore")], known, name)
+    unit = np.arange(len(known)) if blocks is None else blocks.known_unit
+    beyond = unit >= catalog.units.first_beyond
+    rows = _matched(rows[~listed_in(rows["id"], plan.ignore, "ignore")], known, beyond, name)
     at, district = rows["at"].to_numpy(), rows["district"].to_numpy(dtype=object)
     if blocks is None:
         return UnitParts("assignment file", at, district, np.ones(len(at)))
@@ -188,7 +200,7 @@ def _from_rows(
             f"{name} gives no district to {blocks.population[absent].sum():,.0f} people, in the "
             f"blocks {some(blocks.ids[absent])}. Assign them, or give the plan a `fill`.{hint}"
         )
-    return UnitParts("block file", blocks.unit[at], district, blocks.population[at] + _SLIVER, hint)
+    return UnitParts("block file", unit[at], district, blocks.population[at] + _SLIVER, hint)
 
 
 def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> pd.DataFrame:
@@ -239,7 +251,7 @@ def _id_column(found: list[np.ndarray], name: str) -> int:
     return best
 
 
-def _matched(rows: pd.DataFrame, known: pd.Index, name: str) -> pd.DataFrame:
+def _matched(rows: pd.DataFrame, known: pd.Index, beyond: np.ndarray, name: str) -> pd.DataFrame:
     if len(unknown_ids := rows["id"][(rows["at"] < 0) & (rows["district"] != "")]):
         raise InputError(
             f"{name} assigns {len(unknown_ids):,} ID(s) that the study lacks: "
@@ -248,7 +260,7 @@ def _matched(rows: pd.DataFrame, known: pd.Index, name: str) -> pd.DataFrame:
             f"study's `blocks`.{rounding_hint(unknown_ids)}"
         )
     rows = rows[rows["at"] >= 0]
-    if len(repeated := rows["id"][rows["at"].duplicated(keep=False)]):
+    if len(repeated := rows["id"][rows["at"].duplicated(keep=False) & ~beyond[rows["at"]]]):
         raise InputError(
             f"{name} has several rows for {some(sorted(set(repeated)))}. "
             f"Keep one for each.{rounding_hint(repeated)}"

@@ -102,32 +102,53 @@ class _LongTable:
             return self.units[f"region {title}"]
         return self.count_votes({title: [title]}, "tables").counts[title]
 
-    def count_votes(self, parties: Parties, setting: str) -> VoteCounts:
+    def count_votes(
+        self, parties: Parties, setting: str, spare: np.ndarray | None = None
+    ) -> VoteCounts:
         """Return each ID's votes for each title of `parties`, with every vote counted once.
 
-        `setting` is where the config names the election, for messages.
+        `setting` is where the config names the election, for messages. `spare` marks the IDs that
+        lie beyond the study. They are counted too, since a total is known by all of its parts,
+        unless the whole table has a fault: then the counties that hold only such IDs go unread.
         """
+        spare = np.zeros(len(self.units), dtype=bool) if spare is None else spare
+        beyond = self.rows.facts["unit"].isin(np.flatnonzero(spare))
+        try:
+            return self._count(parties, setting, beyond, unread=beyond & False)
+        except InputError:
+            if not spare.any():
+                raise
         facts = self.rows.facts
+        of_no_unit = keywords.is_total(facts[["id"]]) | ~self.kept
+        elsewhere = (beyond | of_no_unit).groupby(facts["area"]).transform("all")
+        unread = elsewhere & facts["area"].isin(facts["area"][beyond])
+        return self._count(parties, setting, beyond, unread)
+
+    def _count(
+        self, parties: Parties, setting: str, beyond: pd.Series, unread: pd.Series
+    ) -> VoteCounts:
+        """Count all rows but those `unread`. Gaps in those `beyond` the study are not noted."""
+        facts, kept = self.rows.facts, self.kept & ~unread
         named = (matched_titles(facts["line"], parties) != "") | (
             matched_titles(facts["candidate"], parties) != ""
         )
-        in_races = facts["race"].isin(facts["race"][named & self.kept])
-        rows = self._with_votes(self.rows, named & self.kept)
-        races = _in_districts(rows[in_races & self.kept].with_labels())
+        in_races = facts["race"].isin(facts["race"][named & kept])
+        rows = self._with_votes(self.rows, named & kept)
+        races = _in_districts(rows[in_races & kept].with_labels())
         refuse_several_contests(races)
         races = with_parties(races, parties, self.rules.fusion, setting)
         own = races[races.facts["party"] != ""]
         self._with_votes(own, True)
         self._refuse_ids_in_two_counties(own)
         self._refuse_modes_left_out(
-            *(rows[named & k].with_labels() for k in (self.kept, self.other_modes))
+            *(rows[named & k].with_labels() for k in (kept, self.other_modes & ~unread))
         )
-        refuse_other_spellings(races, rows[~in_races & self.kept], self.rules.fusion, setting)
+        refuse_other_spellings(races, rows[~in_races & kept], self.rules.fusion, setting)
         refuse_unexplained_rows(own)
         self._refuse_negatives(own)
         count = CountedOnce(own, self.rules)
         counted = count.rows
-        blank = counted[counted.votes.isna()]
+        blank = counted[counted.votes.isna() & ~beyond[counted.facts.index]]
         if len(blank) and self.settings.missing == "stop":
             raise InputError(
                 f"{blank.file} has {len(blank):,} blank or withheld count(s):{blank.listed()}"
@@ -135,11 +156,14 @@ class _LongTable:
             )
         counts = self._sums([title for own in parties.values() for title in own], counted, races)
         notes = [
-            *self._notes(races, counted, parties),
+            *self._notes(
+                races[~beyond[races.facts.index]], counted[~beyond[counted.facts.index]], parties
+            ),
             *count.notes,
             *blank.note("withheld"),
             *counted[counted.votes < 0].note("adjustments"),
             *rows[named & ~self.kept].note("filtered"),
+            *rows[named & self.kept & unread].note("unread"),
         ]
         return VoteCounts(counts, notes)
 

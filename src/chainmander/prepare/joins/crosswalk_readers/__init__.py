@@ -30,7 +30,7 @@ def crosswalk_pairs(
         settings: Its settings.
         known: The IDs by which a crosswalk file names the units, in the order of `units.known`.
         units: The study's units.
-        population: The people of each unit in use, if known.
+        population: As `ColumnCatalog.known_people`.
 
     Returns:
         The `given_pairs` for `id_crosswalk`, or None if the table is joined by ID.

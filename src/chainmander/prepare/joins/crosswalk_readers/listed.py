@@ -25,7 +25,7 @@ def listed_pairs(
         ids: The ID of each row of the table.
         settings: The crosswalk file, and its columns.
         known: The units' IDs.
-        population: The people of each unit in use, if known. Without it, a split ID needs weights.
+        population: The people of each unit, if known. Without it, a split ID needs weights.
 
     Returns:
         The `given_pairs` for `id_crosswalk`. Their `key` is a number for each distinct ID.

@@ -27,7 +27,7 @@ def ward_pairs(
         table: One of the legislature's ward tables.
         names_file: The Census Bureau's list of the wards' names.
         units: The study's units, which are the Bureau's wards.
-        population: The people of each unit in use, if known. It lets the rows of a municipality
+        population: As `ColumnCatalog.known_people`. It lets the rows of a municipality
             that no longer exists go to its county's new wards.
 
     Returns:
@@ -37,13 +37,15 @@ def ward_pairs(
         InputError: `names_file` lacks one of the units.
     """
     name, names = file_name(names_file), read_rows(names_file, Reading(), _ID)
-    row = match_ids(list(units.ids), pd.Index(build_ids(names, _ID, name)))
-    if (row < 0).any():
-        raise InputError(f"{name} does not name the wards {some(units.ids[row < 0])}.")
-    names = names.iloc[row]
+    row = match_ids(list(units.known), pd.Index(build_ids(names, _ID, name)))
+    if (unnamed := row[: len(units.ids)] < 0).any():
+        raise InputError(f"{name} does not name the wards {some(units.ids[unnamed])}.")
+    row[len(units.ids) : units.first_beyond] = -1  # a dropped ward gets no row
+    names = names.iloc[row].reset_index(drop=True)
     parts = as_text(get_column(names, "NAME", name)).str.extract(_NAME).fillna("")
     county = as_text(get_column(names, "COUNTYFP", name))
     of_units = _keys(county, parts["name"], parts["kind"], parts["ward"])
+    of_units.loc[row < 0] = ""
     county, place, kind, ward = (
         as_text(table.column(column)) for column in ("CNTY_FIPS", "NAME", "LSAD", "STR_WARDS")
     )
@@ -54,7 +56,7 @@ def ward_pairs(
         people = read_counts(table.column("PERSONS"), table.ids(), f"PERSONS in {table.name}", ".")
         regions["county's new wards"] = _successors(of_rows, people, of_units, population)
     regions["county"] = (of_rows["county"], of_units["county"])
-    return with_regions(own, regions)
+    return with_regions(own, regions, units.first_beyond)
 
 
 def _successors(
