@@ -21,7 +21,8 @@ from chainmander.prepare.graph.attributes import node_attributes
 from chainmander.prepare.graph.edges import Adjacency, bridges, require_connected
 from chainmander.prepare.graph.files import DECIMALS, describe_sources, write_graph, write_units
 from chainmander.prepare.graph.given_graph import graph_measures, listed_adjacency
-from chainmander.prepare.graph.unit_table import StudyUnits, read_units
+from chainmander.prepare.graph.subset import choose_units, subset_record
+from chainmander.prepare.graph.unit_table import StudyUnits, UnitFile
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
 from chainmander.prepare.joins.ids import listed_in, locate
@@ -45,20 +46,22 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
     Raises:
         InputError: The files do not give a connected graph of units with IDs and people.
     """
-    table, settings = read_units(inputs, shapes=True), inputs.units
-    dropped = listed_in(pd.Series(table.index), settings.drop, "units.drop")
+    file, settings = choose_units(inputs), inputs.units
+    table, every_id = file.chosen, pd.Series(file.chosen.index.append(file.beyond.index))
+    dropped = listed_in(every_id, settings.drop, "units.drop")[: len(table)]
     water = _is_water(table) & ~dropped & settings.drop_water
-    layout = _lay_out(inputs, table, ~dropped & ~water)
+    layout = _lay_out(inputs, file, ~dropped & ~water)
     if (populated := water & (layout.people[table.index] > 0).to_numpy()).any():
-        layout = _lay_out(inputs, table, ~dropped & (~water | populated))
+        layout = _lay_out(inputs, file, ~dropped & (~water | populated))
     catalog, units = layout.catalog, layout.catalog.units
     population = catalog.population = whole_numbers(layout.people[units.ids].to_numpy())
+    catalog.people_beyond = layout.people[units.beyond].to_numpy()
     if not population.any():
         raise InputError(f"The column {some(as_list(settings.population))} counts no people.")
     if inputs.overlays and (people := layout.people[units.dropped].sum()):
         raise InputError(
             f"`units.drop` leaves out {people:,.0f} people, whose share of an overlay would go to "
-            "their neighbours. Choose the area with `where`, on the units and on each overlay."
+            "their neighbours. Choose the area with `units.where`."
         )
     measures = layout.measures
     if settings.area:
@@ -90,6 +93,7 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
         "unpopulated": int((population == 0).sum()),
         "dropped": units.dropped.tolist(),
         "dropped_people": float(layout.people[units.dropped].sum()),
+        "beyond": subset_record(inputs, layout.people[units.beyond]),
         "repairs": layout.repairs,
         "unmeasured": measures.fault,
         **edits,
@@ -107,10 +111,10 @@ def _is_water(table: pd.DataFrame) -> np.ndarray:
     return table.index.str.upper().str.endswith("ZZ") | land.eq(0).any(axis=1).to_numpy()
 
 
-def _lay_out(inputs: Inputs, table: pd.DataFrame, kept: np.ndarray) -> _Layout:
+def _lay_out(inputs: Inputs, file: UnitFile, kept: np.ndarray) -> _Layout:
     """The polygons, edges and people of the units that are `kept`."""
     settings, source = inputs.units, inputs.unit_file()[0]
-    name = file_name(source)
+    name, table = file_name(source), file.chosen
     polygons = measures = repairs = None
     if not kept.any():
         raise InputError(f"Every unit of {name} has been dropped.")
@@ -120,18 +124,18 @@ def _lay_out(inputs: Inputs, table: pd.DataFrame, kept: np.ndarray) -> _Layout:
         measures = Measures(shapely.area(polygons.to_numpy()), adjacency)
     elif graph := read_graph(local_path(source), settings.layer):
         measures = graph_measures(graph, table, kept, settings.crs, name)
+    units = StudyUnits(table.index[kept], table.index[~kept], polygons, file.beyond.index)
     if settings.edges:
         if measures is not None:
             raise InputError(
                 f"{name} gives its own edges, so `units.edges` cannot be used. "
                 "Change single edges with `units.add_edges` and `units.remove_edges`."
             )
-        adjacency = listed_adjacency(settings.edges, table.index, settings.decimal).among(kept)
+        adjacency = listed_adjacency(settings.edges, units, settings.decimal)
         measures = in_true_metres(Measures(None, adjacency), None)
     if measures is None:
         raise InputError(f"{name} has no polygons and is not a graph, so it needs `units.edges`.")
-    units = StudyUnits(table.index[kept], table.index[~kept], polygons)
-    catalog = ColumnCatalog(inputs, units, unit_table=table)
+    catalog = ColumnCatalog(inputs, units, unit_file=file)
     people = catalog.counts(as_list(settings.population), "units.population", dropped_too=True)
     return _Layout(catalog, measures, repairs, pd.Series(people, index=units.known))
 
@@ -171,7 +175,9 @@ def _connected(
 
 
 def _pairs(pairs: list[tuple[str, str]], units: StudyUnits, setting: str) -> np.ndarray:
-    found = locate([id_ for pair in pairs for id_ in pair], units.ids, setting).reshape(-1, 2)
+    known = units.ids.append(units.beyond)
+    found = locate([id_ for pair in pairs for id_ in pair], known, setting).reshape(-1, 2)
+    found = found[(found < len(units.ids)).all(axis=1)]
     if (loops := found[:, 0] == found[:, 1]).any():
         raise InputError(
             f"`{setting}` pairs a unit with itself: {some(units.ids[found[loops, 0]])}."

@@ -15,6 +15,7 @@ from chainmander.digests import file_digest
 from chainmander.io.atomic import atomic
 from chainmander.io.formats import read_table
 from chainmander.prepare.geometry.measures import Measures, in_true_metres
+from chainmander.prepare.graph.subset import people_beyond
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.source_table import file_name
@@ -100,8 +101,9 @@ def open_catalog(folder: Path, inputs: Inputs) -> ColumnCatalog:
     table = read_table(folder / "units.parquet")
     check = json.loads((folder / "checks" / "graph.json").read_text(encoding="utf-8"))
     polygons = table.geometry if isinstance(table, gpd.GeoDataFrame) else None
-    units = StudyUnits(pd.Index(table["id"]), pd.Index(check["dropped"], dtype="str"), polygons)
-    return ColumnCatalog(inputs, units, table["population"].to_numpy())
+    dropped, beyond = pd.Index(check["dropped"], dtype="str"), people_beyond(check)
+    units = StudyUnits(pd.Index(table["id"]), dropped, polygons, beyond.index)
+    return ColumnCatalog(inputs, units, table["population"].to_numpy(), None, beyond.to_numpy())
 
 
 def read_edges(folder: Path) -> np.ndarray:

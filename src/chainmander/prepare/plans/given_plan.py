@@ -143,6 +143,7 @@ def assign_units(
     used, district = np.unique(_from_neighbours(district, edges), return_inverse=True)
     record = {
         "method": layers[0].method,
+        "beyond": layers[0].beyond,
         "filled_units": sum(counts[1:]),
         "from_neighbours": catalog.units.ids[unassigned].tolist(),
         "people_from_neighbours": int(population[unassigned].sum()),
