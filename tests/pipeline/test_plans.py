@@ -52,6 +52,6 @@ def test_check_plans__names_bad_plans_and_notices_repeats(tmp_path):
 
 def test_verify__imports_nothing_of_the_sampler():
     code = "import sys, chainmander.pipeline.provenance.verify; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True)
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "chainmander.pipeline.provenance.plan_checks" in modules
     assert not any(name in modules for name in ("chainmander.sampling", "gerrychain", "numba"))

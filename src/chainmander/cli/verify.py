@@ -11,7 +11,8 @@ def verify(folder: Path) -> None:
     """Check a results folder against its manifest.
 
     FOLDER is the results folder, or the working folder that holds it. Every stored plan is also
-    checked for contiguity and balance, by code that the sampler does not share.
+    checked for contiguity, balance and the config's other rules, by code that the sampler does not
+    share.
     """
     from chainmander.pipeline.provenance.verify import verify as check
 
@@ -28,7 +29,10 @@ def verify(folder: Path) -> None:
     if found.plans or not found.imported:
         kind = "drawn" if found.imported else "stored"
         verified += f", and all {found.plans:,} {kind} plans are contiguous and balanced"
+        verified += ", frozen districts aside" * ("freeze" in found.rules)
     click.echo(f"{verified}.")
+    if found.rules:
+        click.echo(f"Each ensemble also keeps its own rules: {', '.join(sorted(found.rules))}.")
     if found.imported:
         click.echo(
             f"The contiguity and balance of {found.imported:,} imported plans are as reported."

@@ -4,18 +4,22 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from tqdm import tqdm
 
+from chainmander.config.districts import as_members
 from chainmander.errors import some
+from chainmander.pipeline.provenance.map_checks import FAULTS, Places, read_places
 
 _EDGES_AT_ONCE = 250_000
 
@@ -26,49 +30,104 @@ class Rules:
 
     population: np.ndarray
     edges: np.ndarray  # (edge, end), in order of the first end
-    districts: int
+    districts: int | Mapping[Any, int]  # as in the config
     tolerance: float
+    places: Places = field(default_factory=Places)
+    zone_members: Mapping[str, list[int]] = field(default_factory=dict)  # of each district, sorted
 
     @classmethod
-    def read(cls, graph: Path, districts: int, tolerance: float) -> "Rules":
-        """The rules for so many `districts` within a `tolerance`, on the file `graph`."""
-        data = json.loads(graph.read_bytes())
+    def read(
+        cls, folder: Path, study: Mapping[str, Any], ensemble: Mapping[str, Any], tolerance: float
+    ) -> "Rules":
+        """The rules of an ensemble, on its study's graph.
+
+        Args:
+            folder: The study's results.
+            study: The study's settings in the manifest.
+            ensemble: Those of the ensemble whose rules they are.
+            tolerance: Its tolerance, as a fraction.
+        """
+        data = json.loads((folder / "graph.json").read_bytes())
         place = {node["id"]: number for number, node in enumerate(data["nodes"])}
         links = [(a, place[to["id"]]) for a, row in enumerate(data["adjacency"]) for to in row]
         edges = np.array([(a, b) for a, b in links if a < b], np.int32).reshape(-1, 2)
-        population = np.array([node["population"] for node in data["nodes"]], np.int64)
-        return cls(population, edges, districts, tolerance)
+        nodes = pd.DataFrame(data["nodes"])
+        places = read_places(folder, nodes, edges, study.get("plans", {}), ensemble)
+        population = nodes["population"].to_numpy(np.int64)
+        return cls(population, edges, study["districts"], tolerance, places)
+
+    @cached_property
+    def members(self) -> np.ndarray:
+        """How many members each district elects, fewest first."""
+        return np.array(as_members(self.districts))
+
+    @cached_property
+    def _ideal(self) -> Fraction:
+        return Fraction(int(self.population.sum()), int(self.members.sum()))
+
+    def deviation(self, people: np.ndarray, members: np.ndarray | int) -> np.ndarray:
+        """How far so many `people` are from the ideal for so many `members`, as a signed share."""
+        return people / (members * float(self._ideal)) - 1
+
+    def nearest_members(self, people: np.ndarray) -> np.ndarray:
+        """The members with which each district of so many `people` deviates least."""
+        sizes = np.unique(self.members)
+        return sizes[np.abs(self.deviation(people[..., None], sizes)).argmin(axis=-1)]
+
+    def fits(self, people: np.ndarray, members: np.ndarray) -> np.ndarray:
+        """Whether districts of so many `people` and `members` are within the tolerance, exactly."""
+        slack, sizes = Fraction(str(self.tolerance)), range(self.members[-1] + 1)
+        least = np.array([math.ceil(size * self._ideal * (1 - slack)) for size in sizes])
+        most = np.array([math.floor(size * self._ideal * (1 + slack)) for size in sizes])
+        return (least[members] <= people) & (people <= most[members])
 
     def faults(self, plans: np.ndarray, cut_edges: np.ndarray) -> dict[str, np.ndarray]:
         """For each rule, which of the (plan, unit) assignments break it."""
-        count, k = len(plans), self.districts
-        numbered = ((plans >= 0) & (plans < k)).all(axis=1)
-        slots = (np.clip(plans, 0, k - 1) + k * np.arange(count)[:, None]).ravel()
+        count, k = len(plans), len(self.members)
+        numbered, plans = ((plans >= 0) & (plans < k)).all(axis=1), np.clip(plans, 0, k - 1)
+        slots = (plans + k * np.arange(count)[:, None]).ravel()
         sizes = np.bincount(slots, minlength=count * k).reshape(count, k)
         people = np.bincount(slots, np.tile(self.population, count), count * k).reshape(count, k)
-        ideal, slack = Fraction(int(self.population.sum()), k), Fraction(str(self.tolerance))
-        least, most = math.ceil(ideal * (1 - slack)), math.floor(ideal * (1 + slack))
-        inside = plans.take(self.edges[:, 0], axis=1) == plans.take(self.edges[:, 1], axis=1)
-        return {
+        frozen, members = self.places.equal_to_frozen(plans, sizes), self.nearest_members(people)
+        other_members = (np.sort(members, axis=1) != self.members).any(axis=1)
+        found = {
             f"not districts 0 to {k - 1}": ~numbered | (sizes == 0).any(axis=1),
-            "not contiguous": self._pieces(inside) > (sizes > 0).sum(axis=1),
-            "not balanced": ((people < least) | (people > most)).any(axis=1),
-            "wrong count of cut edges": (~inside).sum(axis=1) != cut_edges,
+            "not contiguous": ((self.pieces(plans, k) > 1) & ~frozen).any(axis=1),
+            "not balanced": ~(self.fits(people, members) | frozen).all(axis=1) | other_members,
+            "wrong count of cut edges": (~self._inside(plans)).sum(axis=1) != cut_edges,
+            **self.places.faults(plans, frozen),
         }
+        if self.zone_members:
+            found["a zone has the wrong districts"] = self._misallotted(plans, members)
+        return found
 
-    def _pieces(self, inside: np.ndarray) -> np.ndarray:
-        """Count each plan's connected pieces, in one graph that has a copy for every plan."""
-        count, units = len(inside), len(self.population)
-        # A cut edge becomes a loop, which joins nothing.
-        heads = self.edges[:, 0] + inside * (self.edges[:, 1] - self.edges[:, 0])
+    def _misallotted(self, plans: np.ndarray, members: np.ndarray) -> np.ndarray:
+        """Whether the districts that enter some zone do not have the members that they should."""
+        wrong, rows = np.zeros(len(plans), dtype=bool), np.arange(len(plans))[:, None]
+        for name in self.zone_members.keys() & self.places.zones.keys():
+            enters = np.zeros(members.shape, dtype=bool)
+            enters[rows, plans[:, self.places.zones[name]]] = True
+            wanted = Counter(self.zone_members[name])
+            for size in {*wanted, *self.members.tolist()}:
+                wrong |= (enters & (members == size)).sum(axis=1) != wanted[size]
+        return wrong
+
+    def _inside(self, plans: np.ndarray) -> np.ndarray:
+        return plans.take(self.edges[:, 0], axis=1) == plans.take(self.edges[:, 1], axis=1)
+
+    def pieces(self, plans: np.ndarray, districts: int) -> np.ndarray:
+        """Count the connected pieces of so many `districts` in `plans`, shaped (plan, district)."""
+        count, units = plans.shape
+        # One graph has a copy for every plan. A cut edge becomes a loop, which joins nothing.
+        heads = self.edges[:, 0] + self._inside(plans) * (self.edges[:, 1] - self.edges[:, 0])
         heads += units * np.arange(count, dtype=np.int32)[:, None]
         degrees = np.tile(np.bincount(self.edges[:, 0], minlength=units), count)
         starts = np.r_[0, degrees.cumsum()].astype(np.int32)
         graph = csr_array((np.ones(heads.size), heads.ravel(), starts), shape=(count * units,) * 2)
         pieces, piece = connected_components(graph, directed=False)
         owner = np.empty(pieces, np.int64)
-        owner[piece] = np.arange(count).repeat(units)
-        return np.bincount(owner, minlength=count)
+        owner[piece] = (plans + districts * np.arange(count)[:, None]).ravel()
+        return np.bincount(owner, minlength=count * districts).reshape(count, districts)
 
 
 def _batches(folder: Path, size: int) -> Iterator[tuple[np.ndarray, ...]]:
@@ -127,12 +186,17 @@ def check_imported_plans(folder: Path, rules: Rules, info: Mapping[str, Any]) ->
     counts, sentences, drawn = _scan(folder, rules, info["plans"])
     stated = info["imported"]["broken"]
     allowed = {"not contiguous": stated["contiguity"], "not balanced": stated["tolerance"]}
+    allowed |= {fault: stated.get(rule, 0) for rule, fault in FAULTS.items()}
     found = [sentence for fault, sentence in sentences.items() if fault not in allowed]
     found += [
         f"{folder}: {fault} in {counts[fault]:,} of the plans, but ensemble.json says {count:,}"
         for fault, count in allowed.items()
         if count is not None and count != counts[fault]
     ]
+    if stated["any"] < (most := max(count or 0 for count in allowed.values())):
+        found.append(
+            f"{folder}: {most:,} plans break a rule, but ensemble.json says {stated['any']:,}"
+        )
     if (sum(drawn.values()), sorted(drawn)) != (info["plans"], list(range(info["chains"]))):
         found.append(
             f"{folder} has {sum(drawn.values()):,} plans in {len(drawn)} chains; "

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from chainmander.digests import file_digest
 from chainmander.errors import InputError, some
 from chainmander.pipeline.provenance.checksums import files_in
 from chainmander.pipeline.provenance.manifest import FORMAT_VERSION, MANIFEST, config_digest
+from chainmander.pipeline.provenance.map_checks import FAULTS
 from chainmander.pipeline.provenance.plan_checks import Rules, check_imported_plans, check_plans
 from chainmander.pipeline.provenance.records import (
     GATE,
@@ -22,6 +23,7 @@ from chainmander.pipeline.provenance.records import (
     RECORDS,
     Record,
 )
+from chainmander.pipeline.provenance.stated_rules import rule_faults, zone_members
 from chainmander.pipeline.provenance.superseded import SUPERSEDED
 from chainmander.releases import LAST_UNSIGNED, withdrawals
 
@@ -36,6 +38,7 @@ class Findings:
     inputs: int = 0
     plans: int = 0  # that chainmander drew
     imported: int = 0  # plans that another tool drew
+    rules: set[str] = field(default_factory=set)  # such as "within", of any drawn ensemble
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -149,10 +152,13 @@ def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Find
             tolerance = as_fraction(ensemble["tolerance"])
             asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
             info = json.loads((folder / name / "ensemble.json").read_bytes())
-            found.faults += [f"{plans}: {fault}" for fault in _drawing_faults(info, asked)]
-            rules = Rules.read(folder / "graph.json", study["districts"], tolerance)
+            rules = Rules.read(folder, study, ensemble, tolerance)
+            faults = _drawing_faults(info, asked) + rule_faults(info, ensemble, rules)
+            found.faults += [f"{plans}: {fault}" for fault in faults]
+            rules = replace(rules, zone_members=zone_members(info, ensemble))
             found.faults += check_plans(plans, rules, ensemble["plans"], ensemble["chains"])
             found.plans += ensemble["plans"]
+            found.rules |= {rule for rule in FAULTS if ensemble.get(rule)}
         except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:
             found.faults.append(f"{plans} cannot be checked against its graph: {error}")
 
@@ -162,13 +168,14 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
     plans, own = folder / name / "plans", study["ensembles"][name]
     info = json.loads((folder / name / "ensemble.json").read_bytes())
     drawn = [ensemble for ensemble in study["ensembles"].values() if "file" not in ensemble]
-    states_rules = own["tolerance"] is not None or own["score"]
-    tolerance = as_fraction((own if states_rules or not drawn else drawn[0])["tolerance"])
+    states_rules = own["tolerance"] is not None or any(own.get(key) for key in ("score", *FAULTS))
+    owner = own if states_rules or not drawn else drawn[0]
+    tolerance = as_fraction(owner["tolerance"])
     if info["tolerance"] != tolerance:
         found.faults.append(
             f"{plans}: checked with tolerance {info['tolerance']}, but the config has {tolerance}"
         )
-    rules = Rules.read(folder / "graph.json", study["districts"], tolerance or 0)
+    rules = Rules.read(folder, study, owner, tolerance or 0)
     found.faults += check_imported_plans(plans, rules, info)
     found.imported += info["plans"]
     if broken := info["imported"]["broken"]["any"]:
