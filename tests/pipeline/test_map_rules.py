@@ -171,8 +171,7 @@ def test_verify__counts_again_the_imported_plans_that_break_each_rule(faults):
 def test_faults__agree_with_sets_on_random_plans(faults, tmp_path):
     ensemble = {"freeze": {"plan": "enacted", "districts": ["1"]}, "within": ["half"]}
     ensemble["keep_whole"] = ["town"]
-    study = {"districts": 4, "plans": ["enacted"]}
-    rules = Rules.read(tmp_path / "studies/s", study, ensemble, 0.2)
+    rules = Rules.read(tmp_path / "studies/s/graph.json", 4, 0.2, ensemble, ["enacted"])
     rng = np.random.default_rng(3)
     starts = np.array([cells(plan) for plan in (ROWS, "300113 000111", "301123 001122")]).astype(
         int

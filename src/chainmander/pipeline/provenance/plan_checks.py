@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -37,24 +37,30 @@ class Rules:
 
     @classmethod
     def read(
-        cls, folder: Path, study: Mapping[str, Any], ensemble: Mapping[str, Any], tolerance: float
+        cls,
+        graph: Path,
+        districts: int | Mapping[Any, int],
+        tolerance: float,
+        ensemble: Mapping[str, Any] | None = None,
+        plans: Container[str] = (),
     ) -> "Rules":
         """The rules of an ensemble, on its study's graph.
 
         Args:
-            folder: The study's results.
-            study: The study's settings in the manifest.
-            ensemble: Those of the ensemble whose rules they are.
-            tolerance: Its tolerance, as a fraction.
+            graph: The study's graph.json, beside its folder of given plans.
+            districts: The study's, as in the config.
+            tolerance: The ensemble's, as a fraction.
+            ensemble: Its settings in the manifest, for any other rules.
+            plans: The names of the study's given plans.
         """
-        data = json.loads((folder / "graph.json").read_bytes())
+        data = json.loads(graph.read_bytes())
         place = {node["id"]: number for number, node in enumerate(data["nodes"])}
         links = [(a, place[to["id"]]) for a, row in enumerate(data["adjacency"]) for to in row]
         edges = np.array([(a, b) for a, b in links if a < b], np.int32).reshape(-1, 2)
         nodes = pd.DataFrame(data["nodes"])
-        places = read_places(folder, nodes, edges, study.get("plans", {}), ensemble)
+        places = read_places(graph.parent, nodes, edges, plans, ensemble or {})
         population = nodes["population"].to_numpy(np.int64)
-        return cls(population, edges, study["districts"], tolerance, places)
+        return cls(population, edges, districts, tolerance, places)
 
     @cached_property
     def members(self) -> np.ndarray:

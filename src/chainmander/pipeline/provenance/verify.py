@@ -152,7 +152,7 @@ def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Find
             tolerance = as_fraction(ensemble["tolerance"])
             asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
             info = json.loads((folder / name / "ensemble.json").read_bytes())
-            rules = Rules.read(folder, study, ensemble, tolerance)
+            rules = _rules(folder, study, ensemble)
             faults = _drawing_faults(info, asked) + rule_faults(info, ensemble, rules)
             found.faults += [f"{plans}: {fault}" for fault in faults]
             rules = replace(rules, zone_members=zone_members(info, ensemble))
@@ -175,7 +175,7 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
         found.faults.append(
             f"{plans}: checked with tolerance {info['tolerance']}, but the config has {tolerance}"
         )
-    rules = Rules.read(folder, study, owner, tolerance or 0)
+    rules = _rules(folder, study, owner)
     found.faults += check_imported_plans(plans, rules, info)
     found.imported += info["plans"]
     if broken := info["imported"]["broken"]["any"]:
@@ -183,6 +183,11 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
             f"Another tool drew {folder / name}, and {broken:,} of its {info['plans']:,} plans "
             "break the study's rules"
         )
+
+
+def _rules(folder: Path, study: dict[str, Any], ensemble: dict[str, Any]) -> Rules:
+    tolerance, plans = as_fraction(ensemble["tolerance"]) or 0, study.get("plans", {})
+    return Rules.read(folder / "graph.json", study["districts"], tolerance, ensemble, plans)
 
 
 def _drawing_faults(info: dict[str, Any], asked: dict[str, Any]) -> list[str]:
