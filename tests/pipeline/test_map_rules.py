@@ -87,7 +87,7 @@ def second(fault):
 def test_verify__finds_a_district_that_crosses_a_zone(faults):
     assert faults([ROWS, HOOKS], WITHIN, rules=HALVES) == []
     found = faults([ROWS, "001113 022233"], WITHIN, rules=HALVES)
-    assert found == second(FAULTS["within"]) + second("a zone has the wrong districts")
+    assert found == second(FAULTS["within"])
 
 
 def test_verify__names_zones_by_their_labels_and_pieces(faults):
@@ -106,10 +106,10 @@ def test_verify__holds_each_zone_to_its_districts(faults):
     info = {"members": {"1": 2, "2": 1}, "rules": {"within": ["half"], "zones": zones}}
     plans = ["000111 000222", "111000 222000"]
     settings = WITHIN | {"zone_districts": {"W": {2: 1}}}
-    assert faults(plans, settings, {1: 2, 2: 1}, **info) == second("a zone has the wrong districts")
+    assert faults(plans, settings, {1: 2, 2: 1}, **info) == second(FAULTS["within"])
     assert faults(plans[:1], WITHIN | {"zone_districts": {"W": 2}}, {1: 2, 2: 1}, **info) == [
         "ensemble.json misstates the people or districts of the zones W",
-        "a zone has the wrong districts in 1 of the plans, such as chain 0 draw 0",
+        f"{FAULTS['within']} in 1 of the plans, such as chain 0 draw 0",
     ]
 
 

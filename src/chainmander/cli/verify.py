@@ -34,6 +34,4 @@ def verify(folder: Path) -> None:
     if found.rules:
         click.echo(f"Each ensemble also keeps its own rules: {', '.join(sorted(found.rules))}.")
     if found.imported:
-        click.echo(
-            f"The contiguity and balance of {found.imported:,} imported plans are as reported."
-        )
+        click.echo(f"The {found.imported:,} imported plans keep or break the rules as reported.")

@@ -20,7 +20,7 @@ from chainmander.io.spreadsheet import read_spreadsheet
 
 FAULTS = {
     "freeze": "a frozen district is changed",
-    "within": "a district crosses a zone's border",
+    "within": "a zone is crossed or has the wrong districts",
     "keep_whole": "a part to be kept whole is split",
 }
 """What it is to break each rule, by the rule's name in the config."""

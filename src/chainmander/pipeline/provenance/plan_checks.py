@@ -94,28 +94,33 @@ class Rules:
         slots = (plans + k * np.arange(count)[:, None]).ravel()
         sizes = np.bincount(slots, minlength=count * k).reshape(count, k)
         people = np.bincount(slots, np.tile(self.population, count), count * k).reshape(count, k)
-        frozen, members = self.places.equal_to_frozen(plans, sizes), self.nearest_members(people)
-        other_members = (np.sort(members, axis=1) != self.members).any(axis=1)
+        frozen = self.places.equal_to_frozen(plans, sizes)
+        members = self.members[people.argsort(kind="stable").argsort()]  # the larger elect more
         found = {
             f"not districts 0 to {k - 1}": ~numbered | (sizes == 0).any(axis=1),
             "not contiguous": ((self.pieces(plans, k) > 1) & ~frozen).any(axis=1),
-            "not balanced": ~(self.fits(people, members) | frozen).all(axis=1) | other_members,
+            "not balanced": ~(self.fits(people, members) | frozen).all(axis=1),
             "wrong count of cut edges": (~self._inside(plans)).sum(axis=1) != cut_edges,
             **self.places.faults(plans, frozen),
         }
         if self.zone_members:
-            found["a zone has the wrong districts"] = self._misallotted(plans, members)
+            misallotted = self._misallotted(plans, members)
+            found[FAULTS["within"]] = found.get(FAULTS["within"], False) | misallotted
         return found
 
     def _misallotted(self, plans: np.ndarray, members: np.ndarray) -> np.ndarray:
-        """Whether the districts that enter some zone do not have the members that they should."""
+        """Whether the districts of some zone do not have the members that they should.
+
+        A district is of the zone that has its first unit.
+        """
         wrong, rows = np.zeros(len(plans), dtype=bool), np.arange(len(plans))[:, None]
+        first = np.full(members.shape, len(self.population))
+        np.minimum.at(first, (rows, plans), np.arange(len(self.population)))
         for name in self.zone_members.keys() & self.places.zones.keys():
-            enters = np.zeros(members.shape, dtype=bool)
-            enters[rows, plans[:, self.places.zones[name]]] = True
+            own = np.isin(first, self.places.zones[name])
             wanted = Counter(self.zone_members[name])
             for size in {*wanted, *self.members.tolist()}:
-                wrong |= (enters & (members == size)).sum(axis=1) != wanted[size]
+                wrong |= (own & (members == size)).sum(axis=1) != wanted[size]
         return wrong
 
     def _inside(self, plans: np.ndarray) -> np.ndarray:
@@ -193,13 +198,16 @@ def check_imported_plans(folder: Path, rules: Rules, info: Mapping[str, Any]) ->
     stated = info["imported"]["broken"]
     allowed = {"not contiguous": stated["contiguity"], "not balanced": stated["tolerance"]}
     allowed |= {fault: stated.get(rule, 0) for rule, fault in FAULTS.items()}
+    if not rules.places.borders:  # `zone_districts` under `freeze` alone has no count of its own
+        allowed[FAULTS["within"]] = stated.get("within")
     found = [sentence for fault, sentence in sentences.items() if fault not in allowed]
     found += [
         f"{folder}: {fault} in {counts[fault]:,} of the plans, but ensemble.json says {count:,}"
         for fault, count in allowed.items()
         if count is not None and count != counts[fault]
     ]
-    if stated["any"] < (most := max(count or 0 for count in allowed.values())):
+    unasked = ["not balanced"] if stated["tolerance"] is None else []
+    if stated["any"] < (most := max(counts[f] for f in allowed if f not in unasked)):
         found.append(
             f"{folder}: {most:,} plans break a rule, but ensemble.json says {stated['any']:,}"
         )

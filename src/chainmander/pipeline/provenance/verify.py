@@ -168,14 +168,16 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
     plans, own = folder / name / "plans", study["ensembles"][name]
     info = json.loads((folder / name / "ensemble.json").read_bytes())
     drawn = [ensemble for ensemble in study["ensembles"].values() if "file" not in ensemble]
-    states_rules = own["tolerance"] is not None or any(own.get(key) for key in ("score", *FAULTS))
+    states_rules = own["tolerance"] is not None or any(
+        own.get(key) for key in ("score", "reads_votes", *FAULTS)
+    )
     owner = own if states_rules or not drawn else drawn[0]
     tolerance = as_fraction(owner["tolerance"])
     if info["tolerance"] != tolerance:
         found.faults.append(
             f"{plans}: checked with tolerance {info['tolerance']}, but the config has {tolerance}"
         )
-    rules = _rules(folder, study, owner)
+    rules = replace(_rules(folder, study, owner), zone_members=zone_members({}, owner))
     found.faults += check_imported_plans(plans, rules, info)
     found.imported += info["plans"]
     if broken := info["imported"]["broken"]["any"]:
