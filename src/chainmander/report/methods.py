@@ -9,7 +9,7 @@ from chainmander.config.sources import as_list
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prepare.joins.source_table import file_name
 from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series
-from chainmander.report import imported
+from chainmander.report import imported, subset
 from chainmander.report.reading import copies, shaping_plans
 from chainmander.report.rules import allowed, exempt, named_in, names, stated, winner_takes_all
 from chainmander.report.wording import Cell, Table
@@ -40,6 +40,13 @@ def ideal(study: Study) -> str:
         f"{districts} that elect {plural(study.seats, 'member')}: {series(sizes)}. The ideal is "
         f"{people} for each member. {winner_takes_all(study)}"
     )
+
+
+def part_of_file(study: Study) -> str:
+    """Sentences on the units that `units.where` leaves out of `study`, and on its ideal, or ""."""
+    graph = study.json("checks/graph")
+    own_ideal = subset.own_ideal(graph, study.settings.members, _plan_checks(study))
+    return f"{subset.left_out(graph)} {own_ideal}".strip()
 
 
 def rules(ensemble: Ensemble) -> str:
