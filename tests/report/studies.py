@@ -6,6 +6,7 @@ import pandas as pd
 import shapely
 
 from chainmander.analysis.analyse import analyse
+from chainmander.analysis.by_district import compare_districts
 from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
 from chainmander.analysis.given import score_plans
@@ -110,6 +111,10 @@ def run_study(root, name, *, polygons=True, units=None, **settings):
             study.units.regions,
             out,
         )
+    for label in study.ensembles:
+        out, drawn = folder / label, label in study.drawn_ensembles
+        reference = Reference(Dataset(out), out / "recipe.json" if drawn else None)
+        compare_districts(data, study.members, reference, out)
     if len(study.ensembles) > 1:
         outliers = {label: folder / label / "outliers.csv" for label in study.ensembles}
         compare_ensembles(outliers, folder / "sensitivity.csv")

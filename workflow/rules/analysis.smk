@@ -79,17 +79,18 @@ rule analyse:
 
 
 rule criteria:
-    """Compare the given plans with an ensemble on population, compactness and splits."""
+    """Compare the given plans with an ensemble on legal criteria, and district by district."""
     input:
-        unpack(rule_inputs),
+        unpack(lambda wildcards: study_inputs(wildcards) | rule_inputs(wildcards)),
+        built=rules.graph.output,
         plans=f"{ENSEMBLE}/plans",
         info=f"{ENSEMBLE}/ensemble.json",
-        given=lambda wildcards: list(compared_files(wildcards).values()),
         sample=rules.analyse.output.sample,
         convergence=rules.analyse.output.convergence,
         diagnostics=rules.analyse.output.diagnostics,
     output:
         table=f"{ENSEMBLE}/criteria.csv",
+        districts=f"{ENSEMBLE}/by-district.csv",
     log:
         "logs/criteria/{study}/{ensemble}.log",
     conda:
@@ -99,7 +100,8 @@ rule criteria:
         mem_mb=memory(1000),
         runtime=scaled(15, 0.05),
     params:
-        plans=lambda wildcards: prefixed(compared_files(wildcards)),
+        study=study_arguments,
+        members=lambda wildcards: list(study_of(wildcards).members),
         rules=lambda wildcards: json.dumps(rules_of(wildcards)),
         regions=lambda wildcards: list(study_of(wildcards).units.regions),
         software=SOFTWARE,

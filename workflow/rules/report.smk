@@ -8,9 +8,10 @@ REPORT_RESULTS = ["results/index.html"]
 
 
 rule study_report:
-    """A study's page, and the copies of its figures."""
+    """A study's page, the copies of its figures, and the given plans' outlying pieces."""
     input:
         unpack(study_report_inputs),
+        built=rules.graph.output,
     output:
         page=report(
             f"{STUDY}/report.html",
@@ -26,6 +27,7 @@ rule study_report:
             subcategory="Figures",
             labels={"Figure": "{name}"},
         ),
+        pieces=f"{STUDY}/plan-pieces.csv",
         summary=f"{STUDY}/summary.txt",
         settings=f"{STUDY}/settings.json",
     log:

@@ -2,8 +2,10 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chainmander.analysis.by_district import compare_districts
 from chainmander.analysis.comparison import Reference
 from chainmander.analysis.criteria import compare_criteria
+from chainmander.analysis.study_data import load_study
 from chainmander.config.imported import EnsembleRules
 from chainmander.ensemble.rule_check import rules_recipe
 from chainmander.pipeline.jobs import job
@@ -16,12 +18,15 @@ if TYPE_CHECKING:
 with job(snakemake):
     folder, recipe = Path(snakemake.input.info).parent, snakemake.input.get("recipe")
     dataset, rules = Dataset(folder), EnsembleRules(*json.loads(snakemake.params.rules))
+    reference = Reference(dataset, recipe)
     compare_criteria(
         Recipe.load(recipe).target
         if recipe
         else rules_recipe(folder.parent, dataset.info["districts"], rules).stated,
-        Reference(dataset, recipe),
-        snakemake.params.plans,
+        reference,
+        snakemake.params.study["plans"],
         snakemake.params.regions,
         folder,
     )
+    study = load_study(snakemake.input.units, votes=snakemake.input.votes, **snakemake.params.study)
+    compare_districts(study, snakemake.params.members, reference, folder)

@@ -1,14 +1,18 @@
 """The plans that a given plan is compared with, and its place among them on any statistic."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from chainmander.analysis.diagnostics import convergence
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.weighting import Weighting
+from chainmander.analysis.sample import Sample
+from chainmander.analysis.tables import read_table
 from chainmander.analysis.tallies import fingerprints_of
 from chainmander.sampling.dataset import Dataset
 from chainmander.sampling.listing import Listing
@@ -63,6 +67,30 @@ class Reference:
         districts = self.dataset.info["districts"]
         prints = [fingerprints_of(batch, districts) for batch in self.batches()]
         return Weighting.of_sample(self.index, np.concatenate(prints))
+
+    def thinned(
+        self, folder: Path, units: int
+    ) -> tuple[Weighting, Callable[[], Iterable[np.ndarray]]]:
+        """The plans for measures that are too slow to take on all: the sample, or the whole list.
+
+        Args:
+            folder: The ensemble's folder, with its sample.parquet.
+            units: How many units each plan has.
+
+        Returns:
+            How much each of them counts, and a function that gives them as `batches` does.
+        """
+        if self.listing:
+            return self.weighting, self.batches
+        sample = Sample(folder / "sample.parquet", units)
+        return self.weighting.of_subset(sample.chains()), sample.batches
+
+
+def judged_by_gate(places: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """`places` as `tails.judge` gives them, by the gate of the analysed ensemble in `folder`."""
+    gate = json.loads((folder / "convergence.json").read_bytes())
+    usual = convergence.usual_ess(read_table(folder / "diagnostics.csv"))
+    return tails.judge(places, usual, gate["withheld"])
 
 
 def place_values(

@@ -1,6 +1,5 @@
 """Compare given plans with an ensemble on legal criteria, such as compactness and splits."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,23 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chainmander.analysis.comparison import Reference
-from chainmander.analysis.diagnostics.convergence import usual_ess
+from chainmander.analysis.comparison import Reference, judged_by_gate
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import Draws
 from chainmander.analysis.inference.weighting import Weighting
-from chainmander.analysis.sample import Sample
 from chainmander.analysis.study_data import read_plan
-from chainmander.analysis.tables import read_table
 from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.model.target import Target
 from chainmander.model.terms import make_term
 from chainmander.model.terms._base import Term
+from chainmander.prepare.graph.ground import GroundGraph, read_ground
 
+ON_GROUND = "districts_in_pieces_on_ground"
 _PLAIN = {
     "population_deviation": "the largest deviation of a district from the ideal population",
     "population_range": "the largest district's population less the smallest's, over the ideal",
     "districts_in_pieces": "the number of districts that are not contiguous",
+    ON_GROUND: "the number of districts in pieces when each part of a unit is taken by itself",
     "cut_edges": "the number of neighbouring pairs of units that lie in different districts",
 }
 _COLUMNS = [
@@ -63,41 +62,61 @@ def criteria_table(
     plans: dict[str, np.ndarray],
     regions: Iterable[str],
     folder: Path,
+    study: Path | None = None,
 ) -> pd.DataFrame:
-    """The table that `compare_criteria` writes. Here `plans` has each unit's district, from 0."""
+    """The table that `compare_criteria` writes.
+
+    Args:
+        target: The ensemble's rules, whose terms are reported with the usual criteria.
+        reference: The plans to compare with.
+        plans: Each unit's district, from 0, in each given plan.
+        regions: The kinds of region whose splits are counted.
+        folder: The ensemble's folder. `analyse` must have written its other tables there.
+        study: The study's folder, if `folder` is not in it.
+    """
     terms, fault = _usual_terms(regions), target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}
     yardstick = target.changed(
         score={name: terms[name] for name in terms if name not in unmeasured}
     )
-    gate = json.loads((folder / "convergence.json").read_bytes())
-    ensemble = _distributions(yardstick, reference, folder / "sample.parquet")
+    found = read_ground(study or folder.parent)
+    ground = None if isinstance(found, str) else found
+    unmeasured |= {ON_GROUND: found} if isinstance(found, str) else {}
+    ensemble = _distributions(yardstick, ground, reference, folder)
     blank = ensemble["population_range"]
     ensemble |= dict.fromkeys(unmeasured, replace(blank, values=blank.values * np.nan))
-    given = {name: _measure_given(target, yardstick, plan) for name, plan in plans.items()}
+    given = {
+        name: _measure(yardstick, ground, plan) | _scores(target, plan)
+        for name, plan in plans.items()
+    }
     rows = [
         {"plan": plan, **criterion, **ensemble[name].spread()}
         | ensemble[name].place(values.get(name, np.nan))
         for plan, values in (given or {"": {}}).items()
         for name, criterion in _criteria(target, terms)
     ]
-    usual = usual_ess(read_table(folder / "diagnostics.csv"))
-    table = tails.judge(pd.DataFrame(rows), usual, gate["withheld"])
+    table = judged_by_gate(pd.DataFrame(rows), folder)
     table["note"] = table["criterion"].map(unmeasured)
     table["verdict"] = table["verdict"].mask(table["note"].notna(), tails.NOT_MEASURED)
     return table[_COLUMNS]
 
 
-def _distributions(yardstick: Target, reference: Reference, sample: Path) -> dict[str, Draws]:
+def _distributions(
+    yardstick: Target, ground: GroundGraph | None, reference: Reference, folder: Path
+) -> dict[str, Draws]:
     """Stored scores are taken over all plans, and the other criteria over the sample of them."""
-    weighting, batches = reference.weighting, reference.batches
-    scores = _columns(reference.scores(), weighting)
-    if not reference.listing:
-        thinned = Sample(sample, len(yardstick.problem.units))
-        weighting, batches = weighting.of_subset(thinned.chains()), thinned.batches
-    valid = not reference.dataset.info.get("imported", {}).get("broken", {}).get("contiguity")
-    rows = (_measure(yardstick, plan, valid) for batch in batches() for plan in batch)
+    scores = _columns(reference.scores(), reference.weighting)
+    weighting, batches = reference.thinned(folder, len(yardstick.problem.units))
+    contiguous = _all_contiguous(reference.dataset.info)
+    rows = (_measure(yardstick, ground, plan, contiguous) for batch in batches() for plan in batch)
     return _columns(pd.DataFrame(rows), weighting) | scores
+
+
+def _all_contiguous(info: dict[str, Any]) -> bool:
+    """Whether ensemble.json rules out a district in pieces: an imported one, or a frozen one."""
+    frozen = (info.get("rules") or {}).get("freeze") or {}
+    broken = info.get("imported", {}).get("broken", {})
+    return not (frozen.get("in_pieces") or broken.get("contiguity"))
 
 
 def _columns(table: pd.DataFrame, weighting: Weighting) -> dict[str, Draws]:
@@ -118,15 +137,20 @@ def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dic
         yield name, {"criterion": name, "description": description, "better": better}
 
 
-def _measure(yardstick: Target, assignment: np.ndarray, contiguous: bool = False) -> dict[str, Any]:
+def _measure(
+    yardstick: Target, ground: GroundGraph | None, assignment: np.ndarray, contiguous: bool = False
+) -> dict[str, Any]:
     deviations = yardstick.problem.deviations(assignment)
-    return yardstick.measure(assignment) | {
+    values = yardstick.measure(assignment) | {
         "population_deviation": np.abs(deviations).max(),
         "population_range": np.ptp(deviations),
         "districts_in_pieces": 0 if contiguous else yardstick.problem.units.broken(assignment),
     }
+    if ground:
+        whole = contiguous and not ground.has_divided_units
+        values[ON_GROUND] = 0 if whole else ground.broken(assignment)
+    return values
 
 
-def _measure_given(target: Target, yardstick: Target, assignment: np.ndarray) -> dict[str, Any]:
-    scores = {f"score_{name}": value for name, value in target.measure(assignment).items()}
-    return _measure(yardstick, assignment) | scores
+def _scores(target: Target, assignment: np.ndarray) -> dict[str, Any]:
+    return {f"score_{name}": value for name, value in target.measure(assignment).items()}

@@ -6,13 +6,17 @@ from typing import Any
 
 from chainmander import prose
 from chainmander.analysis.inference import tails
+from chainmander.analysis.plan_pieces import plan_pieces
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.project import StudySettings
 from chainmander.io.atomic import atomic, write_json
+from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.plots.catalogue import chart
 from chainmander.plots.style import Exhibit, publish
 from chainmander.report import (
     diagnostics,
+    district_tables,
+    ground,
     imported,
     methods,
     reading,
@@ -27,13 +31,14 @@ SOFTWARE = ("chainmander", "gerrychain", "numpy", "numba", "arviz-stats")
 
 
 def write_report(folder: str | Path, settings: StudySettings) -> None:
-    """Write a study's report.html, report.figures/, summary.txt and settings.json.
+    """Write a study's report.html, report.figures/, plan-pieces.csv, summary.txt and settings.json.
 
     Args:
         folder: The study's results, which hold every table that the page shows.
         settings: The settings that they were made from.
     """
     study = Study(Path(folder), settings)
+    write_spreadsheet(plan_pieces(study), study.path / "plan-pieces.csv")
     figures = study.path / "report.figures"
     figures.mkdir(exist_ok=True)
 
@@ -64,5 +69,8 @@ def write_report(folder: str | Path, settings: StudySettings) -> None:
 
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
-    modules = diagnostics, imported, methods, prose, reading, study_tables, summary, tails, wording
+    modules = [
+        *(diagnostics, district_tables, ground, imported, methods, prose, reading),
+        *(study_tables, summary, tails, wording),
+    ]
     return {module.__name__.rpartition(".")[2]: module for module in modules}

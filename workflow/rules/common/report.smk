@@ -12,5 +12,6 @@ def study_report_inputs(wildcards):
             for ensemble in study.ensembles
             for name in ("ensemble.json", "plans")
         ],
+        "by_district": [f"{folder}/{ensemble}/by-district.csv" for ensemble in study.ensembles],
         "analysis": analysis_files(wildcards.study),
     }

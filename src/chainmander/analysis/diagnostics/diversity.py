@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
+from chainmander.analysis.matching import best_match, shared_people
 from chainmander.analysis.sample import Sample
 from chainmander.analysis.study_data import StudyData
 
@@ -22,10 +22,8 @@ def distance(first: np.ndarray, second: np.ndarray, population: np.ndarray) -> f
     Returns:
         The share, from 0 to 1, with the two plans' districts paired so as to make it least.
     """
-    size = int(max(first.max(), second.max())) + 1
-    shared = np.bincount(first.astype(np.intp) * size + second, population, size * size)
-    shared = shared.reshape(size, size)
-    return 1 - shared[linear_sum_assignment(shared, maximize=True)].sum() / population.sum()
+    shared = shared_people(first, second, population)
+    return 1 - shared[np.arange(len(shared)), best_match(shared)].sum() / population.sum()
 
 
 def diversity(

@@ -21,6 +21,7 @@ from chainmander.prepare.graph.attributes import node_attributes
 from chainmander.prepare.graph.edges import Adjacency, bridges, require_connected
 from chainmander.prepare.graph.files import DECIMALS, describe_sources, write_graph, write_units
 from chainmander.prepare.graph.given_graph import graph_measures, listed_adjacency
+from chainmander.prepare.graph.ground import GroundGraph, write_ground
 from chainmander.prepare.graph.unit_table import StudyUnits, read_units
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
@@ -36,7 +37,7 @@ class _Layout(NamedTuple):
 
 
 def build_graph(inputs: Inputs, folder: str | Path) -> None:
-    """Write a study's units.parquet, edges.parquet, graph.json and checks/graph.json.
+    """Write a study's units, edges and parts as Parquet, its graph.json and checks/graph.json.
 
     Args:
         inputs: The study's files, and how to read them.
@@ -99,7 +100,15 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
     folder = Path(folder)
     write_units(folder, nodes, units.polygons)
     write_graph(folder, nodes, replace(measures, adjacency=adjacency), inputs)
+    write_ground(folder, _ground(layout, adjacency))
     write_json(check, folder / "checks" / "graph.json")
+
+
+def _ground(layout: _Layout, edited: Adjacency) -> GroundGraph | None:
+    polygons, touching = layout.catalog.units.polygons, layout.measures.adjacency
+    if polygons is None or layout.repairs is None:
+        return None
+    return GroundGraph.of(polygons.to_numpy(), touching, edited, layout.repairs["gap_width"])
 
 
 def _is_water(table: pd.DataFrame) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""The report's tables of each given district beside its matches in the ensemble."""
+
+from typing import Any
+
+from chainmander.analysis.inference.tails import UNUSUAL
+from chainmander.ensemble.ensemble import Ensemble
+from chainmander.prose import number, percent, plural, quoted, setting
+from chainmander.report.wording import FLAGGED, Cell, Table, exactly, span, tail_cell
+from chainmander.study import Study
+
+WEAK = 0.5  # a match that holds less of a district's people, on average, is marked
+CAUTION = (
+    f"A match that holds less than {setting(WEAK)} of a district's people on average is marked "
+    "weak: it is mostly another place, and says little about that district. The verdicts only "
+    "describe where a district stands. Its matches were chosen to resemble it, and among many "
+    f"districts some fall in the outer {setting(UNUSUAL)} by chance."
+)
+
+
+def explanation(study: Study, ensemble: Ensemble) -> str:
+    """Sentences on how the districts of `study` are matched, and in which plans of `ensemble`."""
+    used, stored = ensemble.table("by-district")["plans"].iloc[0], len(ensemble)
+    if ensemble.listed:
+        plans = "every valid plan, each by its probability"
+    elif ensemble.weights is not None:
+        plans = f"{plural(used, 'plan')}, taken from the {number(stored)} in proportion to weight"
+    elif used < stored:
+        plans = f"{number(used)} of the {number(stored)} plans, evenly spaced"
+    else:
+        plans = f"all {plural(used, 'plan')}"
+    alike = len(set(study.settings.members)) == 1
+    return (
+        "In each sampled plan, the districts are matched one to one with the given plan's, so as "
+        "to keep the most people together"
+        f"{'' if alike else ', and only with districts of as many members'}. It uses {plans}."
+    )
+
+
+def by_district(ensemble: Ensemble, plan: str, **side: str) -> Table:
+    """A table of each district of a given plan, beside its matches.
+
+    Args:
+        ensemble: The ensemble in which they were found.
+        plan: The given plan's name.
+        side: Whose share to show: an `election` and a `party`, or a `group`.
+    """
+    found = ensemble.rows("by-district", plan=plan, **side)
+    party, varied = side.get("party"), len({row.members for row in found}) > 1
+    rows = [
+        [
+            Cell(row.district, plural(row.members, "member") if varied else ""),
+            Cell(percent(row.value), ("won" if row.won else "not won") if party else ""),
+            Cell(span(percent(row.q05), percent(row.q95)), f"mean {percent(row.ensemble_mean)}"),
+            *([_how_often(row.ensemble_won)] if party else []),
+            Cell(percent(row.overlap_mean, 0), "weak" if row.overlap_mean < WEAK else ""),
+            _standing(row),
+        ]
+        for row in found
+    ]
+    header = ["District", "This plan", "Its matches, middle 90%"]
+    header += [*(["Matches won"] if party else []), "Its people in the match", "Verdict"]
+    subject = (
+        f"{party} share in {side['election']}" if party else f"Share of {quoted(side['group'])}"
+    )
+    return Table(f"{subject}, by district of the plan {quoted(plan)}", header, rows)
+
+
+def _how_often(share: float) -> str:
+    return exactly(share, 2) if 0 < share < 1 else "all" if share else "none"
+
+
+def _standing(row: Any) -> Cell:
+    if row.unchanged == 1:
+        return Cell("never redrawn")
+    if row.verdict not in FLAGGED:
+        return Cell(row.verdict)
+    tail = tail_cell(row).text
+    return Cell(row.verdict, tail, strong=row.overlap_mean >= WEAK)
