@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from chainmander.analysis.plan_pieces import plan_pieces
+from chainmander.analysis.results import StudyFiles
 from chainmander.config.files import local_path, remotes
 from chainmander.config.project import load_config
 from chainmander.io.download import download
@@ -35,6 +37,10 @@ def seats(built, election, plan="enacted"):
 def test_wisconsin(article):
     built = article("wisconsin-2010")
     assert built.units["population"].sum() == 5_686_828
+    study = StudyFiles(built.folder, built.study)
+    counts = study.units[["geometry"]].dissolve(study.plans["enacted"]).count_geometries()
+    found = plan_pieces(study).groupby("district")["piece"].max()
+    assert len(found) == 27 and found.to_dict() == counts[counts > 1].to_dict()
     assert built.votes("PRES12").sum().tolist() == pytest.approx([1_407_966, 1_620_985])
     check = built.check("votes")
     cast = check["joins"][0]["columns"]

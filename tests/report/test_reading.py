@@ -5,11 +5,14 @@ import re
 import pytest
 
 from benchmarks.towns import run_study as run_town
+from chainmander.analysis.by_district import compare_districts
+from chainmander.analysis.comparison import Reference
 from chainmander.analysis.given import score_plans
 from chainmander.analysis.study_data import load_study
 from chainmander.report import reading
 from chainmander.report.study import write_report
 from chainmander.report.wording import exactly, of_the_list
+from chainmander.sampling.dataset import Dataset
 from chainmander.study import Study
 from tests.analysis.towns import scattered
 from tests.report.studies import QUICK, run_study
@@ -71,6 +74,8 @@ def town(tmp_path_factory):
     plans = {"adopted": folder / "given" / "adopted.csv"}
     data = load_study(folder / "units.parquet", 5, plans, folder / "votes.parquet")
     score_plans(data, study.analysis, folder / "plan-statistics.csv", folder / "plan-districts.csv")
+    out = folder / "e"
+    compare_districts(data, study.members, Reference(Dataset(out), out / "recipe.json"), out)
     write_report(folder, study)
     return folder
 

@@ -181,7 +181,10 @@ def test_criteria__say_what_cannot_be_measured_and_why(tmp_path, plans):
     text = section(folder, "criteria")
     assert re.search(r"cannot measure compactness .*\. There are no polygons", text)
     assert re.search(r"Compactness .* higher is better \W*not measured", text)
-    assert ("Its compactness could not be measured." in words(source(folder))) == bool(plans)
+    said = re.search("ground and compactness could not be measured", words(source(folder)))
+    assert bool(said) == bool(plans)
+    assert table.loc["districts_in_pieces_on_ground", "verdict"] == "not measured"
+    assert not plans or "This was not measured. The units were not" in section(folder, "ground")
 
 
 def test_sensitivity__withholds_only_the_ensembles_that_must_be(hostile):
@@ -225,7 +228,7 @@ def test_report__withholds_every_verdict_but_shows_the_diagnostics(tmp_path, cha
     [
         pytest.param(
             {"plans": PLAN, "ensembles": ENSEMBLE},
-            "maps criteria convergence methods",
+            "maps criteria ground convergence methods",
             "separates 24 pairs of neighbouring units",
             id="no elections",
         ),
@@ -237,7 +240,7 @@ def test_report__withholds_every_verdict_but_shows_the_diagnostics(tmp_path, cha
         ),
         pytest.param(
             {"elections": ELECTION, "plans": PLAN},
-            "seats shares measures maps methods",
+            "seats shares measures maps ground methods",
             "2 of 4 seats. The study has no ensemble",
             id="no ensembles",
         ),
@@ -248,7 +251,7 @@ def test_report__withholds_every_verdict_but_shows_the_diagnostics(tmp_path, cha
                 "plans": {"all": {"column": "whole"}},
                 "ensembles": {"e": QUICK | {"plans": 1000, "steps": 1}},
             },
-            "seats shares swing measures maps criteria local convergence methods",
+            "seats shares swing measures maps criteria ground local convergence methods",
             "1 of 1 seat; all 1,000 plans",
             id="one district",
         ),

@@ -52,7 +52,7 @@ def by_district(ensemble: Ensemble, plan: str, **side: str) -> Table:
             Cell(percent(row.value), ("won" if row.won else "not won") if party else ""),
             Cell(span(percent(row.q05), percent(row.q95)), f"mean {percent(row.ensemble_mean)}"),
             *([_how_often(row.ensemble_won)] if party else []),
-            Cell(percent(row.overlap_mean, 0), "weak" if row.overlap_mean < WEAK else ""),
+            Cell(percent(row.overlap_mean), "weak" if row.overlap_mean < WEAK else ""),
             _standing(row),
         ]
         for row in found
@@ -74,5 +74,4 @@ def _standing(row: Any) -> Cell:
         return Cell("never redrawn")
     if row.verdict not in FLAGGED:
         return Cell(row.verdict)
-    tail = tail_cell(row).text
-    return Cell(row.verdict, tail, strong=row.overlap_mean >= WEAK)
+    return Cell(row.verdict, tail_cell(row).text, strong=row.overlap_mean >= WEAK)

@@ -90,7 +90,7 @@ def _row(district: str, table: pd.DataFrame) -> list[Cell]:
     if cut_off.empty:
         return [Cell(district, "not counted"), Cell(series(kinds)), Cell(MISSING), Cell(MISSING)]
     units = cut_off.drop_duplicates("id")
-    names = [f"{'' if row.whole_unit else 'part of '}{row.id}" for row in units.itertuples()]
+    names = [row.id if row.whole_unit else f"{row.id} (part)" for row in units.itertuples()]
     more = [f"{number(len(names) - UNITS_SHOWN)} more"] * (len(names) > UNITS_SHOWN)
     area = cut_off["area"].sum() / 1e6
     return [
