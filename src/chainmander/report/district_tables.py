@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from chainmander.analysis.inference.tails import UNUSUAL
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import number, percent, plural, quoted, setting
 from chainmander.report.wording import FLAGGED, Cell, Table, exactly, span, tail_cell
@@ -12,8 +11,8 @@ WEAK = 0.5  # a match that holds less of a district's people, on average, is mar
 CAUTION = (
     f"A match that holds less than {setting(WEAK)} of a district's people on average is marked "
     "weak: it is mostly another place, and says little about that district. The verdicts only "
-    "describe where a district stands. Its matches were chosen to resemble it, and among many "
-    f"districts some fall in the outer {setting(UNUSUAL)} by chance."
+    "describe where a district stands. Among many districts, some are unusual by chance; and as "
+    "the matches are chosen to resemble each one, to be typical of them says little."
 )
 
 
