@@ -33,7 +33,7 @@ class Matches(NamedTuple):
     Attributes:
         overlap: The share of the given district's people that its match holds.
         unchanged: Whether the match holds all of those people and no others.
-        counts: For each contest, the match's scaled counts, with the side as a last axis.
+        counts: For each contest, the match's `whole_counts`, with the side as a last axis.
     """
 
     overlap: np.ndarray
@@ -94,7 +94,7 @@ def match_districts(
     """
     people, districts = study.population.astype(float), np.arange(study.districts)
     own = np.bincount(plan.assignment, people)
-    tallier = Tallier(np.hstack(list(map(_scaled, study.contests))), study.districts)
+    tallier = Tallier(np.hstack([each.whole_counts for each in study.contests]), study.districts)
     held, sizes, sums = [], [], []
     for batch in batches:
         for stored in batch:
@@ -145,13 +145,8 @@ def _rows(
                 yield {"won": None, "ensemble_won": np.nan} | row
 
 
-def _scaled(contest: Contest) -> np.ndarray:
-    """The sides' counts as integers, so that no sum or tie depends on the order of adding."""
-    return np.rint(contest.counts * contest.scale).astype(np.int64)
-
-
 def _own_counts(contest: Contest, plan: GivenPlan) -> np.ndarray:
-    return Tallier(_scaled(contest), len(plan.labels))(plan.assignment[None])
+    return Tallier(contest.whole_counts, len(plan.labels))(plan.assignment[None])
 
 
 def _results(contest: Contest, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
