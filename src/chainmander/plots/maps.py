@@ -15,12 +15,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from chainmander.analysis.returns import ROUNDING
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.analysis.tallies import returns_of
 from chainmander.config.base import slug
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError
+from chainmander.model.vote_rule import ROUNDING
 from chainmander.plots.marks import legend, party_colours, short, stamped
 from chainmander.plots.polygons import PolygonMap
 from chainmander.plots.style import INK, MUTED, PALE, WIDTH, Chart, drawing
@@ -30,6 +30,7 @@ from chainmander.study import Study
 SAMPLES = 4
 DIFFERENCES = (0.02, 0.05, 0.10)  # the steps of the voters' map, either side of zero
 WINDOW = 1 / 10  # the side of a close-up, as a share of the map's longer side
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _AREA_NOTE = "A map shows area, not people, so rural districts look larger than they count."
 
 
@@ -136,6 +137,7 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
     """
     atlas, given = _atlas(study), study.data.plans[plan]
     colours, results = _paint(study, election, given.assignment)
+    members = study.data.members(given.assignment)
     with atlas.views() as (figure, views):
         for axes, view in views:
             view.draw(axes, given.assignment, colours, INK, atlas.line())
@@ -143,9 +145,14 @@ def plan_map(study: Study, plan: str, election: str | None = None) -> Chart:
                 if view is atlas.whole and atlas.boxed(x, y):
                     continue
                 label = short(given.labels[district], 6)
+                if members[district] > 1:
+                    label += str(members[district]).translate(_RAISED)
                 size = "medium" if study.districts <= 20 else "x-small"
                 axes.text(x, y, label, ha="center", va="center_baseline", fontsize=size)
         caption = f"{_key(study, election, figure)} {_AREA_NOTE}"
+        if study.data.seating:
+            caption += " A raised number is a district's members, where it has several."
+            results = results.assign(members=members)
         data = results.assign(district=given.labels)[["district", *results]]
         title = f"The plan {quoted(plan)}"
         title += f" with the votes of {election}" if election else ""
