@@ -12,7 +12,7 @@ from chainmander.analysis.contest import Contest
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import SPREAD
 from chainmander.analysis.inference.weighting import Weighting
-from chainmander.analysis.matching import best_match, label_order, shared_people
+from chainmander.analysis.matching import best_match, listed_order, shared_people
 from chainmander.analysis.returns import Returns
 from chainmander.analysis.study_data import GivenPlan, StudyData
 from chainmander.analysis.tallies import Tallier
@@ -126,7 +126,7 @@ def _rows(
         for each, counts in zip(study.contests, matches.counts, strict=True)
     ]
     elects = members_by_rank(np.bincount(plan.assignment, study.population), members)
-    for district in label_order(plan.labels):
+    for district in listed_order(plan.labels):
         overlap = weighting.draws(matches.overlap[:, district])
         about = {
             "district": str(plan.labels[district]),

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from chainmander.prepare.plans.balance import members_by_rank
+from chainmander.prepare.plans.labels import label_order
 
 
 def shared_people(first: np.ndarray, second: np.ndarray, population: np.ndarray) -> np.ndarray:
@@ -46,7 +47,6 @@ def best_match(shared: np.ndarray, members: Sequence[int] | None = None) -> np.n
     return linear_sum_assignment(shared, maximize=True)[1]
 
 
-def label_order(labels: np.ndarray) -> np.ndarray:
+def listed_order(labels: np.ndarray) -> np.ndarray:
     """The positions of a plan's district `labels` as people list them: 2 before 10, then names."""
-    text = [str(label) for label in labels]
-    return np.lexsort(([each.zfill(20) for each in text], [not each.isdigit() for each in text]))
+    return np.array(sorted(range(len(labels)), key=lambda at: label_order(str(labels[at]))))

@@ -6,7 +6,7 @@ import pandas as pd
 import shapely
 
 from chainmander.analysis.inference.tails import NOT_MEASURED
-from chainmander.analysis.matching import label_order
+from chainmander.analysis.matching import listed_order
 from chainmander.analysis.results import StudyFiles
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.prepare.geometry.parts import corner_contacts, split_units
@@ -50,7 +50,7 @@ class PieceFinder:
         """The rows of `plan`, in the order of its districts. Each one's main piece is left out."""
         parts = self._ranked_parts(plan.assignment)
         parts["kind"] = self._kinds(parts, plan.assignment)
-        parts["order"] = np.argsort(label_order(plan.labels))[parts["district"]]
+        parts["order"] = np.argsort(listed_order(plan.labels))[parts["district"]]
         rows = (
             parts[parts["piece"] > 1]
             .reset_index(names="part")
