@@ -162,6 +162,18 @@ def test_import_ensemble__finds_a_frames_own_chains_and_aligns_its_weights(study
         assert copy.weights.tolist() == weights.tolist() and copy.info["chains"] == 2
 
 
+def test_by_district__is_the_pipelines_table_for_any_plan(study):
+    ensemble = study.ensembles["sampled"]
+    found, stored = ensemble.by_district(["packed", "even"]), ensemble.table("by-district")
+    assert list(found) == list(stored)
+    words = ["plan", "district", "election", "party", "group", "verdict"]
+    assert found[words].to_numpy().tolist() == stored[words].to_numpy().tolist()
+    np.testing.assert_allclose(found[TAILS], stored[TAILS], rtol=1e-9)
+    theirs = study.import_ensemble([study.plans["even"]] * 9)
+    assert theirs.by_district(study.plans["even"])["unchanged"].eq(1).all()
+    assert theirs.compare("even", "districts_in_pieces_on_ground")["value"].item() == 0
+
+
 def test_compare__takes_criteria_several_plans_and_columns_by_id(study):
     ensemble = study.ensembles["sampled"]
     found = ensemble.compare(study.plans, "polsby_popper")
@@ -253,3 +265,6 @@ def test_release_0_2_0__opens_and_compares_as_it_did(tmp_path):
     np.testing.assert_allclose(now[TAILS].astype(float), then[TAILS], rtol=1e-5)
     assert chainmander.plot(open_study(folder), "seats").axes[0].has_data()
     assert not ensemble.target.faults(ensemble.plan(1, 5))
+    assert ensemble.by_district("enacted")["overlap_mean"].between(0.25, 1).all()
+    unknown = ensemble.compare("enacted", "districts_in_pieces_on_ground")
+    assert unknown["verdict"].item() == "not measured"

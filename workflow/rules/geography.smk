@@ -13,6 +13,7 @@ rule graph:
         graph=f"{STUDY}/graph.json",
         units=f"{STUDY}/units.parquet",
         edges=f"{STUDY}/edges.parquet",
+        parts=f"{STUDY}/parts.parquet",
         check=f"{STUDY}/checks/graph.json",
     log:
         "logs/graph/{study}.log",

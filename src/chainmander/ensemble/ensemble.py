@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.analyse import score_ensemble
+from chainmander.analysis.by_district import by_district_table
 from chainmander.analysis.comparison import Reference, place_values
 from chainmander.analysis.criteria import criteria_table
 from chainmander.analysis.diagnostics.convergence import usual_ess
@@ -198,6 +199,23 @@ class Ensemble(Folder):
             )
         return table[table["statistic"] == statistic].reset_index(drop=True)
 
+    def by_district(self, plan: Any) -> pd.DataFrame:
+        """Follow each district of a plan across the ensemble, as by-district.csv does.
+
+        Each sampled plan's districts are matched one to one with the plan's, so as to keep the
+        most people together. Up to 1,000 plans are used, or every valid one if all were listed.
+
+        Args:
+            plan: One plan or several, as `compare` takes them.
+
+        Returns:
+            A row for each plan, district, and party or group, with the share `value`, its matches'
+            mean, percentiles and tails, `ensemble_won`, and `overlap_mean`: how much of the
+            district's people a match holds.
+        """
+        study = replace(self._study.data, plans=as_plans(plan, self._study))
+        return by_district_table(study, self._study.settings.members, self._reference, self.path)
+
     def _outliers(self, plans: dict[str, GivenPlan]) -> pd.DataFrame:
         study, settings = replace(self._study.data, plans=plans), self._study.settings.analysis
         with TemporaryDirectory() as scratch:
@@ -213,7 +231,7 @@ class Ensemble(Folder):
         )
         assignments = {name: plan.assignment for name, plan in plans.items()}
         regions = study.settings.units.regions
-        return criteria_table(target, self._reference, assignments, regions, self.path)
+        return criteria_table(target, self._reference, assignments, regions, self.path, study.path)
 
     @cached_property
     def _partitions(self) -> Partitions:

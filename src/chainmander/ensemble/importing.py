@@ -27,6 +27,7 @@ from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.source_table import file_name
 from chainmander.prepare.plans.members import require_clear_members, unclear_members
 from chainmander.prose import plural, series
+from chainmander.sampling.adaptation.description import describe_rules
 from chainmander.sampling.dataset import FORMAT_VERSION, Dataset
 
 MOST_CHAINS = 1_000
@@ -230,6 +231,7 @@ class _Import:
             "districts": self.study.district_count,
             **({"members": districts} if isinstance(districts, dict) else {}),
             "tolerance": self.rules.tolerance,
+            **({"rules": describe_rules(problem)} if (problem := self.rules.problem).rules else {}),
             "terms": self.rules.terms(),
             "imported": {
                 "files": self.files,

@@ -11,6 +11,7 @@ FLAGGED = ("outlier", "unusual")
 _CRITERIA = {
     "population_range": "top-to-bottom range",
     "districts_in_pieces": "contiguity",
+    "districts_in_pieces_on_ground": "contiguity on the ground",
     "polsby_popper": "compactness",
 }
 

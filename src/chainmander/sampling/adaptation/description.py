@@ -24,7 +24,7 @@ def describe(recipe: Recipe, fitted: dict[str, Any]) -> dict[str, Any]:
     method, kind, problem = recipe.method, recipe.sampler_kind, recipe.stated.problem
     optional = {
         "members": None if isinstance(recipe.districts, int) else recipe.districts,
-        "rules": _rules(problem) if problem.rules else None,
+        "rules": describe_rules(problem) | {"zones": _zones(problem)} if problem.rules else None,
     }
     return {
         "sampler": method.sampler,
@@ -59,9 +59,16 @@ def describe_terms(recipe: Recipe, weights: dict[str, float]) -> list[dict[str, 
     ]
 
 
-def _rules(problem: Problem) -> dict[str, Any]:
+def describe_rules(problem: Problem) -> dict[str, Any]:
+    """The `rules` of ensemble.json for `problem`, but for the zones' districts."""
+    stated = problem.rules.stated
+    freeze = {"freeze": {"plan": stated.freeze.plan, **_frozen(problem)}} if stated.freeze else {}
+    return {"within": stated.within, "keep_whole": stated.keep_whole, **freeze}
+
+
+def _zones(problem: Problem) -> list[dict[str, Any]]:
     stated, ideal = problem.rules.stated, problem.people_bounds.ideal
-    zones = [
+    return [
         {
             "name": name,
             "population": round(people / problem.scale),
@@ -70,8 +77,6 @@ def _rules(problem: Problem) -> dict[str, Any]:
         }
         for name, people, members in (problem.zones if stated.within or stated.freeze else [])
     ]
-    freeze = {"freeze": {"plan": stated.freeze.plan, **_frozen(problem)}} if stated.freeze else {}
-    return {"within": stated.within, "keep_whole": stated.keep_whole, **freeze, "zones": zones}
 
 
 def _frozen(problem: Problem) -> dict[str, Any]:
