@@ -161,7 +161,7 @@ def test_a_chain__keeps_its_starts_labels_and_refuses_one_that_breaks_a_rule():
     crossing = {
         unit: (row["column"] + 1) % 8 // 2 * 2 + row["y"] // 2 for unit, row in graph.nodes.items()
     }
-    with pytest.raises(InputError, match="alters frozen district 7.*borders of 'zone' cut"):
+    with pytest.raises(InputError, match=r"alters frozen district 7.*borders of 'zone' cut"):
         walk(target.partition(crossing), rng=1)
 
 
