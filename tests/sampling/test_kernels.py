@@ -15,7 +15,7 @@ def test_cycle_walk__keeps_boundary_edges_masses_and_trees_true(units, districts
     target = chainmander.Target(graph, "pop", districts, 0.9, score={"cut_edges": 0.5 * scored})
     walk = chainmander.cycle_walk(target, 50)
     district = walk(target.random_plan(seed), rng=seed).codes
-    plan, (_, forest, _, boundary) = walk._plan, walk._trees
+    plan, (*_, forest, _, boundary) = walk._plan, walk._trees
 
     assert walk.moves > 0
     assert plan.trial.tolist() == district.tolist()

@@ -18,7 +18,7 @@ from chainmander.analysis.inference.local_chain import valid_plan_near
 from chainmander.config.project import load_config
 from chainmander.config.references import check_rules, check_terms
 from chainmander.model.terms import make_term
-from chainmander.sampling import balancing
+from chainmander.sampling import balancing, initial_plans
 from tests.conftest import ROOT
 from tests.sampling import exact
 
@@ -105,6 +105,8 @@ def test_a_part_in_pieces_too_far_apart__is_named_with_an_edge_that_mends_it():
 
 
 COLUMNS = {"plan": "column", "districts": [0]}
+TOO_MANY = {"group": "pop", "total": "pop", "limit": 5}
+ROWS = {"region": "y", "limit": 0}
 
 
 @pytest.mark.parametrize(
@@ -113,13 +115,21 @@ COLUMNS = {"plan": "column", "districts": [0]}
         (4, 0.1, {"within": "zoen"}, "no region or plan named 'zoen'. Did you mean 'zone'"),
         (4, 0.1, {"within": "town"}, "'town' is blank for 0-0"),
         (4, 0.1, {"within": "zone", "zone_districts": {"c": 2}}, "names 'c', no zone"),
-        (4, 0.1, {"within": "zone", "zone_districts": {"a": 3}}, "'a' 3 members.*-33.33%"),
+        (4, 0.1, {"within": "zone", "zone_districts": {"a": 3}}, "'a' 3 districts.*-33.33%"),
         (4, 0.1, {"within": "zone", "zone_districts": {"a": {2: 1}}}, "a size of district"),
         (3, 0.26, {"within": "zone"}, r"people for 4 districts \('a' 2, 'b' 2\).*: 3"),
         (4, 0.1, {"keep_whole": "zone"}, "exists.*kept whole, zone 'a', has 160.*labels blank"),
         (4, 0.1, {"within": "zone", "keep_whole": "y"}, "y '0' is to be kept whole.*'a', 'b'"),
         (8, 0.1, {"freeze": COLUMNS | {"districts": [9]}}, "district '9'.*choices are 0, 1, 2"),
-        (4, 0.1, {"freeze": COLUMNS}, r"'the rest of the map' has 280.*-12.50%.*`freeze`"),
+        (
+            4,
+            0.1,
+            {"freeze": COLUMNS},
+            r"'the rest of the map' has 280.*-12.50%.*0 is itself -50.00%",
+        ),
+        (4, 0.1, {"within": pd.Series([1, 2])}, "take names"),
+        (4, 0.1, {"score": {"opportunity": TOO_MANY}}, "only 4 districts are counted"),
+        (8, 0, {"freeze": COLUMNS, "score": {"splits": ROWS}}, "districts in `freeze` count"),
         (4, 0.1, {"freeze": {"plan": "column"}}, "mistake in freeze"),
         (4, 0.1, {"freeze": COLUMNS | {"districts": [0, 1, 2, 3, 4]}}, "too many"),
         ({2: 2, 3: 1}, 0.2, {}, "could elect 2 or 3 members. Use a tolerance of 19.99% or less"),
@@ -128,6 +138,25 @@ COLUMNS = {"plan": "column", "districts": [0]}
 )
 def test_a_rule_that_cannot_be_met__says_why(districts, tolerance, rules, message):
     assert re.search(message, error(strips([4, 4]), "pop", districts, tolerance, **rules))
+
+
+@pytest.mark.parametrize("labels", [["007"], 7.0, np.array([7]), [np.int64(7)], range(7, 8)])
+def test_freeze__takes_a_label_however_it_is_spelled(labels):
+    problem = chainmander.Problem(strips([8]), "pop", 8, 0, freeze=COLUMNS | {"districts": labels})
+    assert problem.rules.frozen_labels == ["7"]
+
+
+def test_many_scattered_parts__are_joined_up_without_annealing(monkeypatch):
+    monkeypatch.setattr(initial_plans, "_within_limits", None)
+    graph = strips([20, 20], 40)
+    for row in graph.nodes.values():
+        (x, i), (y, j) = divmod(row["column"], 5), divmod(row["y"], 5)
+        row["town"] = f"{x}-{y}" * ((i < 2 and j < 2) or (i, j) == (3, 3))
+    target = Target(
+        graph, "pop", 20, 0.1, within="zone", zone_districts={"a": 10}, keep_whole="town"
+    )
+    assert len(target.problem.rules.scattered) == 64
+    assert not target.faults(target.random_plan(1))
 
 
 def test_a_failed_search__names_the_zone_and_does_not_claim_that_no_plan_exists(monkeypatch):

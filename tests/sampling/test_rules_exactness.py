@@ -105,7 +105,7 @@ def test_terms__see_the_whole_map_at_any_tree_weight(sampler, names):
     rows = [exact.reference_values(small.table, small.nx, plan) for plan in small.plans]
     used = [name for name in rows[0] if name != "population"]
     values = {name: np.array([row[name] for row in rows], float) for name in used}
-    weights = {name: 0.2 / (values[name].std() or 1) for name in used}
+    weights = {name: 0.2 / max(values[name].std(), 0.01) for name in used}
     score = {name: {**exact.TERMS[name], "weight": weights[name]} for name in used}
     signs = {name: -1 if name in exact.HIGHER_IS_BETTER else 1 for name in used}
     penalty = sum(signs[name] * weights[name] * values[name] for name in used)

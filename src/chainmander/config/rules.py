@@ -9,7 +9,11 @@ from chainmander.config.districts import Districts
 
 
 def _listed(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str | int) else value
+    value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays
+    names = [] if value is None else [value] if isinstance(value, str | int | float) else value
+    if not isinstance(names, list | tuple | set | range):
+        return names
+    return [name.item() if hasattr(name, "item") else name for name in names]
 
 
 Names = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str])]

@@ -14,6 +14,7 @@ from chainmander.errors import InputError, some, suggestion
 from chainmander.model.dual_graph import DualGraph
 from chainmander.model.numbering import canonical_numbering
 from chainmander.prepare.graph.edges import pieces
+from chainmander.prepare.plans.district_names import district_labels
 
 NONE = -1  # the number of a unit that is in no zone, part or frozen district
 
@@ -180,7 +181,11 @@ def _divided(groups: np.ndarray | pd.Series, by: np.ndarray | pd.Series) -> pd.S
 
 
 def _frozen(freeze: Freeze, plan: pd.Series) -> tuple[np.ndarray, list[str]]:
-    labels, known = list(dict.fromkeys(freeze.districts)), list(plan.dropna().unique())
+    known = list(plan.dropna().unique())
+    tidy = district_labels(pd.Series([*known, *freeze.districts]))  # 007 and 7.0 are district 7
+    spelled = {short: label for short, label in zip(tidy, known, strict=False) if short}
+    asked = zip(freeze.districts, tidy[len(known) :], strict=True)
+    labels = list(dict.fromkeys(a if a in known else spelled.get(short, a) for a, short in asked))
     for label in labels:
         if label not in known:
             choices = sorted(known, key=lambda each: each.zfill(20))

@@ -87,7 +87,11 @@ class Problem:
         self.ideal = float(self.people_bounds.ideal / self.scale)
         self.bounds = self.people_bounds.of(self.members) / self.scale
         rules = {"within": within, "keep_whole": keep_whole, "freeze": freeze}
-        rules = {k: v for k, v in (rules | {"zone_districts": zone_districts}).items() if v}
+        rules = {
+            k: v for k, v in (rules | {"zone_districts": zone_districts}).items() if v is not None
+        }
+        if any(isinstance(rule, pd.Series | Mapping) for rule in (within, keep_whole)):
+            raise InputError("within and keep_whole take names. Give the labels a name in `plans`.")
         stated = _checked(Rules, rules, " or ".join(rules)) if rules else Rules()
         self.rules = MapRules(self.units, stated, self._labels)
 

@@ -77,10 +77,12 @@ def _check_each_fits(
     bounds, names = problem.people_bounds, problem.rules.zone_names
     for zone, counts in stated.items():
         if (members := int(counts @ bounds.sizes)) not in ranges[zone]:
+            miss = float(people[zone] / bounds.ideal / members - 1)
             raise InputError(
-                f"`zone_districts` gives {names[zone]!r} {plural(members, 'member')}, who would be "
-                f"{float(people[zone] / bounds.ideal / members - 1):+.2%} from the ideal "
-                f"on average. The tolerance is {bounds.tolerance * 100:g}%."
+                f"`zone_districts` gives {names[zone]!r} {plural(members, problem.seat_word)}, "
+                f"which would be {miss:+.2%} from the ideal on average. The tolerance is "
+                f"{bounds.tolerance * 100:g}%. Correct the number, or leave that zone out to have "
+                "it worked out."
             )
     unfit = [zone for zone, fitting in enumerate(ranges) if not fitting]
     _check_for_strays(problem, people, unfit)
@@ -100,10 +102,21 @@ def _check_each_fits(
     raise InputError(
         f"No valid plan exists. The ideal is {problem.ideal:,.0f} people a {problem.seat_word}, "
         f"and the tolerance {bounds.tolerance * 100:g}%. But {'; '.join(cases)}{more}. "
+        + _odd_frozen(problem)
         + f"Raise the tolerance well above {worst:.2%}, or change " * (worst < 0.5)
         + "Change " * (worst >= 0.5)
         + f"{_causes(problem)}."
     )
+
+
+def _odd_frozen(problem: Problem) -> str:
+    people = np.bincount(problem.rules.frozen + 1, problem.population)[1:]
+    misses = people / problem.ideal / problem.frozen_members - 1
+    if abs(misses).max(initial=0) <= problem.tolerance:
+        return ""
+    worst = abs(misses).argmax()
+    label = problem.rules.frozen_labels[worst]
+    return f"The frozen district {label} is itself {misses[worst]:+.2%} from the ideal. "
 
 
 def _causes(problem: Problem) -> str:

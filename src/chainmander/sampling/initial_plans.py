@@ -1,8 +1,10 @@
 """Random starting plans. They are valid and unlike each other, but not draws from the target."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
+from tqdm import tqdm
 
 from chainmander.errors import InputError, some
 from chainmander.model.partition import ArrayPartition
@@ -10,6 +12,7 @@ from chainmander.model.problem import Problem
 from chainmander.model.target import Target
 from chainmander.model.terms._base import Term
 from chainmander.model.terms._stray_pieces import StrayPieces
+from chainmander.model.tying import tied
 from chainmander.prose import plural
 from chainmander.sampling.balancing import divide
 from chainmander.sampling.proposals import cycle_walk, flip, generator
@@ -95,6 +98,16 @@ def balanced_plan(target: Target, rng: random.Random) -> np.ndarray:
     return nodes.expand(plan)
 
 
+def _joined_if_easy(target: Target, rng: random.Random) -> np.ndarray:
+    """A balanced plan in which any scattered parts are joined up, if short paths will do that."""
+    if len(target.problem.rules.scattered):
+        with suppress(InputError):
+            return balanced_plan(
+                Target(tied(target.problem), region_weights=target.region_weights), rng
+            )
+    return balanced_plan(target, rng)
+
+
 def _measured_only(term: Term) -> Term:
     return term.model_copy(update={"weight": 0.0, "limit": None, "goal": None})
 
@@ -124,7 +137,8 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
         region_weights=regions | target.region_weights,
     )
     spreads = _spreads(search, plan, rng)
-    for turn in range(ANNEALINGS * ROUNDS):
+    steps = max(1000, min(2 * len(target.problem.units), 1000 * target.problem.districts))
+    for turn in tqdm(range(ANNEALINGS * ROUNDS), "starting plan", delay=20, leave=False):
         broken = target.beyond_limits(target.measure(plan))
         if not broken:
             return plan
@@ -138,9 +152,7 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
             for key, (name, aim) in aims.items()
             if name in broken
         }
-        walk = cycle_walk(
-            search.changed(score=score), steps=max(1000, 2 * len(target.problem.units))
-        )
+        walk = cycle_walk(search.changed(score=score), steps)
         plan = target.partition(walk(plan, rng=rng))
         if turn >= ROUNDS:  # flips reach the straggling districts that trees seldom draw
             loose = search.changed(score={"cut_edges": 0.4} | score, tree_weight=0)
@@ -150,12 +162,24 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
     return plan
 
 
+def rules_at_play(problem: Problem) -> str:
+    """A sentence on the rules of `problem` that may put a limit or goal out of reach, or ""."""
+    stated = problem.rules.stated
+    if stated.freeze:
+        return (
+            "A term measures the whole map, so the districts in `freeze` count toward it, and may "
+            "alone put it out of reach: allow for them, or freeze fewer. "
+        )
+    names = [f"`{rule}`" for rule in ("within", "keep_whole") if getattr(stated, rule)]
+    return f"The rule {' or '.join(names)} may put it out of reach. " * bool(names)
+
+
 def _beyond_limits(target: Target, plan: ArrayPartition) -> InputError:
     if _JOINED not in target.beyond_limits(target.measure(plan)):
         return InputError(
             "No plan within the hard limits was found, though one may exist. The search ended on "
-            f"this one. {' '.join(target.faults(plan))} Loosen the limit, or make it a weight or a "
-            "goal."
+            f"this one. {' '.join(target.faults(plan))} {rules_at_play(target.problem)}Loosen the "
+            "limit, or make it a weight or a goal."
         )
     rules, units = target.problem.rules, target.problem.units
     piece = units.pieces(plan.codes)
@@ -183,7 +207,7 @@ def random_plan(target: Target, rng: random.Random | int | None) -> np.ndarray:
         InputError: No such plan was found.
     """
     rng = generator(rng)
-    plan = target.partition(balanced_plan(target, rng))
+    plan = target.partition(_joined_if_easy(target, rng))
     if len(target.problem.rules.scattered):
         target = target.changed(score=target.terms | {_JOINED: StrayPieces(limit=0)})
     if target.beyond_limits(target.measure(plan)):

@@ -20,7 +20,7 @@ from chainmander.model.numbering import canonical_numbering
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
 from chainmander.model.target import Target
-from chainmander.sampling.initial_plans import check_possible, refusal
+from chainmander.sampling.initial_plans import check_possible, refusal, rules_at_play
 from chainmander.sampling.kernels.enumeration import (
     GAVE_UP,
     list_covers,
@@ -191,5 +191,6 @@ def _beyond_limits(target: Target, values: list[dict[str, Any]]) -> InputError:
     ]
     return InputError(
         f"No plan within the hard limits exists. Over all {len(values):,} contiguous plans within "
-        f"the tolerance, {'; '.join(bests)}. Loosen a limit or the tolerance."
+        f"the tolerance, {'; '.join(bests)}. {rules_at_play(target.problem)}Loosen a limit or the "
+        "tolerance."
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, Self, cast
 import numpy as np
 from pydantic import Field, model_validator
 
+from chainmander.errors import InputError
 from chainmander.jit import inlined
 from chainmander.model.kernels.scoring import ScoreState, TermData
 from chainmander.model.terms._base import Term, TermKernel, add_columns
@@ -38,7 +39,9 @@ def _progress(data: TermData, by_district: np.ndarray, cuts: int) -> float:
     best = data.scratch[: int(data.constants[DISTRICTS])]
     best[:] = 0
     for value in by_district:
-        keep_highest(best, min(value / data.constants[FULL], 1.0))
+        credit = min(value / data.constants[FULL], 1.0)
+        if credit > best[-1]:
+            keep_highest(best, credit)
     return best.sum()
 
 
@@ -91,6 +94,11 @@ class DistrictCount(Term):
             scratch: How many floats `value` needs.
         """
         wanted = min(self.districts or problem.districts, problem.districts)
+        if isinstance(self.limit, float) and self.limit > wanted:
+            raise InputError(
+                f"The limit of {self.limit:g} on {self.describe()} cannot be met: only {wanted} "
+                "districts are counted. Lower the limit, or raise `districts`."
+            )
         return TermKernel(
             add_columns,
             value,

@@ -14,6 +14,7 @@ from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
+from chainmander.sampling.initial_plans import rules_at_play
 from chainmander.sampling.proposals import cycle_walk, generator
 from chainmander.sampling.samplers import SamplerKind, sampler_kind
 
@@ -155,7 +156,7 @@ def _refusal(target: Target, kind: SamplerKind, names: list[str], values: np.nda
         )
     return InputError(
         f"The pilot found no weights at which the chains both move and meet the goals: "
-        f"{'; '.join(reached)}. {' '.join(advice)}"
+        f"{'; '.join(reached)}. {rules_at_play(target.problem)}{' '.join(advice)}"
     )
 
 
