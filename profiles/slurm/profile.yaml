@@ -6,6 +6,8 @@ local-cores: 1 # downloads and trivial rules run on the login node
 retries: 3
 keep-going: true
 latency-wait: 60 # seconds for a shared file system to show a job's output
+set-threads:
+  pilot: 2 # it can use 4, if every node has them
 slurm-init-seconds-before-status-checks: 10
 
 # If your cluster has no default account or partition, name yours:

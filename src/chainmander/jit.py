@@ -62,7 +62,7 @@ def _cache_for(function: Callable[..., Any], kind: str) -> NullCache:
 
 def entry(function: F) -> F:
     """Compile a `function` that Python calls, and keep it on disk. Give it one set of types."""
-    compiled = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = numba.njit(no_cfunc_wrapper=True, nogil=True, **_OPTIONS)(function)
     compiled._cache = _cache_for(function, "entry")
     return cast(F, compiled)
 
@@ -78,7 +78,9 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(**options, **_OPTIONS)(function))
 
 
-def callback(function: Callable[..., Any], signature: Any) -> Any:
+def callback(
+    function: Callable[..., Any], signature: Any, made_from: Callable[..., Any] | None = None
+) -> Any:
     """Compile a function that kernels call by its address, and keep it on disk.
 
     An exception does not leave such a function: Numba prints it, and the call returns 0. The tests
@@ -87,12 +89,14 @@ def callback(function: Callable[..., Any], signature: Any) -> Any:
     Args:
         function: The Python function.
         signature: Its Numba signature.
+        made_from: If it is a closure, the one function that it encloses. That function's module
+            must import the closure's.
 
     Returns:
         A Numba `CFunc`, whose `address` holds for as long as it is kept.
     """
     # numba.cfunc would compile it at once, before it could be given a cache.
     compiled = CFunc(function, (signature.args, signature.return_type), {}, dict(_OPTIONS))
-    compiled._cache = _cache_for(function, "callback")
+    compiled._cache = _cache_for(made_from or function, "callback")
     compiled.compile()
     return compiled

@@ -38,7 +38,7 @@ rule pilot:
     priority: 1  # it is long, and every chain waits for it
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: PILOT_CHAINS
     resources:
         mem_mb=memory(1000, 30),
         runtime=scaled(60, 5),

@@ -19,4 +19,6 @@ with job(snakemake) as also_read:
         plans=snakemake.params.plans,
     )
     params = snakemake.params
-    also_read += run_pilot(recipe, params.store, snakemake.output.recipe, params.redraw)
+    also_read += run_pilot(
+        recipe, params.store, snakemake.output.recipe, params.redraw, snakemake.threads
+    )

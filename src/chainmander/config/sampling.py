@@ -13,6 +13,7 @@ from chainmander.releases import RELEASE
 OWN_TREE_WEIGHTS = {"cycle_walk": 1, "merge_split": 1, "flip": 0, "recom": 1}
 """Each built-in sampler, with the tree weight that its moves have by themselves."""
 SAMPLER_NAMES = tuple(OWN_TREE_WEIGHTS)
+PILOT_CHAINS = 4
 
 
 def resolve_tree_weight(sampler: str, stated: float | None) -> float | None:

@@ -83,7 +83,11 @@ class NodeGraph:
         graph = graph._replace(relative_weight=weights / heaviest[self.tail])
         if self.merges:
             return graph._replace(edge_resistance=1 / weights)
-        return graph._replace(region=regions[self.first_unit], region_resistance=1 / region_weights)
+        region = regions[self.first_unit]
+        coarse = graph.edges[np.not_equal(*region[self.edges.T]).any(axis=1)]
+        return graph._replace(
+            region=region, region_resistance=1 / region_weights, coarse_edges=coarse
+        )
 
     def zone_arrays(self, graph: Graph, zone: int) -> Graph:
         """The part of `graph`, from `arrays`, that is the zone numbered `zone` in `zones`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +10,19 @@ from numba import typeof, types
 
 from chainmander.jit import callback
 from chainmander.model.kernels.arrays import MOST_CHANGED, Graph
-from chainmander.model.kernels.scoring import DISTRICT, SHIFT, Score, ScoreState, TermData
+from chainmander.model.kernels.scoring import (
+    DISTRICT,
+    SHIFT,
+    Score,
+    ScoreState,
+    TermData,
+    for_each_unit,
+)
 from chainmander.model.terms._base import Term, TermKernel
 
 ANY_VALUE = (-np.inf, np.inf)
 LIMIT_ROUNDING = 1e-10  # a value this share beyond its limit is still within it
+_COMPILING = Lock()
 
 
 class Summand(NamedTuple):
@@ -36,15 +45,19 @@ def allowed_values(term: Term) -> tuple[float, float]:
 def _compiled(function: Callable[..., float], role: int, state: Any) -> Any:
     table, row, number = types.float64[:, :], types.float64[::1], types.int64
     data = types.NamedTuple([table, row, row, table, row], TermData)
-    arguments = {SHIFT: (state, number, number, number), DISTRICT: (state, number)}
-    return callback(function, types.float64(data, *arguments.get(role, (row, number))))
+    if role == SHIFT:
+        shifted = types.uint32[::1], types.uint16[::1], types.uint16[::1]
+        return callback(for_each_unit(function), types.float64(data, state, *shifted), function)
+    arguments = (state, number) if role == DISTRICT else (row, number)
+    return callback(function, types.float64(data, *arguments))
 
 
 def _addresses(kernel: TermKernel, state: Any) -> list[int]:
-    return [
-        _compiled(function, role, state).address if function else 0
-        for role, function in enumerate([kernel.shift, kernel.district, kernel.total])
-    ]
+    with _COMPILING:  # a second copy would take the first one's place, and free its address
+        return [
+            _compiled(function, role, state).address if function else 0
+            for role, function in enumerate([kernel.shift, kernel.district, kernel.total])
+        ]
 
 
 def build_score(
@@ -103,6 +116,9 @@ def build_score(
         node=node,
         node_starts=np.searchsorted(node[in_order], np.arange(node.max() + 2)).astype(np.uint32),
         node_units=in_order.astype(np.uint32),
+        shifted=np.zeros(units, np.uint32),
+        ends=np.zeros((2, units), np.uint16),
+        lists_members=any(kernel.district and kernel.reads_members for kernel in kernels),
         previous_member=np.zeros(units + 1, np.int32),  # the spare slot is NO_UNIT's
         by_district=np.zeros((count, districts)),
         values=np.zeros(count),

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from threading import Lock
 from typing import Any
 
 import gerrychain
@@ -21,6 +22,7 @@ from chainmander.model.terms._spanning_trees import log_trees
 from chainmander.model.terms.python import Python
 
 MOST_CONTRAST = 10_000  # between edge weights: Wilson's algorithm slows in proportion
+_MEASURING = Lock()  # a target has one set of buffers, and the pilot's threads share it
 
 
 class Target:
@@ -185,20 +187,26 @@ class Target:
         known = isinstance(assignment, ArrayPartition) and assignment.units is self.problem.units
         partition = assignment if known else self.partition(assignment)
         count = len(partition)
-        if count not in self._scores:
-            summands = [Summand(kernel) for kernel in self.kernels.values()]
-            self._scores[count] = (
-                new_plan(self.problem.arrays, count),
-                build_score(self.problem.arrays, count, summands),
+        with _MEASURING:
+            plan, score = self._scores.get(count) or self._new_score(count)
+            plan.district[:] = partition.codes
+            start_score(self.problem.arrays, plan, score)
+            cuts, values = (
+                int(plan.cuts[0]),
+                dict(zip(self.kernels, score.values.tolist(), strict=True)),
             )
-        plan, score = self._scores[count]
-        plan.district[:] = partition.codes
-        start_score(self.problem.arrays, plan, score)
-        values = dict(zip(self.kernels, score.values.tolist(), strict=True))
-        return {"cut_edges": int(plan.cuts[0])} | {
+        return {"cut_edges": cuts} | {
             name: term.value(partition) if isinstance(term, Python) else values[name]
             for name, term in self.terms.items()
         }
+
+    def _new_score(self, districts: int) -> tuple[Plan, Score]:
+        graph, summands = self.problem.arrays, [Summand(each) for each in self.kernels.values()]
+        self._scores[districts] = (
+            new_plan(graph, districts),
+            build_score(graph, districts, summands),
+        )
+        return self._scores[districts]
 
     def beyond_limits(self, values: Mapping[str, float]) -> list[str]:
         """The names of the terms that break their hard limits, given `values` from `measure`."""

@@ -107,6 +107,8 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
         link(path, Path(plans))
     fitted = json.loads(Path(recipe).read_bytes())["fitted"]
     del fitted["weights"]
+    if ends := fitted.pop("ends", None):
+        fitted["continued_pilot_chains"] = min(len(ends), len(chains))
     signed = [json.loads(Path(chain, DRAWN_BY).read_bytes()) for chain in chains]
     fitted["drawn_by"] = sorted({fitted["piloted_by"]}.union(*signed), key=Version)
     sizes = {"chains": len(chains), "plans": sum(rows.values()), "parts": rows}

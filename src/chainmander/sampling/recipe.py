@@ -3,6 +3,8 @@
 import json
 import random
 import sys
+import zlib
+from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -129,6 +131,12 @@ class Recipe:
         """Each unit's district in a random valid plan, drawn with `seed`, to start a chain from."""
         return self.sampler_kind.start(self.target, random.Random(seed))
 
+    def pilot_end(self, chain: int) -> np.ndarray | None:
+        """The plan at which the pilot chain numbered `chain` ended, if one may go on from it."""
+        if chain >= len(ends := self.fitted.get("ends", ())):
+            return None
+        return np.frombuffer(zlib.decompress(b64decode(ends[chain])), "<u2")
+
     def proposal(self, steps: int | None = None) -> Any:
         """A GerryChain proposal that takes `steps` steps: by default those between saved plans."""
         return self.sampler_kind.build(
@@ -138,6 +146,11 @@ class Recipe:
     def stream(self, *names: object) -> int:
         """The seed of the ensemble's random stream that `names` identify, as in ("chain", 0)."""
         return stream_seed(self.seed, self.name, *names)
+
+
+def pack_plan(plan: np.ndarray) -> str:
+    """Each unit's district in a `plan`, as the short text that `Recipe.pilot_end` reads."""
+    return b64encode(zlib.compress(plan.astype("<u2").tobytes())).decode()
 
 
 def _moved(file: str, then: Path, now: Path) -> str:

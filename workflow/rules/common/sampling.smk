@@ -5,7 +5,7 @@ import re
 
 from chainmander.config.references import check_rules, check_terms
 from chainmander.config.rules import Rules
-from chainmander.config.sampling import SAMPLER_NAMES
+from chainmander.config.sampling import PILOT_CHAINS, SAMPLER_NAMES
 from chainmander.config.user_code import local_sources
 from chainmander.sampling.store.pilot_file import unstored_ensembles
 

@@ -6,6 +6,7 @@ compiled once whatever the score. A term is three functions: see `model.terms._b
 Moves are made on nodes, and terms see every unit and district of the map, fixed ones too.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from numba.extending import intrinsic
 from chainmander.jit import entry, inlined, kernel
 from chainmander.model.kernels.arrays import Graph, Move, Plan
 from chainmander.model.kernels.districts import recount
-from chainmander.model.kernels.intrinsics import signed
+from chainmander.model.kernels.intrinsics import ONE, narrow, signed, unsigned
 from chainmander.model.kernels.rng import uniform
 
 NO_UNIT = -1
@@ -60,6 +61,9 @@ class Score(NamedTuple):
     node: np.ndarray  # of each unit, as `NodeGraph.node`
     node_starts: np.ndarray  # node n's units are node_units[node_starts[n]:node_starts[n + 1]]
     node_units: np.ndarray
+    shifted: np.ndarray  # the units of the move being scored
+    ends: np.ndarray  # (2, place in `shifted`): the district that each leaves, and that it enters
+    lists_members: bool  # whether any term reads the state's lists
     previous_member: np.ndarray
     by_district: np.ndarray  # (term, district)
     values: np.ndarray
@@ -92,39 +96,70 @@ def _data_of(score: Score, term: int) -> TermData:
     )
 
 
+def for_each_unit(shift: Callable[..., float]) -> Callable[..., float]:
+    """A function to compile, which calls a term's `shift` on a move's units, one at a time.
+
+    A call by address costs several times what most shifts do, so a move makes just one.
+    """
+    one = inlined(shift)
+
+    def shift_all(
+        data: TermData, state: ScoreState, units: np.ndarray, old: np.ndarray, new: np.ndarray
+    ) -> float:
+        for index, unit in enumerate(units):  # an earlier term has moved them all
+            state.district[unit] = old[index]
+        for index, unit in enumerate(units):
+            state.district[unit] = new[index]
+            one(data, state, unit, old[index], new[index])
+        return 0.0
+
+    # Machine code from the cache is linked by name, so no two of these may share one.
+    shift_all.__module__, shift_all.__qualname__ = shift.__module__, f"{shift.__qualname__}_all"
+    return shift_all
+
+
 @inlined
-def _place(score: Score, unit: int, source: int, destination: int) -> None:
-    """Put one unit in its new district in the score state, and tell the terms."""
+def _relist(score: Score, unit: int, source: int, destination: int) -> None:
+    """Move a unit from one district's list to the front of another's."""
     state, previous = score.state, score.previous_member
-    following = state.first_member[destination]
-    state.first_member[destination], state.district[unit] = unit, destination
+    if source < score.by_district.shape[1]:
+        before, after = previous[unit], state.next_member[unit]
+        previous[after] = before
+        if before == NO_UNIT:
+            state.first_member[source] = after
+        else:
+            state.next_member[before] = after
+    following, state.first_member[destination] = state.first_member[destination], unit
     state.next_member[unit], previous[unit], previous[following] = following, NO_UNIT, unit
+
+
+@kernel
+def _shift(score: Score, count: int, forward: bool) -> None:
+    """Move the first units in `score.shifted`, or move them back, and tell the terms."""
+    units, old, new = score.shifted[:count], score.ends[1 - forward], score.ends[0 + forward]
     for term in range(len(score.weights)):
         if score.functions[term, SHIFT]:
-            step = signed(unit), signed(source), signed(destination)
-            _call(score.functions[term, SHIFT], (_data_of(score, term), state) + step)  # noqa: RUF005
+            _call(
+                score.functions[term, SHIFT], (_data_of(score, term), score.state, units, old, new)
+            )
+    for index, unit in enumerate(units):
+        score.state.district[unit] = new[index]
+    if score.lists_members:
+        for index, unit in enumerate(units):
+            _relist(score, unit, old[index], new[index])
 
 
 @inlined
-def _unlist(score: Score, unit: int) -> None:
-    """Take a unit out of its district's list."""
-    state = score.state
-    before, after = score.previous_member[unit], state.next_member[unit]
-    score.previous_member[after] = before
-    if before == NO_UNIT:
-        state.first_member[state.district[unit]] = after
-    else:
-        state.next_member[before] = after
-
-
-@inlined
-def _follow(score: Score, moved: np.ndarray, district: np.ndarray) -> None:
-    """Bring the score state into line with `district`, which differs in the nodes `moved`."""
-    for node in moved:
-        for index in range(score.node_starts[node], score.node_starts[node + 1]):
-            unit = score.node_units[index]
-            _unlist(score, unit)
-            _place(score, unit, score.state.district[unit], district[node])
+def _list_shifted(score: Score, plan: Plan, nodes: np.ndarray) -> int:
+    """Put the units of some nodes in `score.shifted`, on their way to their trial districts."""
+    count = unsigned(0)
+    for node in nodes:
+        index, stop = score.node_starts[node], score.node_starts[node + 1]
+        while index != stop:
+            score.shifted[count], index = score.node_units[index], narrow(index + 1)
+            score.ends[0, count], score.ends[1, count] = plan.district[node], plan.trial[node]
+            count += ONE
+    return signed(count)
 
 
 @inlined
@@ -165,7 +200,8 @@ def _restore(score: Score, terms: int, districts: np.ndarray) -> None:
 @kernel
 def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarray) -> bool:
     """Delayed acceptance: the early terms with the Hastings factor, then the costly ones."""
-    _follow(score, move.units, plan.trial)
+    count = _list_shifted(score, plan, move.units)
+    _shift(score, count, True)
     done = 0
     for end in (score.early, len(score.weights)):
         change = 0.0
@@ -174,7 +210,7 @@ def _passes(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarr
             done += 1
         if not uniform(rng) < hastings * np.exp(-change):
             _restore(score, done, move.districts)
-            _follow(score, move.units, plan.district)
+            _shift(score, count, False)
             return False
         if done == len(score.weights):
             break
@@ -216,11 +252,11 @@ def start_score(graph: Graph, plan: Plan, score: Score) -> None:
         return
     districts = score.by_district.shape[1]
     score.data.table[:] = 0
-    score.state.district[:] = districts
     score.state.first_member[:] = NO_UNIT
     for unit, node in enumerate(score.node):
         own = signed(plan.district[node]) if node >= 0 else len(plan.mass) - 1 - node
-        _place(score, unit, districts, own)
+        score.shifted[unit], score.ends[0, unit], score.ends[1, unit] = unit, districts, own
+    _shift(score, len(score.node), True)
     for term in range(len(score.weights)):
         for district in range(districts):
             _rescore_district(score, term, district)

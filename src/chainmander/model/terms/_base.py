@@ -76,6 +76,8 @@ class TermKernel:
         constants: Numbers, as `data.constants`.
         table_columns: How many columns `data.table` has.
         scratch: How many floats the term needs in `data.scratch`, which all terms share.
+        reads_members: Whether `district` may read the state's lists of each district's units. Moves
+            are faster if no term does. `shift` must not.
     """
 
     shift: Callable[[TermData, ScoreState, int, int, int], float] | None = None
@@ -86,6 +88,7 @@ class TermKernel:
     constants: Any = ()
     table_columns: int = 0
     scratch: int = 0
+    reads_members: bool = True
 
 
 class PlanValue(Settings):

@@ -107,6 +107,7 @@ class DistrictCount(Term):
             constants=[full, least, wanted, *constants],
             table_columns=len(units),
             scratch=max(wanted, scratch),
+            reads_members=False,
         )
 
     def guide(self) -> Term:

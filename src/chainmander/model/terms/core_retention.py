@@ -57,6 +57,7 @@ class CoreRetention(Term):
             units=(old, problem.integer_population),
             constants=[problem.integer_population.sum()],
             table_columns=int(old.max()) + 1,
+            reads_members=False,
         )
 
     def plans(self) -> list[str]:

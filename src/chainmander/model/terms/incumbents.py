@@ -51,7 +51,13 @@ class Incumbents(Term):
 
     def kernel(self, problem: Problem) -> TermKernel:
         """Keeps the count of incumbents in each district of `problem`."""
-        return TermKernel(add_columns, _paired, units=(self._counts(problem),), table_columns=1)
+        return TermKernel(
+            add_columns,
+            _paired,
+            units=(self._counts(problem),),
+            table_columns=1,
+            reads_members=False,
+        )
 
 
 TERM = Incumbents

@@ -45,7 +45,12 @@ class Isoperimetric(Term):
         area, *lengths = problem.units.sizes()
         outer, shared = np.split(summable(np.concatenate(lengths)), [len(area)])
         return TermKernel(
-            _shift, _ratio, units=(summable(area), outer), edges=shared, table_columns=2
+            _shift,
+            _ratio,
+            units=(summable(area), outer),
+            edges=shared,
+            table_columns=2,
+            reads_members=False,
         )
 
 

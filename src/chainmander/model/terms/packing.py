@@ -45,6 +45,7 @@ class Packing(GroupTerm):
             units=self.counts(problem),
             constants=[self.share, most_unpacked_share(self.share), self.form == "smooth"],
             table_columns=GROUP_COLUMNS,
+            reads_members=False,
         )
 
     def guide(self) -> Term:

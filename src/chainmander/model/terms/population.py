@@ -40,6 +40,7 @@ class Population(Term):
             units=(problem.integer_population,),
             constants=problem.people_bounds.sizes * float(problem.people_bounds.ideal),
             table_columns=1,
+            reads_members=False,
         )
 
 

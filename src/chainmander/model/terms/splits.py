@@ -20,6 +20,11 @@ GRAIN = 2.0**32  # roots are summed as whole multiples of 1 / GRAIN, which leave
 
 
 @inlined
+def _root(share: float) -> float:
+    return np.rint(GRAIN * np.sqrt(share))
+
+
+@inlined
 def _add(data: TermData, unit: int, district: int, sign: int) -> None:
     """Add a unit to a district, or take it out.
 
@@ -27,12 +32,11 @@ def _add(data: TermData, unit: int, district: int, sign: int) -> None:
     The term's own row holds the three totals, then at 3 + 2r the districts that r reaches.
     """
     column = 3 + 2 * int(data.units[unit, REGION])
-    row, own, whole = data.table[district], data.table[-1], data.units[unit, REGION_PEOPLE]
-    before, after = row[column + 1], row[column + 1] + sign * data.units[unit, PEOPLE]
-    row[column + 1] = after
-    own[SMOOTH] += np.rint(GRAIN * np.sqrt(after / whole)) - np.rint(
-        GRAIN * np.sqrt(before / whole)
-    )
+    row, own = data.table[district], data.table[-1]
+    if data.constants[0] == SMOOTH:
+        before, whole = row[column + 1], data.units[unit, REGION_PEOPLE]
+        after = row[column + 1] = before + sign * data.units[unit, PEOPLE]
+        own[SMOOTH] += _root(after / whole) - _root(before / whole)
     row[column] += sign
     if row[column] == (sign > 0):
         own[column] += sign

@@ -41,7 +41,8 @@ def forecast(
         stored = ChainStore.of(fitted, number, Path(store))
         stored.resume()
         lacking = max(0, wanted - stored.draws)
-        chains.append(lacking * fitted["steps"] + (0 if stored.draws else fitted["burn_in"]))
+        burnt_in = stored.draws or recipe.pilot_end(number) is not None
+        chains.append(lacking * fitted["steps"] + (0 if burnt_in else fitted["burn_in"]))
     if not any(chains):
         log.info("The store has every plan of %s.", recipe.name)
         return
@@ -76,7 +77,8 @@ def _seconds_per_step(recipe: Recipe) -> float:
     target, seed = recipe.target, recipe.stream("forecast")
     steps = min(recipe.fitted["steps"], 8 * recipe.sampler_kind.shortest_call(target))
     propose, rng = recipe.proposal(steps), random.Random(seed)
-    plan = propose(target.partition(recipe.start(seed)), rng=rng)  # which may have to compile
+    start = recipe.start(seed) if (end := recipe.pilot_end(0)) is None else end
+    plan = propose(target.partition(start), rng=rng)  # which may have to compile
     target.measure(plan)
     began, calls = time.process_time(), 0
     while (seconds := time.process_time() - began) < TIMED_SECONDS:

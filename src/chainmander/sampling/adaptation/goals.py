@@ -1,6 +1,5 @@
 """Find, by running pilot chains, the weights at which an ensemble's means meet their goals."""
 
-import logging
 import math
 import random
 from typing import cast
@@ -9,27 +8,18 @@ import numpy as np
 from scipy.optimize import nnls
 
 from chainmander.errors import InputError
-from chainmander.markov.mixing import ess
 from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
+from chainmander.sampling.adaptation.newton import Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
 from chainmander.sampling.proposals import cycle_walk, generator
 from chainmander.sampling.samplers import SamplerKind, sampler_kind
 
-log = logging.getLogger(__name__)
-
-DRAWS = 80
-ROUNDS = 60
-LONGEST = 256  # times the shortest call, between draws
-ENOUGH = 100  # effective samples, which fix a mean to a tenth of a standard deviation
-ROUGH = 12  # effective samples that show which way a weight must go
-STUCK = 10  # effective samples: with fewer at the longest calls, the chains hardly move
-HOPELESS = 20  # a weight at which a term that has never varied is given up
 FIRST_EXCESS = 1.2  # it is safer to start too compact
 MARGIN = 0.3  # aim this many standard deviations on the good side of a goal
-NEAR, CLOSE = 0.5, 0.2  # from that aim: time to measure well, and to take a last step unchecked
+LEEWAY = 1.0  # and this many on the bad side of a limit, which then cuts off the rest
 
 
 def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> Target:
@@ -51,13 +41,54 @@ def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> T
     )
 
 
-def _newton_step(excess: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A mean falls with a weight at the rate of their terms' covariance. Steps are kept short."""
-    active = (weights > 0) | (excess > 0)
-    covariance = np.atleast_2d(np.cov(values))[np.ix_(active, active)]
-    step = np.zeros(len(excess))
-    step[active] = np.linalg.pinv(covariance) @ excess[active]
-    return step / max(1, math.sqrt(abs(step[active] @ covariance @ step[active])) / 1.5)
+def limited_regions(target: Target, kind: SamplerKind) -> dict[str, str]:
+    """The regions that a limit alone keeps whole, and that may be weighted, by their terms' names.
+
+    Args:
+        target: The target as it is stated.
+        kind: Its sampler.
+    """
+    terms = target.terms.items() if kind.follows_trees(target) else []
+    taken = {
+        *target.region_weights,
+        *(r for _, t in terms if t.goal is not None for r in t.regions()),
+    }
+    found = {
+        region: name
+        for name, term in terms
+        for region in term.regions()
+        if term.limit is not None and not term.weight and region not in taken
+    }
+    return {name: region for region, name in found.items()}
+
+
+def _weigh_limited_regions(target: Target, chains: PilotChains) -> Target:
+    """Weigh the edges inside regions until the limits on their splits are no longer rarely met.
+
+    Without that nearly every move breaks such a limit, and the chain stands still.
+    """
+    if not (regions := limited_regions(target, chains.kind)):
+        return target
+    lifted = {name: target.terms[name].model_copy(update={"limit": None}) for name in regions}
+    free = target.changed(
+        score=lifted
+        | {n: t for n, t in target.terms.items() if t.acts and n not in regions and t.goal is None}
+    )
+
+    def on_edges(weights: dict[str, float]) -> dict[str, float]:
+        own = {regions[name]: float(f"{math.exp(weight):.3g}") for name, weight in weights.items()}
+        return target.region_weights | {name: weight for name, weight in own.items() if weight > 1}
+
+    limits = np.array([target.terms[name].limit for name in regions])
+    others = sum(len(term.regions()) for term in target.terms.values() if term.goal is not None)
+    most = math.log(target.spare_weight(len(regions) + others))
+    aims = Aims(
+        [*regions], limits, -LEEWAY, lambda w: free.changed(region_weights=on_edges(w)), most
+    )
+    valid = list(chains.plans)
+    weights = solve(aims, np.zeros(len(regions)), chains).weights
+    chains.plans = valid
+    return target.changed(region_weights=on_edges(weights))
 
 
 def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.ndarray:
@@ -88,53 +119,28 @@ def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.
 def fit_weights(target: Target, chains: PilotChains) -> Target:
     """Adjust the weights until every mean is just on the good side of its goal, or needs none.
 
+    A limit on split regions that few plans would meet first gets a weight on its region's edges.
+
     Args:
         target: The target with its goals.
         chains: The pilot chains that estimate the means, and are continued.
 
     Returns:
-        The target with weights in place of goals, at a stated tree weight; or `target` itself, if
-        it has no goal.
+        The target with weights in place of goals, at a stated tree weight if it had any.
 
     Raises:
         InputError: No weights were found at which the chains both move and meet the goals.
     """
+    target = _weigh_limited_regions(target, chains)
     names = [name for name, term in target.terms.items() if term.goal is not None]
     if not names:
         return target
-    signs = np.array([target.terms[name].sign for name in names])
-    goals = signs * np.array([target.terms[name].goal for name in names])
-    weights, steps = _first_weights(target, names, chains), chains.kind.shortest_call(target)
-    longest = LONGEST * steps
-    for _ in range(ROUNDS):
-        trial = _weighted(target, dict(zip(names, weights, strict=True)), chains.kind)
-        chains.fit_burst(trial)
-
-        def statistics(plan: object, trial: Target = trial) -> np.ndarray:
-            values = trial.measure(plan)
-            return signs * np.array([values[name] for name in names])
-
-        seen = chains.run(trial, steps, DRAWS, statistics)[:, :, DRAWS // 4 :]
-        values = seen.reshape(len(names), -1)
-        means, spread = values.mean(axis=1), values.std(axis=1)
-        excess = means - (goals - MARGIN * spread)
-        size = np.where(spread > 0, np.nan_to_num(ess(seen, "mean")), np.inf).min()
-        tried = zip(names, weights, signs * means, strict=True)
-        said = "; ".join(f"{name} averages {m:.4g} at weight {w:.3g}" for name, w, m in tried)
-        log.info("Seeking goals: %s. The effective size is %.0f.", said, size)
-        step = _newton_step(excess, values, weights)
-        miss = np.where(weights == 0, excess, abs(excess))
-        near, close = ((miss <= within * spread).all() for within in (NEAR, CLOSE))
-        if (close and size >= ENOUGH) or (near and size < ENOUGH and steps >= longest):
-            last = dict(zip(names, np.maximum(weights + step, 0), strict=True))
-            return _weighted(target, last, chains.kind)
-        stuck = (excess > 0) & (spread == 0)  # no better value has been seen, so no slope either
-        if (weights[stuck] > HOPELESS).any() or (steps >= longest and size < STUCK):
-            break
-        if size < (ENOUGH if near else ROUGH):
-            steps = min(2 * steps, longest)
-        weights = np.maximum(weights + step + stuck, 0)
-    raise _refusal(target, chains.kind, names, values)
+    goals = np.array([(term := target.terms[n]).sign * cast(float, term.goal) for n in names])
+    aims = Aims(names, goals, MARGIN, lambda weights: _weighted(target, weights, chains.kind))
+    found = solve(aims, _first_weights(target, names, chains), chains)
+    if not found.met:
+        raise _refusal(target, chains.kind, names, found.values)
+    return aims.target_at(found.weights)
 
 
 def _refusal(target: Target, kind: SamplerKind, names: list[str], values: np.ndarray) -> InputError:
@@ -167,6 +173,8 @@ def meet_goals(
 
     Weights meet a goal at one tree weight only. So a target with goals that states none is given
     the named sampler's own, and every exact sampler then draws the same distribution from it.
+
+    A limit on `splits` that few plans would meet also gets `region_weights`, as in the pipeline.
 
     Args:
         target: A target whose terms may have goals.

@@ -6,14 +6,14 @@ from typing import Any
 
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.exact_goals import fit_exact_weights
-from chainmander.sampling.adaptation.goals import fit_weights
+from chainmander.sampling.adaptation.goals import fit_weights, limited_regions
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.thinning import measure_mixing
 from chainmander.sampling.listing import list_plans
-from chainmander.sampling.recipe import Recipe
+from chainmander.sampling.recipe import Recipe, pack_plan
 
 
-def fit(recipe: Recipe, budget: float = math.inf) -> dict[str, Any]:
+def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str, Any]:
     """Run the pilot: choose the weights, thinning and burn-in at which to sample.
 
     Whether a pilot that has not mixed stops the run is for `forecast` to say.
@@ -21,11 +21,14 @@ def fit(recipe: Recipe, budget: float = math.inf) -> dict[str, Any]:
     Args:
         recipe: The ensemble, with nothing fitted yet.
         budget: The most steps that the pilot chains' runs may take together.
+        threads: How many of the pilot chains may run at once.
 
     Returns:
         What the store keeps with the plans: `weights` by term, `region_weights`, `burst`, `steps`
             between saved plans, `burn_in`, `pilot` (from `measure_mixing`, or empty if that was not
-            needed) and `listed` (the number of valid plans, or None if they were not listed).
+            needed) and `listed` (the number of valid plans, or None if they were not listed). There
+            may also be `weighted_for_limits`, the regions that got their weights from a limit, and
+            `ends`, the pilot chains' last plans, from which the first chains go on.
 
     Raises:
         InputError: No valid plan was found, or no weights meet the goals.
@@ -35,7 +38,7 @@ def fit(recipe: Recipe, budget: float = math.inf) -> dict[str, Any]:
     if listing := list_plans(stated) if kind.exact else None:
         resolved = stated.changed(tree_weight=kind.tree_weight_for(stated))
         return _fitted(fit_exact_weights(resolved, listing), listed=len(listing))
-    chains = PilotChains(stated, kind, random.Random(recipe.stream("pilot")), budget)
+    chains = PilotChains(stated, kind, random.Random(recipe.stream("pilot")), budget, threads)
     target = fit_weights(stated, chains)
     chains.fit_burst(target)
     steps, burn_in = recipe.method.steps, recipe.method.burn_in
@@ -44,8 +47,17 @@ def fit(recipe: Recipe, budget: float = math.inf) -> dict[str, Any]:
     else:
         pilot = {}
         chains.run(target, 1, 1, lambda plan: [0])  # so that a fault shows before chains start
+    more = {
+        "weighted_for_limits": [
+            region
+            for region in limited_regions(stated, kind).values()
+            if region in target.region_weights
+        ],
+        "ends": [pack_plan(plan) for plan in chains.plans] if burn_in is None else [],
+    }
     burn_in = pilot["burn_in"] if burn_in is None else burn_in
-    return _fitted(target, chains.burst, steps or pilot["steps"], burn_in, pilot)
+    fitted = _fitted(target, chains.burst, steps or pilot["steps"], burn_in, pilot)
+    return fitted | {key: value for key, value in more.items() if value}
 
 
 def _fitted(

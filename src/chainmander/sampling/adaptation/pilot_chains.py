@@ -3,20 +3,22 @@
 import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import gerrychain
 import numpy as np
 from tqdm import tqdm
 
+from chainmander.config.sampling import PILOT_CHAINS
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
 from chainmander.model.terms.python import Python
 from chainmander.sampling.samplers import SamplerKind
 
-CHAINS = 4
 LEAST_ACCEPTANCE = 0.3  # of bursts in a short trial, to be sure of a fifth in the ensemble
+T = TypeVar("T")
 
 
 class OutOfStepsError(Exception):
@@ -24,13 +26,15 @@ class OutOfStepsError(Exception):
 
 
 class PilotChains:
-    """CHAINS chains from different random plans, which each `run` continues.
+    """A few chains from different random plans, which each `run` continues.
 
     Args:
         target: The target whose valid plans they start from.
         kind: Their sampler.
-        rng: The one generator that they share.
+        rng: The generator that seeds each one's own.
         budget: The most steps that all their runs may take together.
+        threads: How many may run at once, which changes no result. The user's own code always runs
+            in one thread.
 
     Attributes:
         plans: Each chain's present plan, as each unit's district.
@@ -38,11 +42,24 @@ class PilotChains:
     """
 
     def __init__(
-        self, target: Target, kind: SamplerKind, rng: random.Random, budget: float = math.inf
+        self,
+        target: Target,
+        kind: SamplerKind,
+        rng: random.Random,
+        budget: float = math.inf,
+        threads: int = 1,
     ) -> None:
-        self.kind, self.rng, self.budget = kind, rng, budget
-        self.plans = [kind.start(target, rng) for _ in range(CHAINS)]
-        self.burst = 1
+        self.kind, self.rng, self.budget, self.burst = kind, rng, budget, 1
+        python = any(isinstance(term, Python) for term in target.terms.values())
+        self._threads = 1 if python or kind.own_tree_weight is None else threads
+        self._rngs = [random.Random(rng.getrandbits(64)) for _ in range(PILOT_CHAINS)]
+        self.plans = self._each(lambda chain: kind.start(target, self._rngs[chain]), "starts")
+
+    def _each(self, work: Callable[[int], T], label: str) -> list[T]:
+        """The result of `work` for each chain's number."""
+        with ThreadPoolExecutor(self._threads) as pool:
+            results = (pool.map if self._threads > 1 else map)(work, range(PILOT_CHAINS))
+            return list(tqdm(results, f"pilot, {label}", PILOT_CHAINS, delay=20, leave=False))
 
     def fit_burst(self, target: Target) -> None:
         """Set `burst` to the longest that the Python terms of `target` accept often enough."""
@@ -52,7 +69,7 @@ class PilotChains:
         self.burst = 1
         while self.burst < self.kind.shortest_call(target):
             sampler = self.kind.build(target, 200 * self.burst, 2 * self.burst)
-            for chain in range(CHAINS):
+            for chain in range(PILOT_CHAINS):
                 next(self._continue(target, sampler, chain, 1))
             tested = getattr(sampler, "bursts", 0)
             if not tested or sampler.accepted_bursts < LEAST_ACCEPTANCE * tested:
@@ -65,7 +82,7 @@ class PilotChains:
         """Carry one chain on, and yield its plan after each call."""
         start = target.partition(self.plans[chain])
         plans: Iterable[Any] = gerrychain.MarkovChain(
-            sampler, initial_partition=start, total_steps=calls + 1, rng=self.rng
+            sampler, initial_partition=start, total_steps=calls + 1, rng=self._rngs[chain]
         )
         for plan in islice(plans, 1, None):
             self.plans[chain] = plan.codes
@@ -92,12 +109,12 @@ class PilotChains:
         Raises:
             OutOfStepsError: The run would go beyond the budget.
         """
-        self.budget -= CHAINS * steps * draws
+        self.budget -= PILOT_CHAINS * steps * draws
         if self.budget < 0:
             raise OutOfStepsError
-        sampler, seen = self.kind.build(target, steps, self.burst), []
-        for chain in tqdm(range(CHAINS), f"pilot, {steps * draws:,} steps", delay=20, leave=False):
-            seen.append(
-                [statistics(plan) for plan in self._continue(target, sampler, chain, draws)]
-            )
-        return np.array(seen).transpose(2, 0, 1)
+
+        def measured(chain: int) -> list[Sequence[float] | np.ndarray]:
+            sampler = self.kind.build(target, steps, self.burst)
+            return [statistics(plan) for plan in self._continue(target, sampler, chain, draws)]
+
+        return np.array(self._each(measured, f"{steps * draws:,} steps")).transpose(2, 0, 1)

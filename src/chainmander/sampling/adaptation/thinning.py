@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from chainmander.config.sampling import PILOT_CHAINS
 from chainmander.markov.mixing import ess
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.pilot_chains import CHAINS, PilotChains
+from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.synthetic_shares import synthetic_shares
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ DRAWS = 200
 ENOUGH = 100  # effective samples of the slowest statistic
 DOUBLINGS = 8
 SAVES_PER_SAMPLE = 4  # plans saved in the steps that the slowest statistic takes to be renewed
-LONGEST_PILOT = CHAINS * DRAWS * 2**DOUBLINGS  # in a sampler's shortest calls
+LONGEST_PILOT = PILOT_CHAINS * DRAWS * 2**DOUBLINGS  # in a sampler's shortest calls
 # The tests that need no mixing gain from more plans as well as from a longer chain, so their
 # plans are saved this many times closer together than the ensemble's.
 CLOSER = 3

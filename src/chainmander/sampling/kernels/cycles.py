@@ -24,7 +24,7 @@ from chainmander.model.kernels.arrays import (
     tail,
 )
 from chainmander.model.kernels.districts import bounds_for
-from chainmander.model.kernels.intrinsics import ONE, signed, unsigned
+from chainmander.model.kernels.intrinsics import ONE, either, signed, unsigned
 from chainmander.model.kernels.rng import pick
 from chainmander.model.kernels.scoring import Score, decide
 from chainmander.sampling.kernels.boundary import adopt_boundary_edges, boundary_size, propose
@@ -89,9 +89,12 @@ def _read_from(graph: Graph, work: Work, size: int, length: int, origin: int) ->
     for gap in range(origin + 1):
         again[gap] = total + work.prefix[gap]
     if is_weighted(graph):
+        index, running, u = unsigned(origin), 0.0, work.path[(origin if origin else length) - 1]
         for gap in range(length):
-            u, v = work.path[(origin + gap - 1) % length], work.path[(origin + gap) % length]
-            work.resistance[gap + 1] = work.resistance[gap] + resistance(graph, u, v)
+            v = work.path[index]
+            running += resistance(graph, u, v)
+            work.resistance[unsigned(gap) + ONE], u = running, v
+            index = either(index + ONE == unsigned(length), unsigned(0), index + ONE)
     mass = work.prefix[origin : origin + length + 1]
     return Cycle(mass, work.resistance[: length + 1], work.arcs, size)
 

@@ -34,7 +34,11 @@ ROUNDING, REMEASURED = 1e-7, 1e-3  # how far a score may move, as a share of its
 
 
 def run_pilot(
-    recipe: Recipe, store: str | Path, output: str | Path, redraw_before: str | None = None
+    recipe: Recipe,
+    store: str | Path,
+    output: str | Path,
+    redraw_before: str | None = None,
+    threads: int = 1,
 ) -> list[str]:
     """Write the finished recipe, running the pilot unless the store has its result.
 
@@ -45,6 +49,7 @@ def run_pilot(
         store: The store's folder.
         output: Where to write recipe.json.
         redraw_before: A release. Plans that an earlier one drew are set aside too.
+        threads: How many cores the pilot may use.
 
     Returns:
         The data files that the user's own code reads.
@@ -59,9 +64,9 @@ def run_pilot(
                 f"{recipe.name} is drawn again, as {'; '.join(reasons)}. Its plans are in {aside}."
             )
             folder.rename(aside)
-            return run_pilot(recipe, store, output, redraw_before)
+            return run_pilot(recipe, store, output, redraw_before, threads)
         _warn_of_new_target(recipe, folder, Path(output).with_name("ensemble.json"))
-        fitted = fitted or {"key": key, "piloted_by": RELEASE, **fit(recipe)}
+        fitted = fitted or {"key": key, "piloted_by": RELEASE, **fit(recipe, threads=threads)}
         fitted = _with_data_files(recipe, fitted)
     except InputError as error:
         raise InputError(f"Ensemble {recipe.name}: {error}") from None
