@@ -77,15 +77,16 @@ def test_first_paragraph__names_another_ensemble_that_read_votes(hostile):
 def test_rules__are_stated_in_the_opening_and_the_methods(hostile):
     study = restated(hostile, rules=RULES)
     assert words(summary.headline(study)).endswith(
-        'Every plan of the ensemble "neutral" keeps 2 districts of the plan "=1+1" as given, and '
-        'has no other district that crosses a border of "county" or splits a part of "town". '
-        "Figures are for the whole map, those districts included."
+        'In the ensemble "neutral", every plan keeps 2 districts of the plan "=1+1" as given. '
+        "Figures are for the whole map, frozen districts included. In the rest of the map, no "
+        'district crosses a boundary between "county" regions or splits any "town" region. '
+        "Outside the frozen districts, only the units that have a label are kept together."
     )
     assert not re.search(BLIND, summary.headline(study))
-    text = words(methods.rules(study.main))
+    text = words(methods.rules(study, study.main))
     assert 'keeps districts 0 and 3 of the plan "=1+1"' in text and "is 8.10%" in text
     assert "The rest of the map has 2 contiguous districts" in text
-    assert "each kept part is one node" in text
+    assert "whatever is kept whole is one node" in text
     shaped, exempt = methods.cautions(study, study.main)
     assert "from the given plan “=1+1”, so it is not independent" in shaped
     assert "0 and 3 are in pieces, and district 3 is beyond the tolerance of 7%" in exempt
@@ -100,15 +101,14 @@ def test_members__are_counted_apart_from_districts(hostile):
     assert " of 5 seats in 4 districts; " in summary.headline(study)
     assert "takes all of its seats" in summary.headline(study)
     assert "3 with 1 member and 1 with 2 members. The ideal is 1,280 people" in methods.ideal(study)
-    assert "of the ideal population for its members" in methods.rules(study.main)
+    assert "of the ideal population for its members" in methods.rules(study, study.main)
     assert methods.zones(study, study.main).rows[0][2:4] == ["2", "3"]
 
 
 def test_imported_plans__are_counted_under_each_rule(hostile):
     broken = {"any": 9, "contiguity": 0, "tolerance": 1, "limits": {}, "within": 5, "freeze": 0}
     about = {"broken": broken, "rules_of": None, "largest_deviation": 0.1}
-    text = imported.broken_rules(
-        restated(hostile, imported=about, rules=RULES).ensembles["neutral"]
-    )
-    assert "5 on staying within the borders of “county” and 0 on keeping the frozen" in text
+    study = restated(hostile, imported=about, rules=RULES)
+    text = imported.broken_rules(study, study.ensembles["neutral"])
+    assert "5 on not crossing any boundary between “county” regions and 0 on keeping the" in text
     assert "whole" not in text

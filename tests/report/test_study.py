@@ -129,7 +129,7 @@ def test_methods__state_the_tolerance_approximation_and_references(hostile):
 def test_methods__say_what_a_region_weight_really_does(hostile, tree_weight, weight, said):
     ensemble = open_study(hostile).ensembles["neutral"]
     ensemble.info |= {"tree_weight": tree_weight, "region_weights": {"county": weight}}
-    assert re.findall("more likely|less likely", methods.rules(ensemble)) == [said]
+    assert re.findall("more likely|less likely", methods.rules(None, ensemble)) == [said]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from chainmander.analysis.comparison import Reference, judged_by_gate
 from chainmander.analysis.inference import tails
 from chainmander.analysis.inference.draws import Draws
 from chainmander.analysis.inference.weighting import Weighting
+from chainmander.analysis.rule_criteria import count_breaches, rule_descriptions
 from chainmander.analysis.study_data import read_plan
 from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.model.target import Target
@@ -86,7 +87,9 @@ def criteria_table(
     blank = ensemble["population_range"]
     ensemble |= dict.fromkeys(unmeasured, replace(blank, values=blank.values * np.nan))
     given = {
-        name: _measure(yardstick, ground, plan) | _scores(target, plan)
+        name: _measure(yardstick, ground, plan)
+        | _scores(target, plan)
+        | count_breaches(target.problem, plan)
         for name, plan in plans.items()
     }
     rows = [
@@ -108,7 +111,14 @@ def _distributions(
     scores = _columns(reference.scores(), reference.weighting)
     weighting, batches = reference.thinned(folder, len(yardstick.problem.units))
     contiguous = _all_contiguous(reference.dataset.info)
-    rows = (_measure(yardstick, ground, plan, contiguous) for batch in batches() for plan in batch)
+    problem, imported = yardstick.problem, "imported" in reference.dataset.info
+    obeyed = dict.fromkeys(rule_descriptions(problem), 0)  # a drawn or listed plan breaks no rule
+    rows = (
+        _measure(yardstick, ground, plan, contiguous)
+        | (count_breaches(problem, plan) if imported else obeyed)
+        for batch in batches()
+        for plan in batch
+    )
     return _columns(pd.DataFrame(rows), weighting) | scores
 
 
@@ -131,7 +141,8 @@ def _usual_terms(regions: Iterable[str]) -> dict[str, Term]:
 
 def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dict[str, str]]]:
     terms = usual | {f"score_{name}": term for name, term in target.terms.items()}
-    known = {name: (text, "lower") for name, text in _PLAIN.items()}
+    counts = rule_descriptions(target.problem) | _PLAIN
+    known = {name: (text, "lower") for name, text in counts.items()}
     known |= {name: (term.describe(), term.better) for name, term in terms.items()}
     for name, (description, better) in known.items():
         yield name, {"criterion": name, "description": description, "better": better}

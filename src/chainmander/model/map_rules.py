@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from chainmander.config.districts import as_members
 from chainmander.config.rules import Freeze, Rules
 from chainmander.errors import InputError, some, suggestion
 from chainmander.model.dual_graph import DualGraph
@@ -43,7 +44,8 @@ class MapRules:
             self.frozen, self.frozen_labels = _frozen(stated.freeze, labels_of(stated.freeze.plan))
         self._free = self.frozen == NONE
         self._borders = {name: labels_of(name).where(self._free) for name in stated.within}
-        self._kept = {name: labels_of(name).where(self._free) for name in stated.keep_whole}
+        self._regions = {name: labels_of(name) for name in stated.keep_whole}
+        self._kept = {name: labels.where(self._free) for name, labels in self._regions.items()}
         for name, labels in self._borders.items():
             if (lacking := self._free & labels.isna().to_numpy()).any():
                 raise InputError(
@@ -148,6 +150,43 @@ class MapRules:
         same = (shared == np.bincount(frozen)) & (shared == np.bincount(codes)[own])
         return np.where(same, own, NONE)
 
+    def altered(self, codes: np.ndarray) -> np.ndarray:
+        """The labels of the frozen districts that the plan `codes` does not keep as given."""
+        return np.array(self.frozen_labels)[self.kept_frozen(codes) == NONE]
+
+    def crossing(self, codes: np.ndarray) -> dict[str, pd.Series]:
+        """For each name in `within`, the districts of the plan `codes` that cross its borders."""
+        return {name: _divided(codes, borders) for name, borders in self._borders.items()}
+
+    def split(self, codes: np.ndarray) -> dict[str, pd.Series]:
+        """For each name in `keep_whole`, the labels of the parts that the plan `codes` splits."""
+        return {name: _divided(parts, codes) for name, parts in self._kept.items()}
+
+    def misallotted(self, codes: np.ndarray, members: np.ndarray) -> list[str]:
+        """The zones in `zone_districts` whose units lie in other districts than it states.
+
+        Args:
+            codes: Each unit's district, from 0.
+            members: How many members each of those districts elects.
+        """
+        return [
+            name
+            for zone, name in enumerate(self.zone_names)
+            if (wanted := self.stated.zone_districts.get(name))
+            and sorted(members[np.unique(codes[self.zone == zone])]) != as_members(wanted)
+        ]
+
+    def coverage(self, name: str) -> tuple[int, np.ndarray, list[str]]:
+        """How far `keep_whole` reaches for one `name` in it.
+
+        Returns:
+            How many of its regions have a unit that is not frozen; whether each unit is neither
+            frozen nor labelled; and the labels of the regions that a frozen district cuts.
+        """
+        labels = self._regions[name]
+        unlabelled = self._free & labels.isna().to_numpy()
+        return self._kept[name].nunique(), unlabelled, sorted(_divided(labels, self.frozen))
+
     def broken(self, codes: np.ndarray) -> dict[str, str]:
         """A sentence on each rule that a plan breaks, by the rule's name.
 
@@ -155,15 +194,14 @@ class MapRules:
             codes: Each unit's district, from 0.
         """
         found = {}
-        if (changed := self.kept_frozen(codes) == NONE).any():
-            labels = np.array(self.frozen_labels)[changed]
+        if len(labels := self.altered(codes)):
             found["freeze"] = f"It alters frozen district{'s' * (len(labels) > 1)} {some(labels)}."
-        for name, borders in self._borders.items():
-            if crossing := len(_divided(codes, borders)):
-                found["within"] = f"The borders of {name!r} cut {crossing} of its districts."
-        for name, parts in self._kept.items():
-            if len(split := _divided(parts, codes)):
-                found["keep_whole"] = f"It splits {name} {some(split)}."
+        for name, districts in self.crossing(codes).items():
+            if len(districts):
+                found["within"] = f"The borders of {name!r} cut {len(districts)} of its districts."
+        for name, parts in self.split(codes).items():
+            if len(parts):
+                found["keep_whole"] = f"It splits {name} {some(parts)}."
         return found
 
 

@@ -2,8 +2,9 @@
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import chance, number, percent, plural, quoted, series, setting
-from chainmander.report.rules import names, stated
+from chainmander.report.rules import boundary, reach, regions, stated
 from chainmander.report.wording import span
+from chainmander.study import Study
 
 
 def origin(ensemble: Ensemble) -> str:
@@ -30,14 +31,14 @@ def reading(ensemble: Ensemble) -> str:
     )
 
 
-def broken_rules(ensemble: Ensemble) -> str:
-    """How many plans of the imported `ensemble` break the study's rules, and which rules."""
+def broken_rules(study: Study, ensemble: Ensemble) -> str:
+    """How many plans of the imported `ensemble` break the rules of `study`, and which."""
     info, about = ensemble.info, ensemble.info["imported"]
     broken, terms = about["broken"], {term["name"]: term for term in info["terms"]}
     rules = {"contiguity": broken["contiguity"]}
     if info["tolerance"] is not None:
         rules[f"the tolerance of {setting(info['tolerance'])}"] = broken["tolerance"]
-    for key, rule in _further_rules(ensemble).items():
+    for key, rule in _further_rules(study, ensemble).items():
         if broken.get(key) is not None:
             rules[rule] = broken[key]
     for name, count in broken["limits"].items():
@@ -50,6 +51,8 @@ def broken_rules(ensemble: Ensemble) -> str:
         deviation += " The study states no tolerance to hold that to."
     if broken.get("freeze") is not None:
         deviation += " A frozen district is exempt from contiguity and the other rules of the map."
+    if broken.get("keep_whole") is not None:
+        deviation = " ".join([deviation, *reach(study, ensemble)])
     plans = f"of its {plural(len(ensemble), 'plan')}"
     if not broken["any"]:
         return f"None {plans} breaks {whose}: {series(list(rules))}. {deviation}"
@@ -61,14 +64,15 @@ def broken_rules(ensemble: Ensemble) -> str:
     )
 
 
-def _further_rules(ensemble: Ensemble) -> dict[str, str]:
+def _further_rules(study: Study, ensemble: Ensemble) -> dict[str, str]:
     """What to call each rule beyond contiguity and the tolerance, by its key in the config."""
     rules = stated(ensemble)
-    within, whole = (names(rules.get(key, [])) for key in ("within", "keep_whole"))
+    within = " or ".join(f"any {boundary(study, name)}" for name in rules.get("within", []))
+    whole = series([f"each {regions(study, name)}" for name in rules.get("keep_whole", [])])
     frozen = f" of the plan {quoted(rules['freeze']['plan'])}" if "freeze" in rules else ""
     return {
-        "within": f"staying within {f'the borders of {within}' if within else 'the zones'}",
-        "keep_whole": f"keeping {f'the parts of {whole}' if whole else 'the stated parts'} whole",
+        "within": f"not crossing {within}" if within else "staying within the zones",
+        "keep_whole": f"keeping {whole or 'the stated regions'} whole",
         "freeze": f"keeping the frozen districts{frozen}",
     }
 

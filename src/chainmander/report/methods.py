@@ -9,7 +9,7 @@ from chainmander.config.sources import as_list
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prepare.joins.source_table import file_name
 from chainmander.prose import MISSING, capital, number, percent, plural, quoted, series
-from chainmander.report import imported, subset
+from chainmander.report import breaches, imported, subset
 from chainmander.report.reading import copies, shaping_plans
 from chainmander.report.rules import allowed, exempt, named_in, names, stated, winner_takes_all
 from chainmander.report.wording import Cell, Table
@@ -49,9 +49,9 @@ def part_of_file(study: Study) -> str:
     return f"{subset.left_out(graph)} {own_ideal}".strip()
 
 
-def rules(ensemble: Ensemble) -> str:
-    """Sentences on which plans the sampled `ensemble` allows, and which of those it prefers."""
-    info, sentences = ensemble.info, allowed(ensemble)
+def rules(study: Study, ensemble: Ensemble) -> str:
+    """Sentences on which plans a sampled `ensemble` of `study` allows, and which it prefers."""
+    info, sentences = ensemble.info, allowed(study, ensemble)
     if info["tree_weight"]:
         sentences.append(
             "Compact districts are preferred: a plan's probability is in proportion to the product "
@@ -60,7 +60,7 @@ def rules(ensemble: Ensemble) -> str:
         )
         if "keep_whole" in stated(ensemble):
             sentences.append(
-                "The trees are those of the graph in which each kept part is one node."
+                "The trees are those of the graph in which whatever is kept whole is one node."
             )
     elif info["tree_weight"] == 0:
         sentences.append("Apart from any score below, all such plans are equally likely.")
@@ -169,7 +169,7 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
         goal.
     """
     if ensemble.imported:
-        return [f"{imported.origin(ensemble)} {imported.broken_rules(ensemble)}"]
+        return [f"{imported.origin(ensemble)} {imported.broken_rules(study, ensemble)}"]
     name, found = quoted(ensemble.name), copies(study, ensemble)
     if not ensemble.info["exact"]:
         found.append(
@@ -179,7 +179,7 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
     if ruling := [plan for plan in named_in(ensemble) if plan in study.settings.plans]:
         found.append(
             f"The ensemble {name} takes districts or borders from the given plan {names(ruling)}, "
-            "so it is not independent of it, and a comparison tests only what was left to draw."
+            f"so it is not independent of it{_what_is_tested(study, ensemble)}."
         )
     if referred := _referred(ensemble):
         found.append(
@@ -199,6 +199,18 @@ def cautions(study: Study, ensemble: Ensemble) -> list[str]:
         for term in ensemble.info["terms"]
         if _misses_goal(ensemble, term)
     ]
+
+
+def _what_is_tested(study: Study, ensemble: Ensemble) -> str:
+    """The end of the sentence on an ensemble whose rules come from a given plan."""
+    if breaking := [plan for plan in study.compared if breaches.breaks(ensemble, plan)]:
+        several = len(breaking) > 1
+        return (
+            f". The plan{'s' * several} {names(breaking)} {'do' if several else 'does'} not obey "
+            f"the ensemble's rules, so a comparison with {'them' if several else 'it'} reflects "
+            "those rules as well as what was left to draw"
+        )
+    return ", and a comparison tests only what was left to draw"
 
 
 def _referred(ensemble: Ensemble) -> str:

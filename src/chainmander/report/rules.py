@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from chainmander.ensemble.ensemble import Ensemble
-from chainmander.prose import capital, percent, plural, quoted, series, setting
+from chainmander.prose import capital, chance, number, percent, plural, quoted, series, setting
 from chainmander.study import Study
 
 
 def stated(ensemble: Ensemble) -> dict[str, Any]:
-    """The `within`, `keep_whole`, `freeze` and `zones` that `ensemble` has, from ensemble.json."""
+    """The entries that are not empty in the `rules` of the ensemble.json of `ensemble`."""
     return {key: rule for key, rule in (ensemble.info.get("rules") or {}).items() if rule}
 
 
@@ -23,6 +23,21 @@ def named_in(ensemble: Ensemble) -> list[str]:
 def names(rule: Sequence[str]) -> str:
     """The regions or given plans that a `rule` lists, as a list in prose."""
     return series([quoted(name) for name in rule])
+
+
+def boundary(study: Study, name: str) -> str:
+    """A border of the region or given plan `name` of `study`, to follow "a" or "any"."""
+    if name in study.settings.plans:
+        return f"district boundary of the plan {quoted(name)}"
+    return f"boundary between {quoted(name)} regions"
+
+
+def regions(study: Study, name: str, count: float | None = None) -> str:
+    """`count` regions or districts of `name` in `study`; by default one, with no number."""
+    figure, ending = ("", "") if count is None else (f"{number(count)} ", "s" * (count != 1))
+    if name in study.settings.plans:
+        return f"{figure}district{ending} of the plan {quoted(name)}"
+    return f"{figure}{quoted(name)} region{ending}"
 
 
 def chamber(study: Study) -> str:
@@ -42,42 +57,76 @@ def winner_takes_all(study: Study) -> str:
     return "The party with the most votes in a district takes all of its seats."
 
 
-def in_brief(ensemble: Ensemble) -> str:
-    """A sentence or two on the zones, frozen districts and whole parts of a drawn `ensemble`."""
-    rules, clauses = stated(ensemble), []
+def in_brief(study: Study, ensemble: Ensemble) -> str:
+    """Sentences on the zones, frozen districts and whole regions of an `ensemble` of `study`."""
+    rules, forbidden = stated(ensemble), _forbidden(study, ensemble)
+    if ensemble.imported or not rules:
+        return ""
+    opening = f"In the ensemble {quoted(ensemble.name)},"
     if freeze := rules.get("freeze"):
         frozen = plural(len(freeze["districts"]), "district")
-        clauses.append(f"keeps {frozen} of the plan {quoted(freeze['plan'])} as given")
-    others = []
-    if "within" in rules:
-        others.append(f"crosses a border of {names(rules['within'])}")
-    if "keep_whole" in rules:
-        others.append(f"splits a part of {names(rules['keep_whole'])}")
-    if others:
-        clauses.append(f"has no {'other ' * bool(freeze)}district that {' or '.join(others)}")
-    if ensemble.imported or not clauses:
-        return ""
-    statewide = " Figures are for the whole map, those districts included." if freeze else ""
-    return (
-        f"Every plan of the ensemble {quoted(ensemble.name)} {', and '.join(clauses)}.{statewide}"
-    )
+        sentences = [
+            f"{opening} every plan keeps {frozen} of the plan {quoted(freeze['plan'])} as given. "
+            "Figures are for the whole map, frozen districts included.",
+            *[f"In the rest of the map, {forbidden}."] * bool(forbidden),
+        ]
+    else:
+        sentences = [f"{opening} {forbidden}."]
+    return " ".join(sentences + reach(study, ensemble, brief=True))
 
 
-def allowed(ensemble: Ensemble) -> list[str]:
-    """Sentences on which plans the hard rules of a drawn `ensemble` allow, apart from its score."""
+def allowed(study: Study, ensemble: Ensemble) -> list[str]:
+    """Sentences on which plans the hard rules of a drawn `ensemble` of `study` allow."""
     rules = stated(ensemble)
     sentences = [_frozen(rules["freeze"])] if "freeze" in rules else []
     sentences.append(_balance(ensemble))
-    district = "redrawn district" if "freeze" in rules else "district"
-    if "within" in rules:
-        sentences.append(f"No {district} crosses a border of {names(rules['within'])}.")
+    if forbidden := _forbidden(study, ensemble):
+        sentences.append(capital(f"{'there, ' * ('freeze' in rules)}{forbidden}."))
     if "zones" in rules:
         sentences.append(
             f"That leaves {plural(len(rules['zones']), 'zone')} to divide. The ideal population is "
             "that of the whole map, and not a zone's own."
         )
-    if "keep_whole" in rules:
-        sentences.append(f"No {district} splits a part of {names(rules['keep_whole'])}.")
+    return sentences + reach(study, ensemble)
+
+
+def _forbidden(study: Study, ensemble: Ensemble) -> str:
+    """A clause on what `within` and `keep_whole` forbid, or ""."""
+    rules = stated(ensemble)
+    acts = [f"crosses a {boundary(study, name)}" for name in rules.get("within", [])]
+    acts += [f"splits any {regions(study, name)}" for name in rules.get("keep_whole", [])]
+    return f"no district {' or '.join(acts)}" if acts else ""
+
+
+def reach(study: Study, ensemble: Ensemble, brief: bool = False) -> list[str]:
+    """Sentences on what `keep_whole` covers, and on what it leaves out.
+
+    Args:
+        study: An opened study.
+        ensemble: One of its ensembles.
+        brief: Whether to say only what is left out, without naming the regions.
+    """
+    rules, sentences = stated(ensemble), []
+    outside = "outside the frozen districts, " * ("freeze" in rules)
+    if "keep_whole" in rules and "kept" not in rules:  # the counts were not recorded
+        return [capital(f"{outside}only the units that have a label are kept together.")]
+    for name, kept in rules.get("kept", {}).items():
+        covers = capital(f"{outside}the rule covers {regions(study, name, kept['regions'])}")
+        if units := kept["unlabelled_units"]:
+            people = kept["unlabelled_people"]
+            sentences.append(
+                f"{covers}, but not the {plural(units, 'unit')} with no {quoted(name)} label, "
+                f"which hold{'s' * (units == 1)} {plural(people, 'person', 'people')} "
+                f"({chance(people / study.population.sum())} of the study's population)."
+            )
+        elif not brief:
+            sentences.append(f"{covers}.")
+        if cut := kept["cut_by_frozen"]:
+            which = "" if brief else f" ({series(cut)})"
+            sentences.append(
+                f"The frozen districts themselves split {regions(study, name, len(cut))}{which}; "
+                "only what lies outside them is kept whole."
+            )
     return sentences
 
 

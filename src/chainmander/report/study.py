@@ -14,6 +14,7 @@ from chainmander.io.spreadsheet import write_spreadsheet
 from chainmander.plots.catalogue import chart
 from chainmander.plots.style import Exhibit, publish
 from chainmander.report import (
+    breaches,
     diagnostics,
     district_tables,
     ground,
@@ -70,7 +71,7 @@ def write_report(folder: str | Path, settings: StudySettings) -> None:
 def _helpers() -> dict[str, Any]:
     """The modules from which the template takes its tables, sentences and thresholds."""
     modules = [
-        *(diagnostics, district_tables, ground, imported, methods, prose, reading),
+        *(breaches, diagnostics, district_tables, ground, imported, methods, prose, reading),
         *(study_tables, summary, tails, wording),
     ]
     return {module.__name__.rpartition(".")[2]: module for module in modules}

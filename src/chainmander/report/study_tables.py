@@ -8,6 +8,7 @@ import numpy as np
 from chainmander.analysis.effective import PREFIX
 from chainmander.analysis.inference.tails import NOT_MEASURED
 from chainmander.analysis.results import records
+from chainmander.analysis.rule_criteria import rule_of
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.prose import MISSING, amount, capital, chance, number, percent, quoted, setting
@@ -195,6 +196,8 @@ def criteria(ensemble: Ensemble, plan: str) -> Table:
 
 
 def _standing(row: Any) -> Cell:
+    if rule_of(row.criterion):
+        return Cell("breaks the rule", strong=True) if row.value else Cell("obeys the rule")
     if row.verdict not in FLAGGED:
         return Cell(row.verdict)
     return Cell(f"{quality(row)} than most", tail_cell(row).text, strong=True)

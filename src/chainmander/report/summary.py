@@ -5,9 +5,11 @@ from typing import Any
 
 from chainmander.analysis.inference.tails import NOT_MEASURED
 from chainmander.analysis.results import records
+from chainmander.analysis.rule_criteria import rule_of
 from chainmander.analysis.statistics import STATISTICS
 from chainmander.ensemble.ensemble import Ensemble
-from chainmander.prose import number, party_name, percent, plural, quoted, series, setting
+from chainmander.prose import capital, number, party_name, percent, plural, quoted, series, setting
+from chainmander.report import breaches
 from chainmander.report.disclosure import disclosures
 from chainmander.report.reading import drawn
 from chainmander.report.rules import chamber, in_brief, winner_takes_all
@@ -44,11 +46,13 @@ _VERDICTS = {
 def headline(study: Study) -> str:
     """The first paragraph of the report on `study`, which the index repeats.
 
-    It has the finding, any rules beyond the usual ones, and every use of votes or race in sampling.
+    It has the finding, any rules beyond the usual ones, each compared plan that breaks an
+    ensemble's, and every use of votes or race in sampling.
     """
-    rules = in_brief(study.main) if study.main else ""
+    rules = in_brief(study, study.main) if study.main else ""
     seats = winner_takes_all(study) if study.compared or study.main else ""
-    return " ".join(filter(None, [_finding(study), seats, rules, *disclosures(study)]))
+    sentences = [_finding(study), seats, breaches.in_brief(study), rules, *disclosures(study)]
+    return " ".join(filter(None, sentences))
 
 
 def _finding(study: Study) -> str:
@@ -159,12 +163,13 @@ def corroboration(study: Study) -> list[tuple[str, str, str]]:
             sentence = (
                 f"In seats it is {_tally(study.rows('sensitivity', plan=plan, **key), 'under')}."
             )
+            sentence = f"{sentence} {breaches.across_ensembles(study, plan)}".strip()
             points.append(("sensitivity", "Across ensembles", sentence))
     if groups := records(study.values(plan=plan, statistic="opportunity_districts")):
         points.append(("minorities", "Minority groups", _on_groups(study, groups)))
     if effective := _on_effective(study, plan):
         points.append(("minorities", "Effective districts", effective))
-    return [*points, ("criteria", "Legal criteria", _on_criteria(study.main, plan))]
+    return [*points, ("criteria", "Legal criteria", _on_criteria(study, study.main, plan))]
 
 
 def _seat_rows(study: Study, plan: str) -> list[Any]:
@@ -216,9 +221,19 @@ def _on_groups(study: Study, rows: list[Any]) -> str:
     return f"Its number of districts where a group reaches {line} is {series(parts)}."
 
 
-def _on_criteria(ensemble: Ensemble, plan: str) -> str:
-    rows = ensemble.rows("criteria", plan=plan)
+def _on_criteria(study: Study, ensemble: Ensemble, plan: str) -> str:
+    rows = [row for row in ensemble.rows("criteria", plan=plan) if not rule_of(row.criterion)]
     sentence = _on_measured_criteria([row for row in rows if row.verdict != NOT_MEASURED])
+    if faults := breaches.how(study, ensemble, plan):
+        sentence = (
+            f"It breaks the ensemble's rules: {faults}. As for the other criteria, {sentence}"
+        )
+    elif obeyed := [criterion_name(row.criterion) for row in breaches.rule_rows(ensemble, plan)]:
+        sentence = (
+            f"It obeys the ensemble's rules on {series(obeyed)}. As for the other criteria, "
+            f"{sentence}"
+        )
+    sentence = capital(sentence)
     absent = [criterion_name(row.criterion) for row in rows if row.verdict == NOT_MEASURED]
     return f"{sentence} Its {series(absent)} could not be measured." if absent else sentence
 
@@ -231,10 +246,10 @@ def _on_measured_criteria(rows: list[Any]) -> str:
             parts.append(f"{word} than most sampled plans on {series(names)}")
     if parts:
         return (
-            f"Measured on this study's units, it does {', and '.join(parts)}. "
+            f"measured on this study's units, it does {', and '.join(parts)}. "
             "Such differences can affect the comparison."
         )
-    return f"It is {_tally(rows, 'on')}."
+    return f"it is {_tally(rows, 'on')}."
 
 
 def _ensemble_finding(study: Study, ensemble: Ensemble) -> str:

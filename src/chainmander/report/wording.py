@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from typing import Any, NamedTuple
 
+from chainmander.analysis.rule_criteria import rule_of
 from chainmander.prose import MISSING, chance, number, quoted
 
 NO_VERDICT = ("withheld", "undefined")
@@ -13,6 +14,12 @@ _CRITERIA = {
     "districts_in_pieces": "contiguity",
     "districts_in_pieces_on_ground": "contiguity on the ground",
     "polsby_popper": "compactness",
+}
+_RULES = {
+    "freeze": "frozen districts",
+    "within": "staying within {} boundaries",
+    "zone_districts": "districts in each zone",
+    "keep_whole": "keeping each {} whole",
 }
 
 
@@ -158,6 +165,8 @@ def verdict_cell(row: Any) -> Cell:
 
 def criterion_name(criterion: str) -> str:
     """A short name for a `criterion` of criteria.csv: "county splits" for "splits_county"."""
+    if rule := rule_of(criterion):
+        return _RULES[rule[0]].format(quoted(rule[1]))
     kind, _, subject = criterion.partition("_")
     made = {"splits": f"{subject} splits", "score": f"the term {quoted(subject)}"}
     return _CRITERIA.get(criterion) or made.get(kind, criterion.replace("_", " "))

@@ -41,6 +41,7 @@ def rule_faults(info: Block, ensemble: Block, rules: Rules) -> list[str]:
     if not faults:
         faults += _frozen_faults(stated.get("freeze"), rules)
         faults += _zone_faults(stated.get("zones") or [], ensemble, rules)
+        faults += _kept_faults(stated.get("kept"), ensemble, rules)
     return faults + list(_vote_faults(info, ensemble))
 
 
@@ -98,6 +99,23 @@ def _zone_faults(stated: list[Block], ensemble: Block, rules: Rules) -> Iterator
     ]
     if wrong:
         yield f"ensemble.json misstates the people or districts of the zones {some(wrong)}"
+
+
+def _kept_faults(stated: Block | None, ensemble: Block, rules: Rules) -> Iterator[str]:
+    """The counts of what `keep_whole` covers and leaves out, where ensemble.json has them."""
+    if not stated:
+        return
+    for name, parts in zip(ensemble.get("keep_whole", []), rules.places.parts, strict=True):
+        unlabelled = parts < 0
+        for units in rules.places.frozen.values():
+            unlabelled[units] = False
+        found = {
+            "regions": parts.max() + 1,
+            "unlabelled_units": unlabelled.sum(),
+            "unlabelled_people": rules.population[unlabelled].sum(),
+        }
+        if any(stated.get(name, {}).get(key) != count for key, count in found.items()):
+            yield f"ensemble.json misstates what `keep_whole: {name}` covers"
 
 
 def _is_near(stated: float, found: Any) -> bool:

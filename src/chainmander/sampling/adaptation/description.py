@@ -63,7 +63,19 @@ def describe_rules(problem: Problem) -> dict[str, Any]:
     """The `rules` of ensemble.json for `problem`, but for the zones' districts."""
     stated = problem.rules.stated
     freeze = {"freeze": {"plan": stated.freeze.plan, **_frozen(problem)}} if stated.freeze else {}
-    return {"within": stated.within, "keep_whole": stated.keep_whole, **freeze}
+    kept = {name: _kept(problem, name) for name in stated.keep_whole}
+    rules = {"within": stated.within, "keep_whole": stated.keep_whole, **freeze}
+    return rules | ({"kept": kept} if kept else {})
+
+
+def _kept(problem: Problem, name: str) -> dict[str, Any]:
+    regions, unlabelled, cut = problem.rules.coverage(name)
+    return {
+        "regions": regions,
+        "unlabelled_units": int(unlabelled.sum()),
+        "unlabelled_people": round(float(problem.population[unlabelled].sum())),
+        "cut_by_frozen": cut,
+    }
 
 
 def _zones(problem: Problem) -> list[dict[str, Any]]:
