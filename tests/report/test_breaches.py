@@ -135,7 +135,7 @@ def test_keep_whole__says_what_it_leaves_out(study):
     theirs = study.ensembles["theirs"]
     assert study.main.info["rules"]["kept"] == theirs.info["rules"]["kept"] == {"town": kept}
     assert (
-        "the rule covers 3 “town” regions, but not the 42 units with no “town” label, which hold "
+        "splitting covers 3 “town” regions, but not the 42 units with no “town” label, which hold "
         "4,200 people (66% of the study's population). The frozen districts themselves split 1 "
         "“town” region; only"
     ) in summary.headline(study)

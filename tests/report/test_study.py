@@ -127,9 +127,10 @@ def test_methods__state_the_tolerance_approximation_and_references(hostile):
     [(1, 20, "more likely"), (0.5, 0.2, "less likely")],
 )
 def test_methods__say_what_a_region_weight_really_does(hostile, tree_weight, weight, said):
-    ensemble = open_study(hostile).ensembles["neutral"]
+    study = open_study(hostile)
+    ensemble = study.ensembles["neutral"]
     ensemble.info |= {"tree_weight": tree_weight, "region_weights": {"county": weight}}
-    assert re.findall("more likely|less likely", methods.rules(None, ensemble)) == [said]
+    assert re.findall("more likely|less likely", methods.rules(study, ensemble)) == [said]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,10 @@ def _clause(study: Study, ensemble: Ensemble, row: Any) -> str:
         case ("freeze", _):
             frozen = len(freeze["districts"])
             which = f"{number(count)} of the {number(frozen)} districts"
-            which = "the district" if frozen == 1 else which
+            if count == frozen:
+                which = {1: "the district", 2: "both districts"}.get(
+                    frozen, f"all {frozen} districts"
+                )
             return f"it alters {which} frozen from the plan {quoted(freeze['plan'])}"
     return f"it does not give {plural(count, 'zone')} the stated districts"
 
@@ -53,9 +56,11 @@ def in_brief(study: Study) -> str:
     if not sentences:
         return ""
     pair = "that plan and that ensemble" if len(sentences) == 1 else "such a plan and ensemble"
-    return " ".join(
-        [*sentences, f"A difference between {pair} may come from the rules themselves."]
+    closing = (
+        f"That is as measured on this study's units. A difference between {pair} may come from the "
+        "rules themselves."
     )
+    return " ".join([*sentences, closing])
 
 
 def _whose(ensemble: Ensemble) -> str:

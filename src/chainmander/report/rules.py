@@ -111,7 +111,8 @@ def reach(study: Study, ensemble: Ensemble, brief: bool = False) -> list[str]:
     if "keep_whole" in rules and "kept" not in rules:  # the counts were not recorded
         return [capital(f"{outside}only the units that have a label are kept together.")]
     for name, kept in rules.get("kept", {}).items():
-        covers = capital(f"{outside}the rule covers {regions(study, name, kept['regions'])}")
+        covers = capital(f"{outside}the rule against splitting covers ")
+        covers += regions(study, name, kept["regions"])
         if units := kept["unlabelled_units"]:
             people = kept["unlabelled_people"]
             sentences.append(
