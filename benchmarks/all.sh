@@ -10,6 +10,8 @@ python "$here/pipeline.py" california "$2/california"
 python "$here/pipeline.py" imported "$2/imported"
 python "$here/pipeline.py" synthetic "$2/synthetic"
 python "$here/sampling.py" "$1" "$2/north-carolina/results/studies/north-carolina-2010"
+python "$here/against.py" "$1" "$2/release" --against aecfefe \
+    --counties "$2/north-carolina/results/studies/north-carolina-2010" 13 13
 python "$here/analysis.py" "$2/wisconsin/results/studies/wisconsin-2010/neutral"
 PYTHONPATH="$here/.." python -m benchmarks.towns "$2/towns"
 python "$here/geography.py" peers

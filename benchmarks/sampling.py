@@ -23,26 +23,15 @@ from typing import Any
 import gerrychain
 import networkx as nx
 import numpy as np
-import pandas as pd
 import yaml
 from gerrychain.constraints import single_flip_contiguous, within_percent_of_ideal_population
-from gerrychain.proposals import ReCom, propose_random_flip
+from gerrychain.proposals import propose_random_flip
 
 import chainmander
-from chainmander.markov.mixing import ess
 
-# Districts, tolerance, and frcw 0.1.2's effective samples for each step of GerryChain's ReCom
-# when both were timed on one core. frcw is not run here: its baseline is scaled.
-GRAPHS = {"north-carolina": (13, 0.01, 0.96), "wisconsin": (99, 0.05, 0.083)}
+GRAPHS = {"north-carolina": (13, 0.01), "wisconsin": (99, 0.05)}  # districts and tolerance
 STEPS = {"north-carolina": 100, "wisconsin": 800}  # a plan: about 0.6 effective samples
 SIZES = [(2_500, 13), (25_000, 13), (250_000, 13), (25_000, 130), (250_000, 1300)]
-SCORED: dict[str, dict[str, Any]] = {
-    "18 counties split": {"score": {"splits": {"region": "county", "goal": 18}}},
-    "10 counties split": {"score": {"splits": {"region": "county", "goal": 10}}},
-    "Polsby-Popper 0.25": {"score": {"polsby_popper": {"goal": 0.25}}},
-    "Polsby-Popper 0.30": {"score": {"polsby_popper": {"goal": 0.3}}},
-    "the article's target": {"score": {"cut_edges": 0.7}, "tree_weight": 0},
-}
 TURNS = 20  # rivals take turns, so that they share the machine's slow moments
 
 
@@ -52,28 +41,24 @@ class Timed:
     Args:
         proposal: A GerryChain proposal.
         start: The first plan.
-        keep: Whether to keep each plan's assignment, in `kept`.
         **rules: Further arguments of `gerrychain.MarkovChain`.
     """
 
-    def __init__(self, proposal: Any, start: Any, keep: bool = False, **rules: Any) -> None:
+    def __init__(self, proposal: Any, start: Any, **rules: Any) -> None:
         chain = gerrychain.MarkovChain(
             proposal, initial_partition=start, total_steps=10**12, rng=1, **rules
         )
         self._plans: Iterator[Any] = islice(chain, 2, None)
         next(self._plans)  # compilation is not timed
-        self.calls, self.seconds, self.keep = 0, 0.0, keep
+        self.calls, self.seconds = 0, 0.0
         self._proposal, self._moves_before = proposal, getattr(proposal, "moves", 0)
-        self.kept: list[np.ndarray] = []
 
     def run(self, seconds: float) -> None:
         """Continue the chain for `seconds` of CPU time."""
         began = time.process_time()
         while time.process_time() - began < seconds:
-            plan = next(self._plans)
+            next(self._plans)
             self.calls += 1
-            if self.keep:
-                self.kept.append(plan.assignment_vector.astype(np.uint8))
         self.seconds += time.process_time() - began
 
     @property
@@ -87,11 +72,6 @@ class Timed:
         spent = 1e6 * self.seconds
         return f"{spent / steps:.2f} us a step, {spent / moves:.2f} a move"
 
-    def effective_rates(self, rep: np.ndarray, dem: np.ndarray) -> np.ndarray:
-        """Bulk effective samples a second of each ranked share, from the votes `rep` and `dem`."""
-        shares = [np.bincount(plan, rep) / np.bincount(plan, rep + dem) for plan in self.kept]
-        return ess(np.sort(shares, axis=1).T[:, None, :]) / self.seconds
-
 
 def race(seconds: float, *chains: Timed) -> None:
     """Run each of `chains` for `seconds` in all, in turns."""
@@ -104,57 +84,15 @@ def reference(folder: Path, name: str) -> tuple[chainmander.Target, gerrychain.P
     """The target with no score, and the valid plan, of the graph `name` in `folder`."""
     graph = gerrychain.Graph.from_json(str(folder / f"{name}.json"))
     people = {"population": gerrychain.updaters.Tally("pop", alias="population")}
-    districts, tolerance, _ = GRAPHS[name]
+    districts, tolerance = GRAPHS[name]
     target = chainmander.Target(graph, "pop", districts, tolerance)
     return target, gerrychain.Partition(graph, "start", people)
-
-
-def effective_samples(options: argparse.Namespace) -> None:
-    """Bulk effective samples of the ranked vote shares for each CPU-second."""
-    for name, (districts, tolerance, frcw_per_step) in GRAPHS.items():
-        target, start = reference(options.reference, name)
-        steps = STEPS[name]
-        warm = chainmander.cycle_walk(target, 100 * steps)(target.random_plan(1), rng=1)
-        ours = Timed(chainmander.cycle_walk(target, steps), warm, keep=True)
-        theirs = Timed(ReCom.cut_edges_mst("pop", target.problem.ideal, tolerance), start)
-        race(options.seconds, ours, theirs)
-
-        rates = ours.effective_rates(
-            target.problem.units.numbers("rep"), target.problem.units.numbers("dem")
-        )
-        middle, baseline = rates[districts // 2], frcw_per_step * theirs.rate
-        print(
-            f"{name}: middle rank {middle:.0f} ESS/s, worst {rates.min():.0f} "
-            f"({steps} steps a plan); "
-            f"ReCom {theirs.rate:.1f} steps/s, so frcw {baseline:.1f} ESS/s; "
-            f"{middle / baseline:.1f} times, worst rank {rates.min() / baseline:.1f} times"
-        )
-
-
-def scored(options: argparse.Namespace) -> None:
-    """North Carolina under other targets: the time to meet a goal, and effective samples."""
-    graph = gerrychain.Graph.from_json(str(options.study / "graph.json"))
-    votes = pd.read_parquet(options.study / "votes.parquet").query("election == 'PRES16'")
-    rep, dem = votes["votes"].to_numpy().reshape(2, -1)
-    for label, settings in SCORED.items():
-        began = time.process_time()
-        stated = chainmander.Target(graph, "population", 13, 0.01, **settings)
-        target = chainmander.meet_goals(stated, rng=1)
-        fitting = time.process_time() - began
-        warm = chainmander.cycle_walk(target, 50_000)(target.random_plan(1), rng=1)
-        chain = Timed(chainmander.cycle_walk(target, 1000), warm, keep=True)
-        chain.run(options.seconds / 2)
-        rates, means = chain.effective_rates(rep, dem), map(target.measure, chain.kept)
-        print(
-            f"{label}: {fitting:.0f} s to fit; middle rank {rates[6]:.0f} ESS/s, worst "
-            f"{rates.min():.0f}; means {pd.DataFrame(means).mean().round(3).to_dict()}"
-        )
 
 
 def flips(options: argparse.Namespace) -> None:
     """Steps a second. GerryChain redraws an invalid flip; we count one as a step, so give both."""
     steps = 200_000
-    for name, (districts, tolerance, _) in GRAPHS.items():
+    for name, (districts, tolerance) in GRAPHS.items():
         target, start = reference(options.reference, name)
         balanced = within_percent_of_ideal_population(start, tolerance)
 
@@ -210,7 +148,7 @@ def run_chains(folder: Path, study: dict[str, Any], seed: int, chains: int) -> t
 
 def chain_jobs(options: argparse.Namespace) -> None:
     """Snakemake's chain job, with its start-up and Parquet, against the bare chain."""
-    for name, (districts, tolerance, _) in GRAPHS.items():
+    for name, (districts, tolerance) in GRAPHS.items():
         target, _ = reference(options.reference, name)
         bare = Timed(chainmander.cycle_walk(target, STEPS[name]), target.random_plan(1))
         bare.run(options.seconds / 8)
@@ -288,7 +226,7 @@ def growth(options: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (effective_samples, scored, flips, chain_jobs, starts, growth)
+    part.__name__: part for part in (flips, chain_jobs, starts, growth)
 }
 
 if __name__ == "__main__":

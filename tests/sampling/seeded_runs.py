@@ -63,12 +63,6 @@ def by_import_path(settings):
         return digest(recipe.proposal(), recipe.target.random_plan(1))
 
 
-def goal(sampler, score):
-    stated = chainmander.Target(grid(), "population", 4, 0.1, score)
-    target = chainmander.meet_goals(stated, sampler, rng=3)
-    return {"weights": {n: term.weight for n, term in target.terms.items()}} | target.region_weights
-
-
 RUNS = {
     f"{sampler}, {name}": partial(built_in, sampler, settings)
     for sampler in STEPS
@@ -77,8 +71,6 @@ RUNS = {
 } | {
     "import path, plain": partial(by_import_path, {}),
     "import path, score": partial(by_import_path, SETTINGS["score"]),
-    "cycle_walk, goal": partial(goal, "cycle_walk", {"splits": {"region": "county", "goal": 2}}),
-    "flip, goal": partial(goal, "flip", {"cut_edges": {"goal": 32}}),
 }
 
 if __name__ == "__main__":

@@ -88,3 +88,35 @@ def test_goals_that_plans_only_equal__are_sent_to_a_limit():
     with pytest.raises(InputError, match=r"only equal the goal for cut_edges,.*`limit`") as error:
         chainmander.meet_goals(Target(exact.grid(4), "pop", 4, 0, score), rng=1)
     assert "goal for incumbents" not in str(error.value)
+
+
+def limited(limit, **settings):
+    score = {"splits": {"region": "ward", "limit": limit}}
+    return Target(exact.state(120, 1)[1], "pop", 5, 0.1, score, **settings)
+
+
+def test_a_tight_limit_on_splits__gets_a_weight_under_which_chains_move():
+    stated = limited(4)
+    target = chainmander.meet_goals(stated, rng=1)
+    assert target.terms == stated.terms
+    free = target.changed(score={"splits": {"region": "ward"}})
+    plans = exact.walk(chainmander.cycle_walk(free, 200), free.random_plan(1), 500)
+    assert 0.1 < np.mean([free.measure(plan)["splits"] <= 4 for plan in plans]) < 0.5
+    walks = [chainmander.cycle_walk(each, 50_000) for each in (stated, target)]
+    for walk in walks:
+        assert not stated.faults(walk(stated.random_plan(1), rng=1))
+    assert walks[1].moves > 2 * walks[0].moves
+
+
+@pytest.mark.parametrize(
+    ("stated", "sampler"),
+    [
+        (lambda: limited(18), "cycle_walk"),
+        (lambda: limited(4, region_weights={"ward": 1}), "cycle_walk"),
+        (lambda: limited(4, tree_weight=1), "flip"),
+    ],
+    ids=["loose", "stated weight", "flip"],
+)
+def test_any_other_limit__leaves_the_target_alone(stated, sampler):
+    target = stated()
+    assert chainmander.meet_goals(target, sampler, rng=1).region_weights == target.region_weights

@@ -1,4 +1,4 @@
-"""A seed gives the plans, and the weights for a goal, that it gave in release 0.2.0."""
+"""A seed gives the plans that it gave in release 0.2.0."""
 
 import json
 from pathlib import Path

@@ -83,11 +83,7 @@ class NodeGraph:
         graph = graph._replace(relative_weight=weights / heaviest[self.tail])
         if self.merges:
             return graph._replace(edge_resistance=1 / weights)
-        region = regions[self.first_unit]
-        coarse = graph.edges[np.not_equal(*region[self.edges.T]).any(axis=1)]
-        return graph._replace(
-            region=region, region_resistance=1 / region_weights, coarse_edges=coarse
-        )
+        return graph._replace(region=regions[self.first_unit], region_resistance=1 / region_weights)
 
     def zone_arrays(self, graph: Graph, zone: int) -> Graph:
         """The part of `graph`, from `arrays`, that is the zone numbered `zone` in `zones`."""

@@ -70,6 +70,12 @@ def rules(study: Study, ensemble: Ensemble) -> str:
         for region, weight in info["region_weights"].items()
         if weight != 1
     ]
+    sentences += [
+        f"The pilot chose the weight for {quoted(region)}, because the chains could hardly move "
+        "under the limit on its splits alone. So among the plans within that limit, those that "
+        "follow its borders more closely are more likely."
+        for region in info.get("weighted_for_limits", ())
+    ]
     return " ".join(sentences)
 
 
@@ -113,6 +119,10 @@ def sampling(ensemble: Ensemble) -> str:
         f"{plural(info['steps'], 'step')}, for {plural(info['plans'], 'plan')} in all."
     )
     pilot = " Unless the config set them, a pilot run chose these numbers of steps."
+    if continued := info.get("continued_pilot_chains"):
+        pilot += (
+            f" For {number(continued)} of the chains, the steps discarded were the pilot's own."
+        )
     return (
         f"The sampler is {sampler}. {kind} It ran {plural(info['chains'], 'independent chain')}, "
         f"each from its own random plan. {spacing}{pilot if info['pilot'] else ''} "

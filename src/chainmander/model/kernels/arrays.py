@@ -33,7 +33,6 @@ class Graph(NamedTuple):
     mass: np.ndarray  # of each unit
     region: np.ndarray  # (unit, weighted kind of region)
     region_resistance: np.ndarray  # 1 / weight of an edge inside a region of each kind
-    coarse_edges: np.ndarray  # those of `edges` that cross the border of such a region
     edge_resistance: np.ndarray  # or else, if it is not empty, 1 / weight of each directed edge
     relative_weight: np.ndarray  # of each directed edge, over the heaviest from its tail
 
@@ -144,7 +143,6 @@ def new_graph(first: np.ndarray, head: np.ndarray, edges: np.ndarray, people: np
         mass=people << COUNT_BITS | 1,
         region=np.zeros((len(people), 0), np.int32),
         region_resistance=np.zeros(0),
-        coarse_edges=np.zeros(0, np.uint64),
         edge_resistance=np.zeros(0),
         relative_weight=np.ones(len(head)),
     )

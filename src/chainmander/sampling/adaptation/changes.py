@@ -71,6 +71,12 @@ def to_cycle_walk(info: Info) -> Change | None:
         if term["weight"]:
             change["score", term["name"], "weight"] = term["weight"]
         change |= {("region_weights", name): w for name, w in info["region_weights"].items()}
+    # A limit must not get a weight for its region under the new sampler, or lose the one it has.
+    limited = [
+        r for term in info["terms"] if term["limit"] is not None for r in term.get("regions", ())
+    ]
+    for region in limited if info["tree_weight"] == 1 else ():
+        change["region_weights", region] = info["region_weights"].get(region, 1)
     # Steps that the config set were of the other sampler's size.
     return change | {
         (key,): None for key in ("steps", "burn_in") if info["pilot"].get(key) != info[key]

@@ -53,6 +53,7 @@ def describe_terms(recipe: Recipe, weights: dict[str, float]) -> list[dict[str, 
             "weight": weights[name],
             "limit": term.limit,
             "goal": term.goal,
+            **({"regions": term.regions()} if term.regions() else {}),
             "refers_to": ", ".join(dict.fromkeys(make_term(name, score[name]).plans())) or None,
         }
         for name, term in recipe.stated.terms.items()

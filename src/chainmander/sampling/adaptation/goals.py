@@ -11,6 +11,7 @@ from chainmander.errors import InputError
 from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
+from chainmander.sampling.adaptation.limit_weights import weigh_limited_regions
 from chainmander.sampling.adaptation.newton import Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
@@ -19,7 +20,6 @@ from chainmander.sampling.samplers import SamplerKind, sampler_kind
 
 FIRST_EXCESS = 1.2  # it is safer to start too compact
 MARGIN = 0.3  # aim this many standard deviations on the good side of a goal
-LEEWAY = 1.0  # and this many on the bad side of a limit, which then cuts off the rest
 
 
 def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> Target:
@@ -39,56 +39,6 @@ def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> T
     return target.with_weights(
         in_score, region_weights=regions, tree_weight=kind.tree_weight_for(target)
     )
-
-
-def limited_regions(target: Target, kind: SamplerKind) -> dict[str, str]:
-    """The regions that a limit alone keeps whole, and that may be weighted, by their terms' names.
-
-    Args:
-        target: The target as it is stated.
-        kind: Its sampler.
-    """
-    terms = target.terms.items() if kind.follows_trees(target) else []
-    taken = {
-        *target.region_weights,
-        *(r for _, t in terms if t.goal is not None for r in t.regions()),
-    }
-    found = {
-        region: name
-        for name, term in terms
-        for region in term.regions()
-        if term.limit is not None and not term.weight and region not in taken
-    }
-    return {name: region for region, name in found.items()}
-
-
-def _weigh_limited_regions(target: Target, chains: PilotChains) -> Target:
-    """Weigh the edges inside regions until the limits on their splits are no longer rarely met.
-
-    Without that nearly every move breaks such a limit, and the chain stands still.
-    """
-    if not (regions := limited_regions(target, chains.kind)):
-        return target
-    lifted = {name: target.terms[name].model_copy(update={"limit": None}) for name in regions}
-    free = target.changed(
-        score=lifted
-        | {n: t for n, t in target.terms.items() if t.acts and n not in regions and t.goal is None}
-    )
-
-    def on_edges(weights: dict[str, float]) -> dict[str, float]:
-        own = {regions[name]: float(f"{math.exp(weight):.3g}") for name, weight in weights.items()}
-        return target.region_weights | {name: weight for name, weight in own.items() if weight > 1}
-
-    limits = np.array([target.terms[name].limit for name in regions])
-    others = sum(len(term.regions()) for term in target.terms.values() if term.goal is not None)
-    most = math.log(target.spare_weight(len(regions) + others))
-    aims = Aims(
-        [*regions], limits, -LEEWAY, lambda w: free.changed(region_weights=on_edges(w)), most
-    )
-    valid = list(chains.plans)
-    weights = solve(aims, np.zeros(len(regions)), chains).weights
-    chains.plans = valid
-    return target.changed(region_weights=on_edges(weights))
 
 
 def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.ndarray:
@@ -131,11 +81,11 @@ def fit_weights(target: Target, chains: PilotChains) -> Target:
     Raises:
         InputError: No weights were found at which the chains both move and meet the goals.
     """
-    target = _weigh_limited_regions(target, chains)
+    target = weigh_limited_regions(target, chains)
     names = [name for name, term in target.terms.items() if term.goal is not None]
     if not names:
         return target
-    goals = np.array([(term := target.terms[n]).sign * cast(float, term.goal) for n in names])
+    goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
     aims = Aims(names, goals, MARGIN, lambda weights: _weighted(target, weights, chains.kind))
     found = solve(aims, _first_weights(target, names, chains), chains)
     if not found.met:

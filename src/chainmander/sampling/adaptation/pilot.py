@@ -6,7 +6,8 @@ from typing import Any
 
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.exact_goals import fit_exact_weights
-from chainmander.sampling.adaptation.goals import fit_weights, limited_regions
+from chainmander.sampling.adaptation.goals import fit_weights
+from chainmander.sampling.adaptation.limit_weights import limited_regions
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.thinning import measure_mixing
 from chainmander.sampling.listing import list_plans
@@ -47,13 +48,13 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
     else:
         pilot = {}
         chains.run(target, 1, 1, lambda plan: [0])  # so that a fault shows before chains start
+    # Plans within hard limits can lie in separate groups, which more starts are likelier to find.
+    goes_on = burn_in is None and all(term.limit is None for term in target.terms.values())
     more = {
         "weighted_for_limits": [
-            region
-            for region in limited_regions(stated, kind).values()
-            if region in target.region_weights
+            region for region in limited_regions(stated, kind) if region in target.region_weights
         ],
-        "ends": [pack_plan(plan) for plan in chains.plans] if burn_in is None else [],
+        "ends": [pack_plan(plan) for plan in chains.plans] if goes_on else [],
     }
     burn_in = pilot["burn_in"] if burn_in is None else burn_in
     fitted = _fitted(target, chains.burst, steps or pilot["steps"], burn_in, pilot)

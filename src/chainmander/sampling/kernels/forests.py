@@ -29,14 +29,6 @@ def resistance(graph: Graph, u: int, v: int) -> float:
 
 
 @inlined
-def _is_coarse(graph: Graph, u: int, v: int) -> bool:
-    crosses = False
-    for kind in range(len(graph.region_resistance)):
-        crosses |= graph.region[u, kind] != graph.region[v, kind]
-    return crosses
-
-
-@inlined
 def reroot(forest: Forest, root: int, total: int) -> None:
     """Make `root` the root of its tree, of mass `total`, by reversing the path above it."""
     parent, below = forest
@@ -142,47 +134,37 @@ def _list_path(forest: Forest, work: Work, u: int, v: int) -> int:
 
 @inlined
 def _edge_to_drop(
-    graph: Graph,
-    forest: Forest,
-    work: Work,
-    length: int,
-    added: float,
-    coarse: bool,
-    rng: np.ndarray,
+    graph: Graph, forest: Forest, work: Work, length: int, added: float, rng: np.ndarray
 ) -> int:
     """An index into `work.path`, by resistance, or -1 to drop the added edge again."""
     if not is_weighted(graph):
         return signed(pick(rng, length))
-    total, dropped = 0.0, 0
-    for index, u in enumerate(work.path[:length]):
-        v = forest.parent[u]
-        total += either(_is_coarse(graph, u, v) | (not coarse), resistance(graph, u, v), 0.0)
-        work.running[index] = total
-    point = uniform(rng) * (total + added)
-    for running in work.running[:length]:
-        dropped += running <= point
-    return dropped if dropped < length else -1
+    total = added
+    for index in range(length):
+        total += resistance(graph, work.path[index], forest.parent[work.path[index]])
+    left = uniform(rng) * total
+    for index in range(length):
+        left -= resistance(graph, work.path[index], forest.parent[work.path[index]])
+        if left < 0:
+            return index
+    return -1
 
 
 @inlined
 def inner_move(
-    graph: Graph, plan: Plan, forest: Forest, work: Work, edge: int, coarse: bool, rng: np.ndarray
+    graph: Graph, plan: Plan, forest: Forest, work: Work, edge: int, rng: np.ndarray
 ) -> None:
     """The cycle walk's move inside a district, which changes `forest` and never the plan.
 
     The packed `edge` is added to its district's tree, and one edge of the cycle that it closes is
     dropped. Nothing happens if it is a cut edge, or is in the tree already.
-
-    Args:
-        coarse: Whether `edge` was drawn from `graph.coarse_edges`. Then only such an edge may be
-            dropped, which rejoins the regions' own trees in another way.
     """
     parent, below = forest
     u, v = tail(edge), head(edge)
     if (plan.district[u] != plan.district[v]) | (parent[u] == v) | (parent[v] == u):
         return
     length = _list_path(forest, work, u, v)
-    dropped = _edge_to_drop(graph, forest, work, length, resistance(graph, u, v), coarse, rng)
+    dropped = _edge_to_drop(graph, forest, work, length, resistance(graph, u, v), rng)
     if dropped < 0:
         return
     top, side = work.path[dropped], work.side[dropped]

@@ -18,7 +18,6 @@ from chainmander.sampling.kernels.merges import merge_split_move
 OUTER, INNER = 0, 1
 PAIRS = 2  # a ring of two will do as well
 SHORT = 4  # short moves have an equal chance
-COARSE = 8  # an inner move among the edges between weighted regions
 
 
 class Mix(NamedTuple):
@@ -86,11 +85,8 @@ def run_walk(
         )
         districts = zones.starts[zone + 1, 0] - first
         for move in mix.moves:
-            if move & INNER:
-                some = graph.coarse_edges if move & COARSE else edges
-                inner_move(
-                    graph, plan, forest, work, some[pick(rng, len(some))], move & COARSE > 0, rng
-                )
+            if move == INNER:
+                inner_move(graph, plan, forest, work, edges[pick(rng, len(edges))], rng)
                 continue
             district = unsigned(first + pick(rng, districts))
             size = pick_ring(plan, boundary, work, district, move & PAIRS > 0, rng)
