@@ -5,10 +5,13 @@ python benchmarks/pipeline.py study FOLDER NAME...      `neutral` ensembles of c
 python benchmarks/pipeline.py california FOLDER         25,607 block groups in 52 districts
 python benchmarks/pipeline.py imported FOLDER           10,000 plans of New Jersey, drawn by redist
 python benchmarks/pipeline.py synthetic FOLDER          250,000 units in 36 districts
+python benchmarks/pipeline.py blocks FOLDER             250,000 in 14 at 0.1%, with a county goal
+python benchmarks/pipeline.py config FOLDER FILE NAME... studies of any config, by absolute paths
 python benchmarks/pipeline.py million FOLDER            a million North Carolina plans
 python benchmarks/pipeline.py grids FOLDER              growth with units and districts
 
-All but `default`, `synthetic` and `grids` download files, unless CHAINMANDER_MIRROR has them.
+All but `default`, `synthetic`, `blocks` and `grids` download, unless CHAINMANDER_MIRROR has the
+files.
 A second call with the same FOLDER resumes, and reports the jobs' latest logs.
 """
 
@@ -28,6 +31,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from chainmander.config.extends import extended
 from chainmander.io.r_data import PARSED
 
 GRIDS = [(25, 8), (50, 8), (100, 8), (50, 4), (50, 32)]  # side, districts
@@ -116,6 +120,18 @@ def grid(folder: Path, side: int, districts: int) -> dict[str, Any]:
     }
 
 
+def blocks(folder: Path) -> dict[str, Any]:
+    """A grid of 250,000 units in 100 square counties, written in `folder`, with a county goal."""
+    study = grid(folder, 500, 14)
+    units = pd.read_csv(path := folder / study["units"]["file"])
+    units.assign(county=units["id"] // 25_000 * 10 + units["id"] % 500 // 50).to_csv(
+        path, index=False
+    )
+    study["units"]["regions"] = {"county": "county"}
+    score = {"splits": {"region": "county", "goal": 20}}
+    return study | {"ensembles": {"counties": {"tolerance": 0.001, "plans": 2000, "score": score}}}
+
+
 def job_costs(folder: Path) -> pd.DataFrame:
     rows = []
     for log in sorted((folder / "logs").rglob("*.log")):
@@ -144,7 +160,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
     parser.add_argument(
         "case",
-        choices=["default", "study", "california", "imported", "synthetic", "million", "grids"],
+        choices=[
+            "default",
+            "study",
+            "california",
+            "imported",
+            "synthetic",
+            "blocks",
+            "config",
+            "million",
+            "grids",
+        ],
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
@@ -176,6 +202,12 @@ def main() -> None:
         study = grid(folder, 500, 36)
         study["ensembles"] = {"neutral": {"tolerance": 0.01, "plans": 4000}}
         run_studies(folder, {"synthetic": study}, cores)
+    elif options.case == "blocks":
+        run_studies(folder, {"blocks": blocks(folder)}, cores)
+    elif options.case == "config":
+        studies = extended(yaml.safe_load(Path(options.names[0]).read_bytes())["studies"])
+        chosen = {name: studies[name] | {"extends": None} for name in options.names[1:]}
+        run_studies(folder, chosen, cores)
     elif options.case == "million":
         ensemble = {"tolerance": 0.01, "plans": 10**6, "steps": 20, "burn_in": 100_000}
         study = article["north-carolina-2010"] | {"ensembles": {"million": ensemble}}
