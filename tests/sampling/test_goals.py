@@ -3,6 +3,7 @@ import pytest
 
 import chainmander
 from chainmander import InputError, Target
+from chainmander.sampling.adaptation import newton
 from tests.sampling import exact
 
 
@@ -120,3 +121,20 @@ def test_a_tight_limit_on_splits__gets_a_weight_under_which_chains_move():
 def test_any_other_limit__leaves_the_target_alone(stated, sampler):
     target = stated()
     assert chainmander.meet_goals(target, sampler, rng=1).region_weights == target.region_weights
+
+
+def test_goals_that_cannot_both_be_met__are_refused(monkeypatch):
+    """No plan keeps more than three quarters of both a level and an upright division."""
+    monkeypatch.setattr(newton, "LONGEST", 2)
+    monkeypatch.setattr(newton, "ROUNDS", 25)
+    plans = {"level": np.arange(64) // 32, "upright": np.arange(64) % 8 // 4}
+    score = {name: {"term": "core_retention", "plan": name, "goal": 0.78} for name in plans}
+    with pytest.raises(InputError, match="found no weights"):
+        chainmander.meet_goals(Target(exact.grid(8), "pop", 2, 0.05, score, plans=plans), rng=1)
+
+
+def test_a_loose_limit__does_not_hide_a_tight_one_on_the_same_region():
+    stated, pieces = limited(4), {"term": "splits", "region": "ward", "form": "pieces", "limit": 99}
+    target = chainmander.meet_goals(stated.changed(score=stated.terms | {"pieces": pieces}), rng=1)
+    assert target.region_weights == chainmander.meet_goals(stated, rng=1).region_weights
+    assert target.tree_weight == 1

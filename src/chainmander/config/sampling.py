@@ -45,11 +45,13 @@ class Method(Rules):
     tree_weight: float | None = Field(None, ge=0, le=1)
     """The power of the spanning-tree count in the target. By default 0 for `flip`, else 1."""
     region_weights: dict[str, float] = {}
-    """For a region, the weight of an edge inside one. Above 1 keeps the regions whole."""
+    """For a region, the weight of an edge inside one. Above 1 keeps the regions whole. By default
+    the pilot sets it for a goal or a tight limit on `splits`."""
     steps: int | None = Field(None, ge=1)
     """Steps between saved plans. By default the pilot measures it."""
     burn_in: int | None = Field(None, ge=0)
-    """Steps discarded at the start of each chain. By default the pilot measures it."""
+    """Steps discarded at the start of each chain, which is then a new random plan. By default the
+    pilot measures it, and its own chains may go on."""
 
     @field_validator("sampler")
     @classmethod

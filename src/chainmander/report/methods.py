@@ -71,9 +71,9 @@ def rules(study: Study, ensemble: Ensemble) -> str:
         if weight != 1
     ]
     sentences += [
-        f"The pilot chose the weight for {quoted(region)}, because the chains could hardly move "
-        "under the limit on its splits alone. So among the plans within that limit, those that "
-        "follow its borders more closely are more likely."
+        f"The pilot chose the weight for {quoted(region)}, because few plans would meet the limit "
+        "on its splits without one. So among the plans within that limit, those that follow its "
+        "borders more closely are more likely."
         for region in info.get("weighted_for_limits", ())
     ]
     return " ".join(sentences)

@@ -11,7 +11,7 @@ from chainmander.errors import InputError
 from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
-from chainmander.sampling.adaptation.limit_weights import weigh_limited_regions
+from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
 from chainmander.sampling.adaptation.newton import Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
@@ -106,9 +106,11 @@ def _refusal(target: Target, kind: SamplerKind, names: list[str], values: np.nda
             )
     tree_weight = kind.tree_weight_for(target)
     if kind.name == "flip" and (tree_weight == 1 or target.problem.most_units <= MOST_UNITS):
+        limited = limited_regions(target, sampler_kind("cycle_walk")) if tree_weight == 1 else ()
+        pins = "".join(f" and `region_weights.{region}: 1`" for region in limited)
         advice.append(
-            f"Flips mix slowly: `sampler: cycle_walk` with `tree_weight: {tree_weight:g}` has the "
-            "same rules."
+            f"Flips mix slowly: `sampler: cycle_walk` with `tree_weight: {tree_weight:g}`{pins} "
+            "has the same rules."
         )
     return InputError(
         f"The pilot found no weights at which the chains both move and meet the goals: "

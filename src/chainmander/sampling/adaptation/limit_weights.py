@@ -16,8 +16,8 @@ from chainmander.sampling.samplers import SamplerKind
 LEEWAY = 1.0  # standard deviations by which the mean may exceed the limit, were that lifted
 
 
-def limited_regions(target: Target, kind: SamplerKind) -> dict[str, str]:
-    """The regions whose splits have a limit and no weight, each with the name of that term.
+def limited_regions(target: Target, kind: SamplerKind) -> dict[str, list[str]]:
+    """The regions whose splits have a limit and no weight, each with the names of those terms.
 
     Args:
         target: The target as it is stated.
@@ -26,12 +26,12 @@ def limited_regions(target: Target, kind: SamplerKind) -> dict[str, str]:
     if not kind.follows_trees(target):
         return {}
     taken = {*target.region_weights, *_regions_with_goals(target)}
-    return {
-        region: name
-        for name, term in target.terms.items()
-        for region in term.regions()
-        if term.limit is not None and not term.weight and region not in taken
-    }
+    limited: dict[str, list[str]] = {}
+    for name, term in target.terms.items():
+        if term.limit is not None and not term.weight:
+            for region in set(term.regions()) - taken:
+                limited.setdefault(region, []).append(name)
+    return limited
 
 
 def _regions_with_goals(target: Target) -> list[str]:
@@ -50,25 +50,38 @@ def weigh_limited_regions(target: Target, chains: PilotChains) -> Target:
     Returns:
         The target with more `region_weights`, or with the same if its limits are met often enough.
     """
-    if not (limited := limited_regions(target, chains.kind)):
+    limited = limited_regions(target, chains.kind)
+    weights: dict[str, float] = {}
+    most = math.log(target.spare_weight(len(limited) + len(_regions_with_goals(target))))
+    every = [name for names in limited.values() for name in names]
+    for turn in range(max(map(len, limited.values()), default=0)):  # a region's limits, one by one
+        chosen = {region: names[turn] for region, names in limited.items() if turn < len(names)}
+        found = _weights_for(chosen, every, target, most, chains)
+        weights |= {region: w for region, w in found.items() if w > weights.get(region, 1)}
+    if not weights:
         return target
-    names = list(limited.values())
+    return target.changed(region_weights=target.region_weights | weights, tree_weight=1)
+
+
+def _weights_for(
+    chosen: dict[str, str], names: list[str], target: Target, most: float, chains: PilotChains
+) -> dict[str, float]:
+    """Each region's weight for the limit of its `chosen` term, with those of all `names` lifted."""
     lifted = {name: target.terms[name].model_copy(update={"limit": None}) for name in names}
     others = {name: term for name, term in target.terms.items() if term.acts and term.goal is None}
     free = target.changed(score=others | lifted)
 
     def on_edges(weights: dict[str, float]) -> dict[str, float]:
-        own = {region: float(f"{math.exp(weights[name]):.3g}") for region, name in limited.items()}
-        return target.region_weights | {region: each for region, each in own.items() if each > 1}
+        return {region: float(f"{math.exp(weights[name]):.3g}") for region, name in chosen.items()}
 
     aims = Aims(
-        names,
-        np.array([target.terms[name].limit for name in names]),
+        list(chosen.values()),
+        np.array([target.terms[name].limit for name in chosen.values()]),
         -LEEWAY,
-        lambda weights: free.changed(region_weights=on_edges(weights)),
-        math.log(target.spare_weight(len(names) + len(_regions_with_goals(target)))),
+        lambda weights: free.changed(region_weights=target.region_weights | on_edges(weights)),
+        most,
     )
     valid = list(chains.plans)
-    weights = solve(aims, np.zeros(len(names)), chains).weights
+    found = solve(aims, np.zeros(len(chosen)), chains)
     chains.plans = valid
-    return target.changed(region_weights=on_edges(weights))
+    return on_edges(found.weights)

@@ -23,7 +23,7 @@ HOPELESS = 20  # a weight at which a term that has never varied is given up
 # Distances from the aims, in standard deviations.
 STRIDE = 1.5  # the longest step
 NEAR = 0.5  # time to measure well
-MISS = 0.3  # the share of its length by which a step may err, since means are not linear
+CLOSE = 0.2  # near enough, if that is the miss of ENOUGH samples
 
 
 class Aims(NamedTuple):
@@ -55,8 +55,8 @@ class Solution(NamedTuple):
 def solve(aims: Aims, weights: np.ndarray, chains: PilotChains) -> Solution:
     """Move some `weights` until every mean is at its aim, or needs no weight.
 
-    Each round's step estimates the answer. The estimates are pooled by their precision, so every
-    round near the answer counts toward the ENOUGH effective samples.
+    Once the means are near, the rounds are pooled: each step is only that round's share of a full
+    one, and all count toward the ENOUGH effective samples on which the miss is judged.
 
     Args:
         aims: The terms and their aims.
@@ -64,7 +64,8 @@ def solve(aims: Aims, weights: np.ndarray, chains: PilotChains) -> Solution:
         chains: The pilot chains that estimate the means, and are continued.
     """
     steps = chains.kind.shortest_call(aims.target_at(dict.fromkeys(aims.names, 0.0)))
-    longest, known, met = LONGEST * steps, 0.0, False
+    longest, met = LONGEST * steps, False
+    pooled, misses = 0.0, np.zeros(len(weights))  # effective samples, and their summed misses
     for _ in range(ROUNDS):
         values, size = _run(aims, weights, steps, chains)
         spread = values.std(axis=1)
@@ -73,15 +74,16 @@ def solve(aims: Aims, weights: np.ndarray, chains: PilotChains) -> Solution:
         stuck = active & (excess > 0) & (spread == 0)  # no better value seen, so no slope either
         if (weights[stuck] > HOPELESS).any() or (steps >= longest and size < STUCK):
             break
-        with np.errstate(divide="ignore", invalid="ignore"):
-            distance = np.nan_to_num(abs(excess) / spread, posinf=np.inf)[active].max(initial=0)
-        worth = 1 / max(1 / size + (MISS * distance) ** 2, 1 / ENOUGH**2)
-        known = known + worth if distance < STRIDE else 0
+        miss = np.where(active, excess / np.maximum(spread, 1e-12), 0)
+        near = abs(miss).max() < (STRIDE if pooled else NEAR)
+        pooled, misses = (pooled + size, misses + size * miss) if near else (0, 0 * misses)
         step = _step(excess, values, active) + stuck
-        weights = np.clip(weights + step * (worth / known if known else 1), 0, aims.most)
-        if met := known >= ENOUGH or (distance < NEAR and steps >= longest):
-            break
-        if size < (ENOUGH / 3 if distance < NEAR else ROUGH):
+        weights = np.clip(weights + step * (size / pooled if near else 1), 0, aims.most)
+        if pooled >= ENOUGH:
+            if met := bool(abs(misses).max() <= CLOSE * pooled):
+                break
+            pooled, misses = 0, 0 * misses
+        if size < (ENOUGH / 3 if near else ROUGH):
             steps = min(2 * steps, longest)
     return Solution(dict(zip(aims.names, weights.tolist(), strict=True)), met, values)
 
@@ -100,7 +102,9 @@ def _run(
 
     seen = chains.run(trial, steps, DRAWS, statistics)[:, :, DRAWS // 4 :]
     values = seen.reshape(len(signs), -1)
-    size = np.where(values.std(axis=1) > 0, np.nan_to_num(ess(seen, "mean"), nan=1), np.inf).min()
+    size = np.where(
+        values.std(axis=1) > 0, np.nan_to_num(ess(seen, "mean"), nan=1), seen.size
+    ).min()
     tried = zip(aims.names, weights, signs * values.mean(axis=1), strict=True)
     said = "; ".join(f"{name} averages {m:.4g} at weight {w:.3g}" for name, w, m in tried)
     log.info("Seeking weights: %s. The effective size is %.0f.", said, size)

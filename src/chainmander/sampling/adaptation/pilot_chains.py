@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from threading import Event
 from typing import Any, TypeVar
 
 import gerrychain
@@ -52,6 +53,7 @@ class PilotChains:
         self.kind, self.rng, self.budget, self.burst = kind, rng, budget, 1
         python = any(isinstance(term, Python) for term in target.terms.values())
         self._threads = 1 if python or kind.own_tree_weight is None else threads
+        self._stop = Event()
         self._rngs = [random.Random(rng.getrandbits(64)) for _ in range(PILOT_CHAINS)]
         self.plans = self._each(lambda chain: kind.start(target, self._rngs[chain]), "starts")
 
@@ -59,7 +61,12 @@ class PilotChains:
         """The result of `work` for each chain's number."""
         with ThreadPoolExecutor(self._threads) as pool:
             results = (pool.map if self._threads > 1 else map)(work, range(PILOT_CHAINS))
-            return list(tqdm(results, f"pilot, {label}", PILOT_CHAINS, delay=20, leave=False))
+            try:
+                return list(tqdm(results, f"pilot, {label}", PILOT_CHAINS, delay=20, leave=False))
+            except BaseException:  # Ctrl-C, or one chain's error: the pool must not wait long
+                self._stop.set()
+                pool.shutdown(cancel_futures=True)
+                raise
 
     def fit_burst(self, target: Target) -> None:
         """Set `burst` to the longest that the Python terms of `target` accept often enough."""
@@ -85,6 +92,8 @@ class PilotChains:
             sampler, initial_partition=start, total_steps=calls + 1, rng=self._rngs[chain]
         )
         for plan in islice(plans, 1, None):
+            if self._stop.is_set():
+                return
             self.plans[chain] = plan.codes
             yield plan
 

@@ -98,9 +98,8 @@ def _score(recipe: Recipe) -> Iterator[_Suspect]:
         yield from _in_term(recipe, term)
     for region, weight in recipe.method.region_weights.items():
         key = "region_weights", region
-        yield _Suspect(
-            f"The edge weight of `{region}`", [{key: round(weight**0.5, 1)}, {key: None}]
-        )
+        changes: list[Change] = [{key: round(weight**0.5, 1)}, {key: None}]
+        yield _Suspect(f"The edge weight of `{region}`", changes[weight == 1 :])
 
 
 def _tolerance(recipe: Recipe) -> Iterator[_Suspect]:
@@ -122,9 +121,8 @@ def _in_term(recipe: Recipe, term: dict[str, Any]) -> Iterator[_Suspect]:
     if limited:
         changes: list[Change] = []
         if recipe.sampler_kind.follows_trees(recipe.stated):
-            free = [
-                each for each in stated.regions() if each not in recipe.fitted["region_weights"]
-            ]
+            weights = recipe.fitted["region_weights"]
+            free = [each for each in stated.regions() if weights.get(each, 1) == 1]
             changes += [{("region_weights", region): REGION_WEIGHT} for region in free]
         if not preferred:
             changes.append({(*key, "goal"): stated.model_dump()["limit"], (*key, "limit"): None})

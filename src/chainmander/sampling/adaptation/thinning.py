@@ -94,7 +94,7 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
     names += [f"the spread of synthetic shares in the zone {zone.name!r}" for zone in zones]
     shortest = steps = chains.kind.shortest_call(target)
     seen = chains.run(target, steps, DRAWS, statistics)
-    began = time.process_time()
+    began = time.monotonic()
     for doubling in range(DOUBLINGS + 1):
         kept = seen[:, :, DRAWS // 4 :]
         sizes = _effective_sizes(kept)
@@ -104,7 +104,7 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
         if size >= ENOUGH or doubling == DOUBLINGS:
             break
         if doubling:
-            pace = (time.process_time() - began) / (2**doubling - 1)
+            pace = (time.monotonic() - began) / (2**doubling - 1)
             log.info("The pilot ends within %s.", duration(pace * (2**DOUBLINGS - 2**doubling)))
         steps *= 2
         seen = np.concatenate(
