@@ -25,6 +25,16 @@ LONGEST_FIRST = [
     "workflow/test_recovery",
     "prepare/test_turnout",
 ]
+# Coverage leaves these out, like the tests of public data: they are slow to trace, and what they
+# check is compiled or has quicker tests too.
+UNTRACED = {
+    "sampling/test_exactness",
+    "sampling/test_rules_exactness",
+    "sampling/test_goals",
+    "sampling/test_same_plans",
+    "workflow/test_notebook",
+    "analysis/test_calibration",
+}
 
 
 def group_of(item):
@@ -36,7 +46,7 @@ def group_of(item):
 @pytest.hookimpl(tryfirst=True)  # xdist reads the marks in the same hook
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "data" in item.fixturenames:  # slow to trace, and skipped wherever the files are absent
+        if "data" in item.fixturenames or group_of(item) in UNTRACED:
             item.add_marker(pytest.mark.no_cover)
     if "PYTEST_XDIST_WORKER" in os.environ:
         rank = {group: place for place, group in enumerate(LONGEST_FIRST)}

@@ -17,12 +17,14 @@ from chainmander.sampling.recipe import Recipe
 from tests.analysis.ensembles import election, make_study, run, shuffled_plans
 from tests.analysis.towns import FOLDER, SPACED, even_grid, gate_of, judged, scattered
 
+UNLUCKY = 7  # a seed at which all the pilot's chains start in the same group of plans
+
 
 @pytest.mark.parametrize("local_plans", [0, 200])
 def test_gate__weighs_the_plans_near_a_given_one(tmp_path, monkeypatch, local_plans):
     monkeypatch.setattr(probes, "STARTS", 0)
     with without_listing():
-        gate, seats = judged(scattered(local_plans), 2, tmp_path)
+        gate, seats = judged(scattered(local_plans), UNLUCKY, tmp_path)
     assert gate["worst_rhat"] < 1.01 and gate["least_ess"] > 400
     assert gate["problems"][0] == (
         "The chains keep to 2 distinct plans, and never reach 3 other valid plans with at least "
@@ -34,14 +36,14 @@ def test_gate__weighs_the_plans_near_a_given_one(tmp_path, monkeypatch, local_pl
 
 def test_gate__weighs_the_plans_that_fresh_starts_find(tmp_path):
     with without_listing():
-        gate = gate_of(scattered().model_copy(update={"plans": {}}), 2, tmp_path)
+        gate = gate_of(scattered().model_copy(update={"plans": {}}), UNLUCKY, tmp_path)
     assert "never reach 3 other valid plans" in gate["problems"][0]
 
 
 def test_gate__fails_few_plans_with_no_other_evidence(tmp_path, monkeypatch):
     monkeypatch.setattr(probes, "STARTS", 0)
     with without_listing():
-        gate = gate_of(scattered().model_copy(update={"plans": {}}), 2, tmp_path)
+        gate = gate_of(scattered().model_copy(update={"plans": {}}), UNLUCKY, tmp_path)
     assert gate["status"] == "failed"
     assert gate["problems"][0].startswith("The 1,000 draws hold only 2 distinct plans.")
 
@@ -49,8 +51,8 @@ def test_gate__fails_few_plans_with_no_other_evidence(tmp_path, monkeypatch):
 def test_gate__sets_a_kept_ensemble_against_the_list(tmp_path):
     study = scattered(local_plans=0)
     with without_listing():
-        judged(study, 2, tmp_path)
-    gate, _ = judged(study, 2, tmp_path)
+        judged(study, UNLUCKY, tmp_path)
+    gate, _ = judged(study, UNLUCKY, tmp_path)
     assert (gate["status"], gate["listed"], gate["distinct_plans"]) == ("failed", None, 2)
     assert "3 other valid plans with 34.6%" in gate["problems"][0]
     assert "`redraw_before:" in gate["advice"][0]
