@@ -9,6 +9,7 @@ import numpy as np
 
 from chainmander.errors import InputError
 from chainmander.jit import inlined
+from chainmander.model.kernels.intrinsics import narrow
 from chainmander.model.kernels.scoring import NO_UNIT, ScoreState, TermData
 from chainmander.model.terms._base import TermKernel
 
@@ -21,15 +22,18 @@ LEAD, FIRST, STOP = range(3)
 
 
 @inlined
-def _edges(data: TermData, unit: int) -> range:
-    """The directed edges of the node that a unit leads, as places in `constants` and `edges`."""
-    return range(int(data.units[unit, FIRST]), int(data.units[unit, STOP]))
+def _edges(data: TermData, unit: int) -> slice:
+    """The directed edges of the node that a unit leads, in `constants` and `edges`."""
+    return slice(narrow(int(data.units[unit, FIRST])), narrow(int(data.units[unit, STOP])))
 
 
 @inlined
 def _number(data: TermData, state: ScoreState, district: int, numbering: Any) -> int:
-    """Number a district's nodes breadth first from its edge, which keeps neighbours close."""
-    place, order = numbering[:2]
+    """Number a district's nodes breadth first from its edge, which keeps neighbours close.
+
+    For `_fill`, `starts[row + 1]` is left with how many nodes the rows up to that one reach.
+    """
+    place, order, starts = numbering[:3]
     start, count = int(data.units[state.first_member[district], LEAD]), 0
     for _ in range(2):
         unit = state.first_member[district]
@@ -38,10 +42,11 @@ def _number(data: TermData, state: ScoreState, district: int, numbering: Any) ->
         place[start], order[0], done, count = 0, start, 0, 1
         while done < count:
             unit, done = int(order[done]), done + 1
-            for edge in _edges(data, unit):
-                near = int(data.constants[edge])
+            for head in data.constants[_edges(data, unit)]:
+                near = narrow(int(head))
                 if state.district[near] == district and place[near] < 0:
                     place[near], order[count], count = count, near, count + 1
+            starts[done] = count
         start = int(order[count - 1])
     return count
 
@@ -50,20 +55,18 @@ def _number(data: TermData, state: ScoreState, district: int, numbering: Any) ->
 def _fill(data: TermData, state: ScoreState, district: int, size: int, numbering: Any) -> None:
     """Write the Laplacian's rows, from the diagonal to the last column that elimination fills."""
     place, order, starts, matrix = numbering
-    last, end = 0.0, 0
+    end = 0
     for row in range(size):
         unit, start = int(order[row]), end
-        for edge in _edges(data, unit):
-            near = int(data.constants[edge])
-            last = max(last, place[near] * (state.district[near] == district))
-        end = start + int(last) - row + 1
+        heads, weights = data.constants[_edges(data, unit)], data.edges[_edges(data, unit)]
+        end = start + int(starts[row + 1]) - row
         starts[row], starts[row + 1], matrix[start:end] = start, end, 0
-        for edge in _edges(data, unit):
-            near = int(data.constants[edge])
+        for edge, head in enumerate(heads):
+            near = narrow(int(head))
             if state.district[near] == district:
-                matrix[start] += data.edges[edge]
+                matrix[start] += weights[edge]
                 if place[near] > row:
-                    matrix[start + int(place[near]) - row] = -data.edges[edge]
+                    matrix[start + int(place[near]) - row] = -weights[edge]
 
 
 @inlined

@@ -3,7 +3,7 @@
 import numpy as np
 
 from chainmander.jit import entry, inlined
-from chainmander.model.kernels.arrays import Graph, Move, Plan, Work, head, tail
+from chainmander.model.kernels.arrays import HIGH, LOW, Graph, Move, Plan, Work, head, tail
 from chainmander.model.kernels.districts import bounds_for, pick_cut
 from chainmander.model.kernels.intrinsics import ONE, narrow, signed, unsigned
 from chainmander.model.kernels.rng import uniform
@@ -54,7 +54,9 @@ def _flip(graph: Graph, plan: Plan, score: Score, work: Work, base: int, rng: np
     edge = pick_cut(graph, plan, rng)
     unit = tail(edge)
     old, new, mass = plan.district[unit], plan.district[head(edge)], graph.mass[unit]
-    low, high = bounds_for(plan, plan.mass[old])[0], bounds_for(plan, plan.mass[new])[1]
+    low, high = plan.bounds[0, LOW], plan.bounds[0, HIGH]
+    if len(plan.bounds) > 1:  # a flip is so quick that the search for a size would show
+        low, high = bounds_for(plan, plan.mass[old])[LOW], bounds_for(plan, plan.mass[new])[HIGH]
     if (plan.mass[old] - mass < low) | (plan.mass[new] + mass > high):
         return base
     m_old, m_new = 0, 0
