@@ -106,10 +106,18 @@ class Problem:
         return "district" if self.members[-1] == 1 else "member"
 
     @cached_property
+    def _frozen_people(self) -> np.ndarray:
+        return np.bincount(self.rules.frozen - NONE, self.population)[1:]
+
+    @cached_property
     def frozen_members(self) -> np.ndarray:
         """How many members each frozen district elects, going by its population."""
-        people = np.bincount(self.rules.frozen + 1, self.population)[1:]
-        return nearest_members(people, self.ideal, self.members)
+        return nearest_members(self._frozen_people, self.ideal, self.members)
+
+    @property
+    def frozen_deviations(self) -> np.ndarray:
+        """Each frozen district's distance from its ideal population, as a signed share of that."""
+        return self._frozen_people / self.ideal / self.frozen_members - 1
 
     @cached_property
     def zones(self) -> list[Zone]:

@@ -110,8 +110,7 @@ def _check_each_fits(
 
 
 def _odd_frozen(problem: Problem) -> str:
-    people = np.bincount(problem.rules.frozen + 1, problem.population)[1:]
-    misses = people / problem.ideal / problem.frozen_members - 1
+    misses = problem.frozen_deviations
     if abs(misses).max(initial=0) <= problem.tolerance:
         return ""
     worst = abs(misses).argmax()

@@ -96,12 +96,11 @@ def _frozen(problem: Problem) -> dict[str, Any]:
     rules, labels = problem.rules, np.array(problem.rules.frozen_labels)
     people = np.bincount(rules.frozen - NONE, problem.integer_population)[1:]
     low, high = problem.people_bounds.of(problem.frozen_members).T
-    ideals = problem.frozen_members * float(problem.people_bounds.ideal)
     return {
         "districts": rules.frozen_labels,
         "in_pieces": labels[problem.units.in_pieces(rules.frozen - NONE)[1:]].tolist(),
         "beyond_tolerance": labels[(people < low) | (people > high)].tolist(),
-        "deviation": float(np.abs(people / ideals - 1).max()),
+        "deviation": float(np.abs(problem.frozen_deviations).max()),
     }
 
 
