@@ -20,7 +20,7 @@ from chainmander.model import hierarchical_trees
 from chainmander.sampling.adaptation import hierarchy_choice, remedies
 from chainmander.sampling.adaptation.hierarchy_choice import choose_hierarchy
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
-from chainmander.sampling.kernels.linked_walks import COARSE, SLIDE, TRIPLES
+from chainmander.sampling.kernels.linked_walks import COARSE, SLIDE, SWAP, TRIPLES
 from chainmander.sampling.kernels.walks import INNER, PAIRS, SHORT
 from chainmander.sampling.mixes import LinkedMix, linked_mix
 from chainmander.sampling.proposals import Sampler

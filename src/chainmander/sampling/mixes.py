@@ -4,14 +4,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chainmander.model.hierarchical_trees import fineness
 from chainmander.model.kernels.arrays import Graph, new_boundary_edges, new_forest
 from chainmander.model.problem import Problem
 from chainmander.model.target import Target
 from chainmander.sampling.kernels.hierarchy import new_hierarchy
-from chainmander.sampling.kernels.linked_walks import COARSE, SLIDE, TRIPLES
+from chainmander.sampling.kernels.linked_walks import COARSE, SLIDE, SWAP, TRIPLES
 from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix, Zones
 
 USUAL_DISTRICT = 250  # units, as with precincts and congressional districts
+# How much likelier to be dropped an edge between counties of precincts is than one inside. That is
+# enough for a move to undo a split where it can, and any more would only cost tries.
+BORDER_PREFERENCE = 12
 MOST_EFFORT = 30  # how many times as often a cramped zone is tried as a roomy one
 
 
@@ -47,26 +51,27 @@ def cycle_moves(target: Target, counts_trees: bool) -> np.ndarray:
     return _palindrome([move | short for move in outer] + outer + [INNER] + extra)
 
 
+def _district_size(target: Target) -> float:
+    """The units of an average district."""
+    return len(target.problem.nodes) / target.problem.nodes.districts
+
+
 def linked_mix(target: Target) -> LinkedMix:
     """The cycle walk on the hierarchical trees of `target`, as it was measured to mix fastest."""
-    ring, regions = PAIRS | TRIPLES, len(np.unique(target.linking_arrays.region))
-    coarse = [COARSE | ring | INNER, COARSE | ring, COARSE | TRIPLES]
-    coarse *= regions > 1  # or there is no edge between regions to draw
-    fine, short = [ring | INNER, ring, ring, ring], [ring | SHORT] * 4
-    nodes = target.problem.nodes
-    if regions < 3 * nodes.districts:  # many districts lie within one region
-        half = coarse + 4 * fine + short
-    else:  # the borders of smaller regions, if they have weights, are mostly inside the larger
-        half = coarse + 5 * fine if target.contrast > 1 else 3 * coarse + fine
-        half += short * _is_scored(target)
-    # The finer the units, the fewer of all edges are cut, and only those change the splits.
-    half += [ring] * 4 * (int((len(nodes) / nodes.districts / USUAL_DISTRICT) ** 0.5) - 1)
-    return LinkedMix(_palindrome([*half, SLIDE]), steps_between_draws(target))
+    ring, short = PAIRS | TRIPLES, SHORT * _is_scored(target)
+    coarse = [ring | INNER] * 3 + [TRIPLES | INNER] * 2 + [TRIPLES] * 5 + [ring | short]
+    coarse *= len(np.unique(target.linking_arrays.region)) > 1  # or there is no such edge to draw
+    # Other regions' weights make trees slow to draw, so moves inside districts renew them.
+    fine = [ring | short, ring | INNER * (target.contrast > 1), TRIPLES, TRIPLES, TRIPLES]
+    fine *= round(_district_size(target) ** 0.5 / 2)  # the finer the units, the fewer edges are cut
+    half = [move | COARSE for move in coarse] + [SWAP] * 2 + fine + [SWAP] * 2
+    return LinkedMix(_palindrome([*half, ring | INNER, SLIDE]), steps_between_draws(target))
 
 
 def steps_between_draws(target: Target) -> int:
     """The steps on the hierarchical trees of `target` that take a few times as long as a draw."""
-    return 10 * max(target.problem.nodes.districts, 5)
+    slowness = max(1, _district_size(target) / USUAL_DISTRICT) ** 0.25 * (1 + (target.contrast > 1))
+    return round(10 * max(target.problem.nodes.districts, 5) * slowness)
 
 
 def _zones(problem: Problem) -> Zones:
@@ -102,4 +107,7 @@ def linked_walk_arguments(target: Target, mix: LinkedMix) -> tuple[Any, ...]:
     """The last arguments of `run_linked_walk` on `target`, from those in `mix` on."""
     nodes, linking = target.problem.nodes, target.linking_arrays
     inside = _without_borders(target.arrays, nodes.tail, linking.region[:, 0])
-    return *mix, new_forest(len(nodes)), new_hierarchy(inside, linking, nodes.districts)
+    region = str(target.hierarchy)
+    preference = BORDER_PREFERENCE * fineness(target.problem, region)
+    thinning = min(1.0, preference / target.region_weights.get(region, 1))
+    return *mix, new_forest(len(nodes)), new_hierarchy(inside, linking, thinning, nodes.districts)

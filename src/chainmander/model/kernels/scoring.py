@@ -232,7 +232,7 @@ def decide(score: Score, plan: Plan, move: Move, hastings: float, rng: np.ndarra
     Returns:
         Whether the move was accepted.
     """
-    if len(score.weights) == 0:
+    if len(score.weights) == 0 or hastings == 0:
         accepted = uniform(rng) < hastings
     else:
         accepted = _passes(score, plan, move, hastings, rng)

@@ -33,8 +33,8 @@ from chainmander.sampling.kernels.cycles import (
     trace_cycle,
 )
 from chainmander.sampling.kernels.forests import is_weighted, resistance
-from chainmander.sampling.kernels.hierarchy import Hierarchy
-from chainmander.sampling.kernels.links import decide_linked, outward_link, relink
+from chainmander.sampling.kernels.hierarchy import Hierarchy, chance_of_trying
+from chainmander.sampling.kernels.links import decide_linked, relink
 
 
 @inlined
@@ -69,8 +69,10 @@ def _list_anchors(scales: Hierarchy, work: Work, size: int, length: int, coarse:
         count += unsigned(starts_arc(_seen_from(work, size, length, gap)))
     for index, gap in enumerate(work.anchors[:count]):
         cuts = weight_of_cuts(_seen_from(work, size, length, gap), unsigned(0))
-        unit = path[either(gap > 0, signed(gap), length) - 1]
-        work.weights[index] = cuts * resistance(scales.linking, unit, path[gap])
+        u, v = path[either(gap > 0, signed(gap), length) - 1], path[gap]
+        work.weights[index] = (
+            cuts * resistance(scales.linking, u, v) * chance_of_trying(scales, u, v)
+        )
     return signed(count)
 
 
@@ -128,16 +130,15 @@ def linked_move(
         coarse: Whether the added edge was drawn from those between regions, and not from all.
         short: Whether short moves have an equal chance. If not, long ones are favoured.
     """
-    length, ring = trace_cycle(plan, forest, work, size), work.districts[:size]
+    length = trace_cycle(plan, forest, work, size)
     bound_arcs(plan, work, size, 0)
     _go_round_twice(graph, work, size, length)
     if not _find_cut(scales, work, size, length, coarse, short, rng):
         return
-    outward = outward_link(plan, scales.link, ring)
     moved = lift_cycle(plan, forest, work, size, length)
     listed = take_across(graph, plan, forest, work, moved, True)
     lay_arcs(plan.trial, plan, forest, work, work.new_cut[:size], length)
     if decide_linked(plan, forest, scales, score, work, size, listed, 1.0, rng):
-        relink(plan, scales.link, work, size, length, outward)
+        relink(plan, scales.link, work, size, length)
     else:
         lay_arcs(plan.district, plan, forest, work, work.old_cut[:size], length)

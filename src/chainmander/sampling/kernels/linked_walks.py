@@ -3,19 +3,21 @@
 import numpy as np
 
 from chainmander.jit import entry
-from chainmander.model.kernels.arrays import Forest, Graph, Plan, Work
+from chainmander.model.kernels.arrays import Forest, Graph, Plan, Work, head, tail
 from chainmander.model.kernels.districts import is_cut, pick_edge
+from chainmander.model.kernels.rng import uniform
 from chainmander.model.kernels.scoring import Score, start_score
 from chainmander.sampling.kernels.forests import level_move
-from chainmander.sampling.kernels.hierarchy import Hierarchy, draw_hierarchy
+from chainmander.sampling.kernels.hierarchy import Hierarchy, chance_of_trying, draw_hierarchy
 from chainmander.sampling.kernels.linked_cycles import linked_move
-from chainmander.sampling.kernels.links import close_ring, slide_link
+from chainmander.sampling.kernels.links import close_ring, slide_link, swap_link
 from chainmander.sampling.kernels.walks import INNER, PAIRS, SHORT
 
 # A move adds a random edge. Its flags say which cycles it will use, and from where it draws that.
 TRIPLES = 8  # a ring of three districts, as PAIRS is one of two, and INNER a cycle inside one
 COARSE = 16  # only edges between regions are added and dropped
 SLIDE = 32  # no edge is added: a linking edge slides along the tree
+SWAP = 64  # a cut edge takes the place of a linking edge
 
 
 @entry
@@ -50,6 +52,9 @@ def run_linked_walk(
         draw_hierarchy(graph, plan, forest, scales, work, rng)
         for _ in range((steps + runs - 1) // runs):
             for move in moves:
+                if move == SWAP:
+                    swap_link(scales.linking, plan, scales.link, rng)
+                    continue
                 if move == SLIDE:
                     slide_link(graph, plan, forest, scales, score, work, rng)
                     continue
@@ -58,6 +63,8 @@ def run_linked_walk(
                 if not is_cut(plan, edge):
                     if move & INNER:
                         level_move(graph, forest, scales.region, work, edge, rng)
+                    continue
+                if not coarse and uniform(rng) >= chance_of_trying(scales, tail(edge), head(edge)):
                     continue
                 size = close_ring(plan, scales.link, work, edge)
                 if move & (PAIRS * (size == 2) | TRIPLES * (size == 3)):

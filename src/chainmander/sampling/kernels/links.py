@@ -14,9 +14,9 @@ from chainmander.model.kernels.arrays import (
     reverse,
     tail,
 )
-from chainmander.model.kernels.districts import bounds_for, is_cut, pick_edge
+from chainmander.model.kernels.districts import bounds_for, is_cut, pick_cut, pick_edge
 from chainmander.model.kernels.intrinsics import either, signed, unsigned
-from chainmander.model.kernels.rng import pick
+from chainmander.model.kernels.rng import pick, uniform
 from chainmander.model.kernels.scoring import Score, decide
 from chainmander.sampling.kernels.boundary import take_across
 from chainmander.sampling.kernels.forests import reroot, resistance
@@ -29,13 +29,23 @@ def _above(plan: Plan, link: np.ndarray, district: int) -> int:
 
 
 @inlined
-def _link_into(plan: Plan, link: np.ndarray, district: int, other: int) -> int:
-    return either(_above(plan, link, district) == other, link[district], reverse(link[other]))
+def _hang_by(plan: Plan, link: np.ndarray, edge: int) -> None:
+    """Turn round the links above the district that `edge` leaves, and make `edge` its own."""
+    while True:
+        district = plan.district[tail(edge)]
+        edge, link[district] = reverse(link[district]), edge
+        if tail(edge) == head(edge):
+            return
+
+
+@inlined
+def _root_at(plan: Plan, link: np.ndarray, unit: int) -> None:
+    _hang_by(plan, link, directed_edge(unit, unit))
 
 
 @inlined
 def close_ring(plan: Plan, link: np.ndarray, work: Work, edge: int) -> int:
-    """Follow the linking edges from the head of a cut `edge` to its tail.
+    """Follow the linking edges from the head of a cut `edge` to its tail, which becomes the root.
 
     Args:
         link: Each district's linking edge toward the root.
@@ -44,69 +54,70 @@ def close_ring(plan: Plan, link: np.ndarray, work: Work, edge: int) -> int:
         How many districts the ring has, or 0 if that is more than three or `edge` is a linking
         edge. They are in `work.districts`, and the edges between them in `work.crossing_edges`.
     """
+    _root_at(plan, link, tail(edge))
     a, c = unsigned(plan.district[head(edge)]), unsigned(plan.district[tail(edge)])
-    over_a, over_c = _above(plan, link, a), _above(plan, link, c)
-    pair = (over_a == c) | (over_c == a)
-    rising = (over_a == over_c) | (_above(plan, link, over_a) == c)
-    if not pair | rising | (_above(plan, link, over_c) == a):
-        return 0
-    b, size = either(pair, c, either(rising, over_a, over_c)), 3 - pair
+    b = _above(plan, link, a)
+    size = 3 - (b == c)
     work.districts[0], work.districts[1], work.districts[2] = a, b, c
-    work.crossing_edges[0] = _link_into(plan, link, a, b)
-    work.crossing_edges[1] = _link_into(plan, link, b, c)
+    work.crossing_edges[0], work.crossing_edges[1] = link[a], link[b]
     work.crossing_edges[size - 1] = edge
-    return size * (work.crossing_edges[0] != reverse(edge))
+    return size * ((_above(plan, link, b) == c) & (link[a] != reverse(edge)))
+
+
+@kernel
+def swap_link(linking: Graph, plan: Plan, link: np.ndarray, rng: np.ndarray) -> None:
+    """Make a random cut edge a linking edge, and drop one of the cycle that it closes.
+
+    That changes no district, but the next cycles run through other rings, and by other paths.
+
+    Args:
+        linking: The graph, with the weights that edges have as linking edges.
+        link: Each district's linking edge toward the root.
+    """
+    edge = dropped = pick_cut(linking, plan, rng)
+    _root_at(plan, link, head(edge))
+    total, onward = resistance(linking, tail(edge), head(edge)), link[plan.district[tail(edge)]]
+    while tail(onward) != head(onward):
+        own = resistance(linking, tail(onward), head(onward))
+        total += own
+        dropped = either(uniform(rng) * total < own, onward, dropped)
+        onward = link[plan.district[head(onward)]]
+    if dropped != edge:
+        link[plan.district[tail(dropped)]] = directed_edge(tail(dropped), tail(dropped))
+        _hang_by(plan, link, edge)
 
 
 @inlined
-def _changed_edges(plan: Plan, edges: np.ndarray) -> int:
-    """Keep, once each, those of the moved units' `edges` that would become cut or cease to be."""
-    count = unsigned(0)
-    for edge in edges:
-        edges[count], u, v = edge, tail(edge), head(edge)
-        changes = is_cut(plan, edge) != (plan.trial[u] != plan.trial[v])
-        count += unsigned(changes & ((u < v) | (plan.trial[v] == plan.district[v])))
-    return signed(count)
-
-
-@inlined
-def outward_link(plan: Plan, link: np.ndarray, ring: np.ndarray) -> int:
-    """The linking edge from the districts in `ring` toward the root, given each one's `link`."""
-    outward = link[ring[0]]
-    for district in ring:
-        above = _above(plan, link, district)
-        leaves = (above != ring[0]) & (above != ring[1]) & (above != ring[-1])
-        outward = either(leaves | (above == district), link[district], outward)
-    return outward
-
-
-@inlined
-def relink(plan: Plan, link: np.ndarray, work: Work, size: int, length: int, outward: int) -> None:
-    """Make the gaps of `work.new_cut`, but for its anchor, linking edges that lead to `outward`.
+def relink(plan: Plan, link: np.ndarray, work: Work, size: int, length: int) -> None:
+    """Link a ring that held the root by the gaps of `work.new_cut`, but for its anchor.
 
     Args:
         size: How many districts the ring has.
         length: How many units `work.path` has.
-        outward: The ring's `outward_link` from before the move.
     """
-    top, past = plan.district[tail(outward)], False
-    link[top] = outward
     for gap in work.new_cut[1:size]:
-        edge = directed_edge(work.path[(gap if gap else length) - 1], work.path[gap])
-        past |= plan.district[tail(edge)] == top
-        edge = either(past, reverse(edge), edge)
-        link[plan.district[tail(edge)]] = edge
+        before, after = work.path[(gap if gap else length) - 1], work.path[gap]
+        link[plan.district[before]] = directed_edge(before, after)
+        link[plan.district[after]] = directed_edge(after, after)
 
 
 @inlined
 def _survey(plan: Plan, forest: Forest, region: np.ndarray, edges: np.ndarray) -> tuple[int, bool]:
-    """The trial's number of cut edges, and whether its trees, in `forest`, are hierarchical."""
-    cuts, hierarchical = plan.cuts[0], True
-    for edge in edges[: _changed_edges(plan, edges)]:
-        cuts += 1 - 2 * is_cut(plan, edge)
-        if hierarchical & is_cut(plan, edge) & (region[tail(edge)] == region[head(edge)]):
-            hierarchical = stays_inside(forest, region, edge)
-    return cuts, hierarchical
+    """The trial's number of cut edges, and whether its trees, in `forest`, are hierarchical.
+
+    Args:
+        edges: Those that leave each unit that moves. They are overwritten.
+    """
+    halves, count = 0, unsigned(0)
+    for edge in edges:
+        edges[count], u, v = edge, tail(edge), head(edge)
+        change = signed(plan.trial[u] != plan.trial[v]) - signed(is_cut(plan, edge))
+        halves += change << signed(plan.trial[v] == plan.district[v])  # or it is listed both ways
+        count += unsigned((change < 0) & (region[u] == region[v]))
+    for edge in edges[:count]:
+        if not stays_inside(forest, region, edge):
+            return 0, False
+    return plan.cuts[0] + halves // 2, True
 
 
 @kernel
@@ -165,7 +176,7 @@ def slide_link(
     if not _fits(plan, a, below[near]) & _fits(plan, b, gained):
         return
     work.districts[0], work.districts[1] = a, b
-    outward = outward_link(plan, scales.link, work.districts[:2])
+    _root_at(plan, scales.link, unit)
     parent[near], plan.trial[unit], work.moved[0] = near, b, unit
     listed = take_across(graph, plan, forest, work, signed(1), True)
     reroot(forest, far, plan.mass[b])
@@ -174,6 +185,6 @@ def slide_link(
     if decide_linked(plan, forest, scales, score, work, signed(2), listed, hastings, rng):
         plan.mass[a], plan.mass[b] = below[near], gained
         work.path[0], work.path[1], work.new_cut[1] = near, unit, 1
-        relink(plan, scales.link, work, signed(2), signed(2), outward)
+        relink(plan, scales.link, work, signed(2), signed(2))
     else:
         parent[far], parent[near], below[unit] = far, unit, plan.mass[a]
