@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 from chainmander import InputError
+from chainmander.config.sources import Reading
+from chainmander.prepare.joins.source_table import filters
 from chainmander.report.subset import own_ideal
 from tests.prepare.studies import Built, box, frame, grid
 from tests.prepare.test_census import census
@@ -224,3 +226,34 @@ def test_data_check__shows_members_where_a_plan_has_them():
     path.write_text(json.dumps(check))
     assert "District Members People Deviation" in (text := page(built))
     assert "E 7 800" in text
+
+
+@pytest.mark.parametrize("other", ["St. Clair.", "St Clair", "StClair", "Saint Clair", "St. Cláir"])
+def test_where__refuses_a_label_that_is_spelled_nearly_the_same(other):
+    names = STATE["HALF"].replace({"W": "St. Clair"}).mask(IDS == "013", other)
+    files = {"units.parquet": STATE.assign(NAME=names)}
+    with pytest.raises(InputError, match="would leave out 1 row") as refusal:
+        build(files, {"where": {"NAME": "St. Clair"}})
+    advised = json.loads(str(refusal.value).split("`")[-2])
+    assert advised == ["St. Clair", other]
+    assert filters(files["units.parquet"], Reading(where={"NAME": advised}), "")["NAME"].equals(
+        IN_WEST.rename("NAME")
+    )
+
+
+def test_where__doubts_only_spellings_that_decide_a_row():
+    table = pd.DataFrame(
+        {
+            "state": ["GA", "GA", "AL", "GA"],
+            "county": ["DeKalb", "DEKALB", "De Kalb", "Kalb"],
+            "ward": ["1-12", "11-2", "112", "-112"],
+        }
+    )
+
+    def kept(**where):
+        return filters(table, Reading(where=where), "t.csv").all(axis=1).tolist()
+
+    assert kept(state="GA", county="dekalb") == [True, True, False, False]
+    assert kept(ward="112") == [False, False, True, False]
+    with pytest.raises(InputError, match=r'would keep 1 row.*`{not: \["DeKalb", "De Kalb"\]}`'):
+        kept(county={"not": "DeKalb"})

@@ -1,5 +1,6 @@
 """Reading the rows of one input file, and keeping those that its `where` setting chooses."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,13 @@ import pandas as pd
 
 from chainmander.config.files import Source, local_path
 from chainmander.config.geography import Units
-from chainmander.config.sources import Id, Reading, as_list
-from chainmander.errors import InputError, suggestion
+from chainmander.config.sources import Columns, Exclusion, Id, Reading, as_list
+from chainmander.errors import InputError, some, suggestion
 from chainmander.io.columns import as_text, get_column, spelled
 from chainmander.io.formats import read_table
 from chainmander.prepare.geometry.projection import with_crs
 from chainmander.prepare.joins.ids import plain
+from chainmander.prepare.joins.spellings import bare
 
 
 class VoteCounts(NamedTuple):
@@ -100,24 +102,62 @@ def filters(table: pd.DataFrame, how: Reading, name: str) -> pd.DataFrame:
         `where` may also name regions and other files' columns, which `graph.subset` tests.
 
     Raises:
-        InputError: `where` names a value that no row has, or no row passes every rule.
+        InputError: `where` names a value that no row has, or no row passes every rule, or a row's
+            fate turns on punctuation, spaces or accents.
     """
-    passed = pd.DataFrame(index=table.index)
+    tests = []
     for column, rule in how.where.items():
         if isinstance(how, Units) and not spelled(column, table.columns):
             continue
-        cells = get_column(table, column, name)
-        codes, found = pd.factorize(as_text(cells))
-        values = as_list(rule["not"] if isinstance(rule, dict) else rule)
-        keys, listed = plain(pd.Series(found, dtype="str")), plain(pd.Series(values, dtype="str"))
-        for value, present in zip(values, listed.isin(keys), strict=True):
-            if not present:
-                hint = suggestion(value, sorted(found))
-                raise InputError(f"No row of {name} has {value!r} in {column}. {hint}")
-        passed[cells.name] = keys.isin(listed).to_numpy()[codes] != isinstance(rule, dict)
+        tests.append(_test(as_text(get_column(table, column, name)), rule, name))
+    _refuse_other_spellings(tests, name)
+    passed = pd.DataFrame({test.cells.name: test.passed for test in tests}, table.index)
     if not passed.all(axis=1).any():
         raise InputError(f"{name} has no rows{' that `where` keeps' if len(table) else ''}.")
     return passed
+
+
+class _Test(NamedTuple):
+    """One rule of `where`, tried on the `cells` of its column."""
+
+    cells: pd.Series
+    values: list[str]
+    excludes: bool
+    passed: np.ndarray
+    passed_if_alike: np.ndarray  # were labels that are alike when `bare` taken to be the same
+
+
+def _test(cells: pd.Series, rule: Columns | Exclusion, name: str) -> _Test:
+    codes, found = pd.factorize(cells)
+    values, excludes = (
+        as_list(rule["not"] if isinstance(rule, dict) else rule),
+        isinstance(rule, dict),
+    )
+    keys, listed = plain(pd.Series(found, dtype="str")), plain(pd.Series(values, dtype="str"))
+    for value, present in zip(values, listed.isin(keys), strict=True):
+        if not present:
+            hint = suggestion(value, sorted(found))
+            raise InputError(f"No row of {name} has {value!r} in {cells.name}. {hint}")
+    same, alike = keys.isin(listed).to_numpy(), bare(keys).isin(bare(listed)).to_numpy()
+    return _Test(cells, values, excludes, same[codes] != excludes, alike[codes] != excludes)
+
+
+def _refuse_other_spellings(tests: list[_Test], name: str) -> None:
+    """With "Wake" in a rule, a row of "Wake." is in doubt, unless another rule leaves it out."""
+    kept = np.all([test.passed for test in tests], axis=0)
+    in_doubt = kept != np.all([test.passed_if_alike for test in tests], axis=0)
+    for test in tests:
+        if len(rows := test.cells[in_doubt & (test.passed != test.passed_if_alike)]):
+            others = sorted(rows.unique())
+            both = json.dumps(test.values + others, ensure_ascii=False)
+            rule = f"{{not: {both}}}" if test.excludes else both
+            raise InputError(
+                f"`where` names {some(map(repr, test.values))} in {test.cells.name}, and would "
+                f"{'keep' if test.excludes else 'leave out'} {len(rows):,} row(s) of {name} with "
+                f"nearly the same spelling: {some(map(repr, others))}. If they mean the same, "
+                f"correct the file, or give that column the rule `{rule}`. If not, rename them in "
+                "the file, so that they differ by more than punctuation, spaces or accents."
+            )
 
 
 def shapes_of(table: pd.DataFrame, how: Reading, name: str) -> gpd.GeoSeries:

@@ -1,0 +1,29 @@
+"""Noticing labels that may be one name spelled in two ways, such as "St. Clair" and "St Clair"."""
+
+from unicodedata import normalize
+
+import pandas as pd
+import regex
+
+from chainmander.prepare.joins.ids import plain
+
+_SHORT_FORMS = {"&": "and", "saint": "st"}
+# A sign or a mark within a number is part of it: 1.5 is not 15, nor is -1 the same as 1.
+_DECORATION = regex.compile(
+    r"(?:^-(?=\d)|(?<=\d)[\p{P}\s]+(?=\d))(*SKIP)(*FAIL)|[\p{P}\p{Cf}\s\u0300-\u036f]"
+)
+
+
+def bare(keys: pd.Series) -> pd.Series:
+    """Return `keys`, as `ids.plain` gives them, without accents, punctuation or spaces.
+
+    Labels that are then equal are often one name, but not always, so this is only for asking the
+    user. A label that is all punctuation is left as it is.
+    """
+    worded = keys[~keys.str.isdigit()]
+    return keys.mask(~keys.str.isdigit(), plain(worded.map(_bare).astype("str")))
+
+
+def _bare(key: str) -> str:
+    words = (_SHORT_FORMS.get(word, word) for word in normalize("NFKD", key).casefold().split())
+    return _DECORATION.sub("", " ".join(words)) or key
