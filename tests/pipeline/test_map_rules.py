@@ -5,12 +5,16 @@ rows.
 """
 
 import json
+from importlib import import_module
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 from chainmander.config.project import load_config
+from chainmander.model.terms import KINDS
+from chainmander.pipeline.provenance.limits import HIGHER_IS_BETTER
 from chainmander.pipeline.provenance.map_checks import FAULTS
 from chainmander.pipeline.provenance.plan_checks import Rules
 from chainmander.pipeline.provenance.verify import verify
@@ -50,17 +54,23 @@ def faults(tmp_path):
         {"id": id_, "population": 10} | {name: cells(rows)[at] for name, rows in COLUMNS.items()}
         for at, id_ in enumerate(IDS)
     ]
-    adjacency = [[{"id": IDS[other]} for other in GRID[unit]] for unit in GRID]
+    for at, node in enumerate(nodes):  # unit squares, of which a, b and g are the group's
+        node |= {"area": 1, "boundary_perim": 4 - GRID.degree[at]}
+        node |= {"black": 10 * (node["id"] in "abg"), "black_total": 10}
+    votes = pd.DataFrame({"id": list(IDS), "D": [node["black"] for node in nodes]})
+    votes = votes.assign(R=10 - votes["D"]).melt("id", var_name="party", value_name="votes")
+    votes.assign(election="A").to_parquet(study / "votes.parquet")
+    adjacency = [[{"id": IDS[other], "shared_perim": 1} for other in GRID[unit]] for unit in GRID]
     (study / "graph.json").write_text(json.dumps({"nodes": nodes, "adjacency": adjacency}))
 
-    def check(plans, settings, districts=4, tolerance=0.1, broken=None, **info):
+    def check(plans, settings, districts=4, tolerance=0.1, broken=None, stored=(), **info):
         plans = np.array([cells(plan) for plan in plans]).astype(np.uint8)
         cuts = np.array([sum(plan[a] != plan[b] for a, b in GRID.edges) for plan in plans])
         for old in study.glob("e/plans/*"):
             old.unlink()
         (study / "e/plans").mkdir(parents=True, exist_ok=True)
         columns = {"chain": 0 * cuts, "draw": np.arange(len(plans)), "cut_edges": cuts}
-        save_part(encode_part(columns, plans), study / "e/plans", "a")
+        save_part(encode_part(columns | dict(stored), plans), study / "e/plans", "a")
         counts = {"plans": len(plans), "chains": 1, "tolerance": tolerance}
         info = {"seed": 1, "sampler": "cycle_walk", "districts": districts, **counts, **info}
         own = {"e": counts | settings | {"tolerance": f"{tolerance:%}"}}
@@ -190,3 +200,82 @@ def test_faults__agree_with_sets_on_random_plans(faults, tmp_path):
             FAULTS["keep_whole"]: False,  # each town has one unit that is not frozen
         }
         assert {fault: found[fault][row] for fault in expected} == expected
+
+
+def test_verify__compares_the_hierarchy_with_the_config(faults):
+    assert faults([ROWS], {"hierarchy": "half"}, hierarchy="half") == []
+    assert faults([ROWS], {"hierarchy": False}) == []
+    for asked, drawn in [("half", None), ("half", "ends"), (False, "half"), (None, "half")]:
+        (fault,) = faults([ROWS], {"hierarchy": asked}, hierarchy=drawn)
+        assert fault.startswith(f"drawn with hierarchy {drawn or 'unset'}, but the config has")
+    goal = {"score": {"splits": {"region": "half", "goal": 0}}}
+    assert faults([ROWS], goal, hierarchy="half") == []
+    assert len(faults([ROWS], goal, hierarchy="ends")) == 1
+
+
+def limited(limit, term="t"):
+    return {"terms": [{"name": term, "limit": limit}]}
+
+
+BLACK, SKEWED, UNEVEN = {"group": "black"}, "001113 022233", "000011 222333"
+TIED = "000022 111333"  # where the group's best district is half its own
+
+
+@pytest.mark.parametrize(
+    ("term", "good", "bad", "limit"),
+    [
+        ({"term": "cut_edges"}, "001123 001123", ROWS, 6),
+        ({"term": "population"}, ROWS, UNEVEN, 0),
+        ({"term": "splits", "region": "town"}, HOOKS, ROWS, 0),
+        ({"term": "splits", "region": "half", "form": "pieces"}, ROWS, SKEWED, 4),
+        ({"term": "splits", "region": "town", "form": "smooth"}, HOOKS, ROWS, 0.8),
+        ({"term": "core_retention", "plan": "enacted"}, "011113 022223", HOOKS, 0.6),
+        ({"term": "incumbents", "homes": ["a", "g"]}, ROWS, HOOKS, 1),
+        ({"term": "isoperimetric"}, ROWS, UNEVEN, 256 / 3),
+        ({"term": "polsby_popper", "summary": "worst"}, ROWS, UNEVEN, np.pi * 3 / 16),
+        ({"term": "opportunity", **BLACK, "share": "100%"}, HOOKS, ROWS, 1),
+        ({"term": "packing", **BLACK, "share": 2 / 3}, ROWS, HOOKS, 0),
+        ({"term": "competitiveness", "election": "A", "margin": "34%"}, ROWS, HOOKS, 2),
+        (
+            {"term": "effective", **BLACK, "share": 0, "preferred": {"A": "D"}, "wins": 1},
+            ROWS,
+            TIED,
+            1,
+        ),
+    ],
+    ids=lambda each: each["term"] if isinstance(each, dict) else "",
+)
+def test_verify__works_out_each_term_and_finds_a_plan_beyond_its_limit(
+    faults, term, good, bad, limit
+):
+    settings = {"score": {"t": term | {"limit": limit}}, "reads_votes": "A"}
+    found = faults([good, bad], settings, tolerance=0.4, read={"votes": ["A"]}, **limited(limit))
+    assert found == second(f"beyond the limit of {limit:g} on t")
+
+
+def test_verify__takes_a_limit_from_the_config_and_not_from_the_ensemble(faults):
+    term = {"region": "town", "limit": {"plan": "enacted", "plus": -1}}  # which splits both towns
+    settings = {"score": {"splits": term}}
+    assert faults([HOOKS, ROWS], settings, **limited(2, "splits")) == [
+        "ensemble.json has a limit of 2 on splits, but the config gives 1",
+        *second("beyond the limit of 1 on splits"),
+    ]
+    assert "has no limit on splits" in faults([HOOKS], settings)[0]
+    assert "but the config has none" in faults([HOOKS], {}, **limited(1))[0]
+    broken = {"any": 1, "contiguity": 0, "tolerance": 0}
+    for count in (0, 1, 2):
+        counts = broken | {"limits": {"splits": count}}
+        found = faults([HOOKS, ROWS], settings, broken=counts, **limited(1, "splits"))
+        assert len(found) == (count != 1)
+
+
+def test_verify__says_when_it_relies_on_stored_values(faults, tmp_path):
+    settings = {"score": {"t": {"function": "mine:f", "prefer": "higher", "limit": 2}}}
+    found = faults([ROWS, HOOKS], settings, stored={"score_t": np.array([2, 1.9])}, **limited(2))
+    assert found == second("beyond the limit of 2 on t")
+    assert any("not worked out again" in note for note in verify(tmp_path).notes)
+
+
+def test_verify__knows_which_way_each_term_is_better():
+    terms = {kind: import_module(f"chainmander.model.terms.{kind}").TERM for kind in KINDS}
+    assert {kind for kind, term in terms.items() if term.higher_is_better} == HIGHER_IS_BETTER

@@ -11,8 +11,8 @@ def verify(folder: Path) -> None:
     """Check a results folder against its manifest.
 
     FOLDER is the results folder, or the working folder that holds it. Every stored plan is also
-    checked for contiguity, balance and the config's other rules, by code that the sampler does not
-    share.
+    checked for contiguity, balance, hard limits and the config's other rules, by code that the
+    sampler does not share.
     """
     from chainmander.pipeline.provenance.verify import verify as check
 

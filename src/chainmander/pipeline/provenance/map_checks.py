@@ -83,6 +83,12 @@ def _splits(plans: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (plans[:, units] != plans[:, units[first][part]]).any(axis=1)
 
 
+def given_labels(folder: Path, plan: str, ids: pd.Series) -> pd.Series:
+    """The district of each of `ids` in the given `plan` of the study in `folder`."""
+    given = read_spreadsheet(folder / "given" / f"{slug(plan)}.csv", text=["id", "district"])
+    return given.set_index("id")["district"][ids].reset_index(drop=True)
+
+
 def read_places(
     folder: Path,
     nodes: pd.DataFrame,
@@ -104,10 +110,7 @@ def read_places(
     """
 
     def labels(name: str) -> pd.Series:
-        if name not in plans:
-            return as_text(nodes[name])
-        given = read_spreadsheet(folder / "given" / f"{slug(name)}.csv", text=["id", "district"])
-        return given.set_index("id")["district"][nodes["id"]].reset_index(drop=True)
+        return given_labels(folder, name, nodes["id"]) if name in plans else as_text(nodes[name])
 
     frozen, free = {}, np.ones(len(nodes), dtype=bool)
     if freeze := ensemble.get("freeze"):

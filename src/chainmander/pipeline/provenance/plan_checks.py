@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -19,7 +19,9 @@ from tqdm import tqdm
 
 from chainmander.config.districts import as_members
 from chainmander.errors import some
+from chainmander.pipeline.provenance.limits import Limit, read_limits
 from chainmander.pipeline.provenance.map_checks import FAULTS, Places, read_places
+from chainmander.pipeline.provenance.term_values import StudyMap
 
 _EDGES_AT_ONCE = 250_000
 
@@ -34,6 +36,7 @@ class Rules:
     tolerance: float
     places: Places = field(default_factory=Places)
     zone_members: Mapping[str, list[int]] = field(default_factory=dict)  # of each district, sorted
+    limits: Sequence[Limit] = ()
 
     @classmethod
     def read(
@@ -43,6 +46,7 @@ class Rules:
         tolerance: float,
         ensemble: Mapping[str, Any] | None = None,
         plans: Container[str] = (),
+        info: Mapping[str, Any] | None = None,
     ) -> Rules:
         """The rules of an ensemble, on its study's graph.
 
@@ -52,15 +56,20 @@ class Rules:
             tolerance: The ensemble's, as a fraction.
             ensemble: Its settings in the manifest, for any other rules.
             plans: The names of the study's given plans.
+            info: The ensemble's ensemble.json, as `read_limits` takes it.
         """
         data = json.loads(graph.read_bytes())
         place = {node["id"]: number for number, node in enumerate(data["nodes"])}
-        links = [(a, place[to["id"]]) for a, row in enumerate(data["adjacency"]) for to in row]
-        edges = np.array([(a, b) for a, b in links if a < b], np.int32).reshape(-1, 2)
+        rows = enumerate(data["adjacency"])
+        links = [(a, to) for a, row in rows for to in row if a < place[to["id"]]]
+        edges = np.array([(a, place[to["id"]]) for a, to in links], np.int32).reshape(-1, 2)
+        borders = np.array([to.get("shared_perim") for _, to in links], float)
         nodes = pd.DataFrame(data["nodes"])
         places = read_places(graph.parent, nodes, edges, plans, ensemble or {})
         population = nodes["population"].to_numpy(np.int64)
-        return cls(population, edges, districts, tolerance, places)
+        study = StudyMap(graph.parent, nodes, edges, borders, as_members(districts))
+        limits = read_limits(study, ensemble or {}, info or {})
+        return cls(population, edges, districts, tolerance, places, limits=limits)
 
     @cached_property
     def members(self) -> np.ndarray:
@@ -108,6 +117,13 @@ class Rules:
             found[FAULTS["within"]] = found.get(FAULTS["within"], False) | misallotted
         return found
 
+    def beyond_limits(
+        self, plans: np.ndarray, stored: Mapping[str, np.ndarray]
+    ) -> dict[str, np.ndarray]:
+        """For each limit, which `plans` break it. `stored` has their columns."""
+        plans = np.clip(plans, 0, len(self.members) - 1)
+        return {limit.fault: limit.broken(plans, stored) for limit in self.limits}
+
     def _misallotted(self, plans: np.ndarray, members: np.ndarray) -> np.ndarray:
         """Whether the districts of some zone do not have the members that they should.
 
@@ -141,13 +157,13 @@ class Rules:
         return np.bincount(owner, minlength=count * districts).reshape(count, districts)
 
 
-def _batches(folder: Path, size: int) -> Iterator[tuple[np.ndarray, ...]]:
-    """Chains, draws, cut edges and flattened plans, from every file that a reader would take."""
+def _batches(folder: Path, size: int) -> Iterator[dict[str, np.ndarray]]:
+    """The columns of every file that a reader would take, with `assignment` flattened."""
     for path in sorted(folder.glob("[!._]*")):
-        columns = ["chain", "draw", "cut_edges", "assignment"]
-        for batch in pq.ParquetFile(path).iter_batches(size, columns=columns, use_threads=False):
-            arrays = [*(batch[name] for name in columns[:3]), batch["assignment"].flatten()]
-            yield tuple(np.asarray(array) for array in arrays)
+        for batch in pq.ParquetFile(path).iter_batches(size, use_threads=False):
+            columns = dict(zip(batch.column_names, batch.columns, strict=True))
+            columns["assignment"] = batch["assignment"].flatten()
+            yield {name: np.asarray(column) for name, column in columns.items()}
 
 
 def _scan(folder: Path, rules: Rules, plans: int) -> tuple[Counter, dict[str, str], dict[int, int]]:
@@ -157,9 +173,11 @@ def _scan(folder: Path, rules: Rules, plans: int) -> tuple[Counter, dict[str, st
     drawn: dict[int, int] = {}
     size = 1 + _EDGES_AT_ONCE // max(len(rules.edges), 1)
     with tqdm(desc=str(folder), total=plans, unit="plan", delay=5, leave=False) as progress:
-        for chain, draw, cut_edges, flat in _batches(folder, size):
+        for stored in _batches(folder, size):
+            chain, draw, flat = stored["chain"], stored["draw"], stored["assignment"]
             assignments = flat.reshape(len(chain), len(rules.population)).astype(np.int32)
-            faults = rules.faults(assignments, cut_edges)
+            faults = rules.faults(assignments, stored["cut_edges"])
+            faults |= rules.beyond_limits(assignments, stored)
             first = drawn.get(int(chain[0]), 0)
             faults["out of sequence"] = (chain != chain[0]) | (draw != first + np.arange(len(draw)))
             drawn[int(chain[0])] = first + len(draw)
@@ -198,6 +216,7 @@ def check_imported_plans(folder: Path, rules: Rules, info: Mapping[str, Any]) ->
     stated = info["imported"]["broken"]
     allowed = {"not contiguous": stated["contiguity"], "not balanced": stated["tolerance"]}
     allowed |= {fault: stated.get(rule, 0) for rule, fault in FAULTS.items()}
+    allowed |= {limit.fault: stated["limits"][limit.term] for limit in rules.limits}
     if not rules.places.borders:  # `zone_districts` under `freeze` alone has no count of its own
         allowed[FAULTS["within"]] = stated.get("within")
     found = [sentence for fault, sentence in sentences.items() if fault not in allowed]

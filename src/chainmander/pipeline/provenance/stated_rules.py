@@ -9,6 +9,7 @@ import numpy as np
 
 from chainmander.config.districts import as_members
 from chainmander.errors import some
+from chainmander.pipeline.provenance.limits import stated_limits, terms_of
 from chainmander.pipeline.provenance.plan_checks import Rules
 
 Block = Mapping[str, Any]
@@ -42,7 +43,33 @@ def rule_faults(info: Block, ensemble: Block, rules: Rules) -> list[str]:
         faults += _frozen_faults(stated.get("freeze"), rules)
         faults += _zone_faults(stated.get("zones") or [], ensemble, rules)
         faults += _kept_faults(stated.get("kept"), ensemble, rules)
-    return faults + list(_vote_faults(info, ensemble))
+    faults += _hierarchy_faults(info.get("hierarchy"), ensemble)
+    return [*faults, *limit_faults(info, rules), *_vote_faults(info, ensemble)]
+
+
+def limit_faults(info: Block, rules: Rules) -> Iterator[str]:
+    """Where the limits in an ensemble.json, `info`, are not those of `rules`."""
+    stated = stated_limits(info)
+    for limit in rules.limits:
+        if (value := stated.pop(limit.term, None)) is None or abs(limit.excess(value)) > 1:
+            own = "no limit" if value is None else f"a limit of {value:.9g}"
+            yield f"ensemble.json has {own} on {limit.term}, but the config gives {limit.value:.9g}"
+    for name in stated:
+        yield f"ensemble.json has a limit on {name}, but the config has none"
+
+
+def _hierarchy_faults(drawn: str | None, ensemble: Block) -> Iterator[str]:
+    """Where the config is silent, the pilot may choose a region whose splits are bounded."""
+    if (asked := ensemble.get("hierarchy")) is not None:
+        if (drawn or False) != asked:
+            yield f"drawn with hierarchy {drawn or 'unset'}, but the config has {asked or 'false'}"
+    elif drawn and not any(
+        kind == "splits"
+        and str(options["region"]) == drawn
+        and (options.get("goal"), options.get("limit")) != (None, None)
+        for _, kind, options in terms_of(ensemble)
+    ):
+        yield f"drawn with hierarchy {drawn}, but the config has no goal or limit on its splits"
 
 
 def zone_members(info: Block, ensemble: Block) -> dict[str, list[int]]:
@@ -125,8 +152,7 @@ def _is_near(stated: float, found: Any) -> bool:
 def _vote_faults(info: Block, ensemble: Block) -> Iterator[str]:
     """A term names the elections that it reads as its `election`, or in its `preferred`."""
     declared, reported = ensemble.get("reads_votes", []), info.get("read", {}).get("votes", [])
-    for name, term in ensemble.get("score", {}).items():
-        options = term if isinstance(term, dict) else {}
+    for name, _, options in terms_of(ensemble):
         for election in filter(None, [options.get("election"), *(options.get("preferred") or ())]):
             reads = f"the term {name} reads the votes of {election}"
             if str(election) not in declared:

@@ -25,7 +25,7 @@ from chainmander.pipeline.provenance.records import (
     RECORDS,
     Record,
 )
-from chainmander.pipeline.provenance.stated_rules import rule_faults, zone_members
+from chainmander.pipeline.provenance.stated_rules import limit_faults, rule_faults, zone_members
 from chainmander.pipeline.provenance.superseded import SUPERSEDED
 from chainmander.releases import LAST_UNSIGNED, withdrawals
 
@@ -169,13 +169,15 @@ def _check_ensembles(folder: Path, study: dict[str, Any], seed: int, found: Find
             tolerance = as_fraction(ensemble["tolerance"])
             asked = {"seed": seed, "tolerance": tolerance, "sampler": ensemble["sampler"]}
             info = json.loads((folder / name / "ensemble.json").read_bytes())
-            rules = _rules(folder, study, ensemble)
+            rules = _rules(folder, study, ensemble, info)
             faults = _drawing_faults(info, asked) + rule_faults(info, ensemble, rules)
             found.faults += [f"{plans}: {fault}" for fault in faults]
             rules = replace(rules, zone_members=zone_members(info, ensemble))
             found.faults += check_plans(plans, rules, ensemble["plans"], ensemble["chains"])
             found.plans += ensemble["plans"]
             found.rules |= {rule for rule in FAULTS if ensemble.get(rule)}
+            found.rules |= {f"the limit on {limit.term}" for limit in rules.limits}
+            found.notes += _trusted(plans, rules)
         except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:
             found.faults.append(f"{plans} cannot be checked against its graph: {error}")
 
@@ -194,7 +196,9 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
         found.faults.append(
             f"{plans}: checked with tolerance {info['tolerance']}, but the config has {tolerance}"
         )
-    rules = replace(_rules(folder, study, owner), zone_members=zone_members({}, owner))
+    rules = replace(_rules(folder, study, owner, info), zone_members=zone_members({}, owner))
+    found.faults += [f"{plans}: {fault}" for fault in limit_faults(info, rules)]
+    found.notes += _trusted(plans, rules)
     found.faults += check_imported_plans(plans, rules, info)
     found.imported += info["plans"]
     if broken := info["imported"]["broken"]["any"]:
@@ -204,9 +208,21 @@ def _check_imported(folder: Path, study: dict[str, Any], name: str, found: Findi
         )
 
 
-def _rules(folder: Path, study: dict[str, Any], ensemble: dict[str, Any]) -> Rules:
+def _rules(
+    folder: Path, study: dict[str, Any], ensemble: dict[str, Any], info: dict[str, Any]
+) -> Rules:
     tolerance, plans = as_fraction(ensemble["tolerance"]) or 0, study.get("plans", {})
-    return Rules.read(folder / "graph.json", study["districts"], tolerance, ensemble, plans)
+    return Rules.read(folder / "graph.json", study["districts"], tolerance, ensemble, plans, info)
+
+
+def _trusted(plans: Path, rules: Rules) -> list[str]:
+    """A note on each limit whose term cannot be worked out from the files alone."""
+    return [
+        f"The limit on {limit.term} is checked against the values stored in {plans}, which are not "
+        "worked out again"
+        for limit in rules.limits
+        if not limit.measure
+    ]
 
 
 def _drawing_faults(info: dict[str, Any], asked: dict[str, Any]) -> list[str]:
