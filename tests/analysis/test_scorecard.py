@@ -13,7 +13,7 @@ from chainmander.analysis.scorecard_terms import stated_terms
 from chainmander.config.project import StudySettings
 from chainmander.ensemble.scorecard import Entry, Scorecard, study_entries
 from chainmander.errors import InputError
-from chainmander.report.scorecard import write_scorecard
+from chainmander.report.scorecard import _finding, write_scorecard
 from tests.report.studies import QUICK, TWO_PARTIES, run_study, write_grid
 
 HOMES = ["u00", "u01", "u63"]
@@ -119,6 +119,23 @@ def test_withheld_ensemble__gives_no_tail(study):
     table = again.scorecard(study.settings.folders["=public"].folder).query("fault == ''")
     assert table["verdict"].tolist() == ["withheld"] * 2
     assert table[["p", "p_high", "plans_as_extreme"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({}, "in favour of the Republicans"),
+        ({"seats_gained": -0.2}, "if the vote shifts, though not in seats as the votes were cast"),
+        ({"seats_gained": 0.1, "also_favours": "Green"}, "shares of the vote, and Green at others"),
+    ],
+)
+def test_page__qualifies_whom_a_plan_favours_as_the_report_does(study, monkeypatch, change, words):
+    found = {"verdict": "outlier", "favours": "Republican", "also_favours": "", "seats_gained": 1}
+    findings = study.main.table("findings").assign(**found | change, peak_swing=0.02)
+    table = study.main.table
+    monkeypatch.setattr(study.main, "table", lambda n: findings if n == "findings" else table(n))
+    (row,) = Scorecard(study, [next(study_entries(study))], study.main).table.itertuples()
+    assert _finding(study.main, row)[1].detail.endswith(words)
 
 
 def test_names__stay_text(study):

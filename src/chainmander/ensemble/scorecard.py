@@ -24,6 +24,7 @@ NAMING = ["plan", "source", "fault"]
 FINDING = [
     *("verdict", "favours", "p", "p_low", "p_high", "plans_as_extreme", "plans"),
     *("could_be_outlier", "party", "seats_gained"),
+    *("peak_swing", "also_favours", "also_swing", "party_p_high"),  # which qualify `favours`
 ]
 # How a plan was brought to whole units: each column, and its key in an `Assignment.record`.
 READING = {
@@ -33,7 +34,7 @@ READING = {
     "filled_people": "people_from_neighbours",
 }
 AS_DRAWN = ["deviation_as_drawn", "people_range_as_drawn"]
-_WORDS = ["read_as", "ensemble", "verdict", "favours", "party", "breaks"]
+_WORDS = ["read_as", "ensemble", "verdict", "favours", "also_favours", "party", "breaks"]
 
 
 class Entry(NamedTuple):

@@ -19,7 +19,7 @@ from chainmander.model.terms._base import Term
 from chainmander.prose import MISSING, amount, capital, number, percent, quoted, setting
 from chainmander.report import finding
 from chainmander.report.pages import render
-from chainmander.report.wording import FLAGGED, Cell, named, shown
+from chainmander.report.wording import FLAGGED, WORDS, Cell, named, shown
 from chainmander.study import Study
 
 _SHAPES = {
@@ -109,13 +109,18 @@ def _finding(ensemble: Ensemble, row: Any) -> list[Any]:
     breaks = Cell("No", row.breaks, strong=True) if row.breaks else "Yes"
     if not row.verdict:
         return [row.plan, breaks]
-    verdict = Cell(capital(finding.standing(row)), strong=row.verdict in FLAGGED)
     if row.verdict == "withheld":
         return [row.plan, Cell("Withheld"), breaks, MISSING, MISSING]
-    if finding.is_empty(row):
-        verdict = Cell("Cannot tell", "no plan could be an outlier")
     gained = Cell(number(finding.gain(row), 1, signed=True), row.party)
-    return [row.plan, verdict, breaks, gained, finding.tail(ensemble, row).cell()]
+    return [row.plan, _verdict(row), breaks, gained, finding.tail(ensemble, row).cell()]
+
+
+def _verdict(row: Any) -> Cell:
+    if finding.is_empty(row):
+        return Cell("Cannot tell", "no plan could be an outlier")
+    if row.verdict in FLAGGED:
+        return Cell(capital(WORDS[row.verdict]), f"in favour of {finding.whom(row)}", strong=True)
+    return Cell(capital(finding.standing(row)))
 
 
 def _rounded(scored: pd.DataFrame) -> list[list[str]]:
