@@ -6,7 +6,7 @@ import pytest
 
 import chainmander
 from chainmander import InputError
-from chainmander.search.blocks import equalising
+from chainmander.search.blocks import equalising, transfer
 from tests.prepare.studies import box, frame
 from tests.search import towns
 
@@ -73,7 +73,7 @@ def test_refine__keeps_a_limit_that_it_would_otherwise_break():
 def test_refine__keeps_regions_whole_and_names_a_limit_that_it_cannot_keep(monkeypatch):
     table, _ = refined(score={"splits": {"region": "half", "form": "pieces", "limit": 5}})
     assert len(table.groupby(["half", "district"])) == 5
-    monkeypatch.setattr(equalising, "TREES", 1)
+    monkeypatch.setattr(transfer, "grow", lambda *_: pytest.fail("It tried a barred move."))
     with pytest.raises(InputError, match="loosen the limit on splits"):
         refined(score={"splits": {"region": "ward", "limit": 0}})
 

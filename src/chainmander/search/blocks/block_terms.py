@@ -15,6 +15,7 @@ from chainmander.model.terms.cut_edges import CutEdges
 from chainmander.model.terms.incumbents import Incumbents
 from chainmander.model.terms.population import Population
 from chainmander.model.terms.python import Python
+from chainmander.model.terms.splits import Splits
 from chainmander.prepare.geometry.overlaps import plurality
 from chainmander.search.blocks.block_graph import BlockGraph
 
@@ -53,7 +54,13 @@ class BlockTerms:
         self.zone = target.problem.rules.zone[blocks.unit]
         self.pinned = _pinned(target, blocks) | (self.zone == NONE)
         names = dict.fromkeys(region for term in terms.values() for region in term.regions())
-        self.regions = [blocks.graph.labels(name) for name in names]
+        labels = {name: blocks.graph.labels(name) for name in names}
+        self.regions = list(labels.values())
+        self._counted_splits = {
+            name: (labels[term.region], term.form)
+            for name, term in terms.items()
+            if isinstance(term, Splits) and term.limit is not None and term.form != "smooth"
+        }
 
     def measure(self, district: np.ndarray, names: list[str] | None = None) -> dict[str, float]:
         """The values of the terms in `names`, or of all, given each block's `district` from 0."""
@@ -74,6 +81,27 @@ class BlockTerms:
         terms = self.target.terms
         names = [n for n in self._limited if finished or not isinstance(terms[n], Population)]
         return self.target.beyond_limits(self.measure(district, names))
+
+    def barred(self, district: np.ndarray, giver: int, taker: int) -> dict[str, np.ndarray]:
+        """For each count of splits that is at its limit, the blocks whose move would raise it.
+
+        This spares trying them one by one. Others may still break the limit.
+
+        Args:
+            district: Each block's district, from 0.
+            giver: The district that would hand over blocks of one unit.
+            taker: The district that would get them.
+        """
+        counts = self.measure(district, list(self._counted_splits))
+        given, barred = district == giver, {}
+        for name in self.target.beyond_limits({name: n + 1 for name, n in counts.items()}):
+            region, form = self._counted_splits[name]
+            free = region[district == taker if form == "pieces" else ~given]
+            one_per_unit = np.unique(self.blocks.unit[given], return_index=True)[1]
+            regions, units = np.unique(region[given][one_per_unit], return_counts=True)
+            staying = regions[(units > 1) & (regions != NONE)]  # the giver cannot leave in one move
+            barred[name] = np.isin(region, np.setdiff1d(staying, free))
+        return barred
 
     def _rounded(self, district: np.ndarray) -> np.ndarray:
         """Each unit's district: the one that has most of its people, or else its neighbour's."""

@@ -56,7 +56,7 @@ class Transfers:
         while not low <= (people := int(self.people[self.district == own].sum())) <= high:
             self._giver, self._taker = (own, other) if people > high else (other, own)
             least, most = sorted([abs(people - low), abs(people - high)])
-            shares = self._shares_on_border()
+            shares = self._without_barred(self._shares_on_border())
             # While some units need not enter a new region, those that would are left alone.
             fewest = min((share.new_regions for share in shares), default=0)
             shares = [s for s in shares if s.new_regions == fewest or misses >= WHOLE_MISSES]
@@ -65,7 +65,7 @@ class Transfers:
             whole = [s for s in shares if not s.splits and self.unit[s.blocks[0]] not in moved]
             piece = self._move_any(s for s in whole if self.people[s.blocks].sum() <= most)
             if not piece:
-                if (misses := misses + 1) > MISSES:
+                if not shares or (misses := misses + 1) > MISSES:
                     return False
                 piece = self._move_any(whole) if misses < WHOLE_MISSES else None
                 piece = piece or self._move_inexactly(shares, most)
@@ -95,6 +95,15 @@ class Transfers:
             new = sum(int(region[own[0]] not in reached | {-1}) for region, reached in regions)
             cuts = self._cut_change(blocks) + NOISE * self.rng.random()
             shares.append(Piece(new, len(blocks) < len(own), cuts, blocks))
+        return shares
+
+    def _without_barred(self, shares: list[Piece]) -> list[Piece]:
+        """Leave out the shares of which no piece can move, for a limit on splits."""
+        for name, barred in self.terms.barred(self.district, self._giver, self._taker).items():
+            allowed = [share for share in shares if not barred[share.blocks[0]]]
+            if len(allowed) < len(shares):
+                self.obstacles.add(name)
+            shares = allowed
         return shares
 
     def _neighbours(self, block: int) -> list[int]:
