@@ -41,7 +41,7 @@ def study(**changes):
         ({"elections": {"E": VOTES | {"imput": {}}}}, "Did you mean 'impute'"),
         (
             {"elections": {"E": VOTES | {"impute": {"using": "E", "districts": "p"}}}},
-            "imputed using",
+            "impute.using`, no election",
         ),
         ({"elections": {"PRES": VOTES, "A": {"average": ["PRS"]}}}, "Did you mean 'PRES'"),
         ({"plans": {"p": {}}}, "needs a `file` or a `column`"),
@@ -138,5 +138,7 @@ def test_extends__does_not_pass_on_the_studys_title():
 
 def test_finding__with_an_unknown_election_is_refused_with_the_config():
     study = TITLED | {"analysis": {"finding": {"elections": ["mean", "F"]}}}
-    with pytest.raises(InputError, match=r"analysis\.finding\.elections` names 'F'"):
+    with pytest.raises(
+        InputError, match=r"analysis\.finding\.elections`, no election is named 'F'"
+    ):
         load_config({"studies": {"a": study}})

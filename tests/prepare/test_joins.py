@@ -42,6 +42,11 @@ def test_match_ids__finds_any_ids_that_became_numbers(numbers):
         assert match_ids([spoil(n) for n in numbers], known).tolist() == list(range(len(numbers)))
 
 
+def test_match_ids__does_not_take_one_list_for_another_of_the_same_length():
+    for known, expected in [(["01", "02"], 0), (["02", "01"], 1), (["01", "02"], 0)]:
+        assert match_ids(["1"], pd.Index(known)).tolist() == [expected]
+
+
 def test_match_ids__does_not_guess_between_two():
     assert match_ids(["1", "01", "2"], pd.Index(["01", "001", "02"])).tolist() == [-1, 0, 2]
 

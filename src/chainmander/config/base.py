@@ -1,12 +1,13 @@
 """The base class of every block of settings, and names that are safe for files and folders."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from chainmander.digests import digest
-from chainmander.errors import suggestion
+from chainmander.errors import InputError, suggestion
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
 
@@ -35,6 +36,20 @@ class Settings(BaseModel):
             empty = [key for key, field in cls.model_fields.items() if field.default in ([], {})]
             return {key: v for key, v in block.items() if v is not None or key not in empty}
         return block
+
+
+def require_named(kind: str, name: str, known: Collection[str], setting: str = "") -> None:
+    """Raise an InputError unless a name that the config refers to is one that it defines.
+
+    Args:
+        kind: What is named, such as "plan".
+        name: The name.
+        known: The names of that kind.
+        setting: Where in a study it is referred to, unless the caller reports that.
+    """
+    if name not in known:
+        place = f"In `{setting}`, no" if setting else "No"
+        raise InputError(f"{place} {kind} is named {name!r}. {suggestion(name, known)}")
 
 
 def _folder_name(name: str) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from chainmander.config.base import Settings
-from chainmander.errors import InputError, some, suggestion
+from chainmander.config.base import Settings, require_named
+from chainmander.errors import InputError, some
 
 FOR_TWO_PARTIES = ("efficiency_gap", "declination", "representativeness_index")
 
@@ -36,11 +36,7 @@ class FindingTest(Settings):
             InputError: If an election is unknown, or the test cannot be made on those chosen.
         """
         for name in self.elections:
-            if name not in parties:
-                raise InputError(
-                    f"`analysis.finding.elections` names {name!r}, which is not one of the study's "
-                    f"`elections`. {suggestion(name, parties)}"
-                )
+            require_named("election", name, parties, "analysis.finding.elections")
         chosen = list(dict.fromkeys(self.elections or parties))
         alike = [name for name in chosen if set(parties[name]) == set(parties[chosen[0]])]
         if self.elections and alike != chosen:

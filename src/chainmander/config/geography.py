@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from chainmander.config.base import Settings
+from chainmander.config.base import Settings, require_named
 from chainmander.config.census import Census
 from chainmander.config.districts import Districts, as_members
 from chainmander.config.files import Source
@@ -298,6 +298,7 @@ class Geography(Inputs, Titled):
         in_graph = {column.casefold() for columns in attributes for column in columns}
         plain = {name: e for name, e in self.elections.items() if not e.average}
         for name, election in self.elections.items():
+            place = f"elections.{name}"
             for column in (c for columns in election.parties.values() for c in columns):
                 if column.casefold() in in_graph:
                     raise ValueError(
@@ -305,14 +306,15 @@ class Geography(Inputs, Titled):
                         "the sampler must not see votes"
                     )
             for other in election.average:
-                _require(other, plain, f"{name} averages the election")
+                require_named("election with its own parties", other, plain, f"{place}.average")
                 if set(plain[other].parties) != set(plain[election.average[0]].parties):
                     raise ValueError(f"the elections that {name} averages need the same parties")
-            if election.impute:
+            if impute := election.impute:
                 cast = {n: e for n, e in plain.items() if not e.impute}
-                _require(election.impute.using, cast, f"{name} is imputed using the election")
-                if isinstance(election.impute.districts, str):
-                    _require(election.impute.districts, self.plans, f"{name} was run in the plan")
+                kind = "election that is neither averaged nor imputed"
+                require_named(kind, impute.using, cast, f"{place}.impute.using")
+                if isinstance(impute.districts, str):
+                    require_named("plan", impute.districts, self.plans, f"{place}.impute.districts")
         return self
 
     @model_validator(mode="after")
@@ -383,8 +385,3 @@ class Geography(Inputs, Titled):
         fields: dict[str, Any] = dict.fromkeys(Geography.model_fields, True)
         del fields["folders"], fields["scorecard"]
         return self.model_dump_json(include=fields | {"plans": named})
-
-
-def _require(name: str, known: dict[str, Any], claim: str) -> None:
-    if name not in known:
-        raise ValueError(f"{claim} {name!r}, which is not one to use. {suggestion(name, known)}")

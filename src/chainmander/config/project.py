@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import Discriminator, Tag, ValidationError, field_validator, model_validator
 
 from chainmander.config.analysis import Analysis
-from chainmander.config.base import Name, Settings
+from chainmander.config.base import Name, Settings, require_named
 from chainmander.config.decoding import Corpus, Message
 from chainmander.config.extends import extended
 from chainmander.config.files import Remote, local_path, remotes
@@ -15,7 +15,9 @@ from chainmander.config.imported import EnsembleRules, ImportedEnsemble
 from chainmander.config.rules import Rules
 from chainmander.config.sampling import EnsembleSettings
 from chainmander.config.searches import RefinementSettings, SearchSettings
-from chainmander.errors import InputError, suggestion
+from chainmander.errors import InputError
+
+_GROUP = "group of `units.groups`"
 
 
 def _ensemble_kind(block: Any) -> str:
@@ -71,31 +73,31 @@ class StudySettings(Geography):
     @model_validator(mode="after")
     def _check_refinements(self) -> Self:
         for name, refinement in self.refinements.items():
-            place = f"`refinements.{name}`"
+            place = f"refinements.{name}"
             if not (self.blocks or (self.census and self.census.blocks)):
-                raise ValueError(f"{place} needs block polygons: add `blocks`, or `census.blocks`")
+                raise ValueError(f"`{place}` needs block polygons: add `blocks` or `census.blocks`")
             if self.members[-1] > 1:
-                raise ValueError(f"{place}: only districts of one member each can be refined")
+                raise ValueError(f"`{place}`: only districts of one member each can be refined")
             for group in refinement.groups:
-                _require(group, self.units.groups, place, "one of `units.groups`")
+                require_named(_GROUP, group, self.units.groups, place)
             if refinement.search is None:
-                _require(str(refinement.plan), self.plans, place, "one of the study's `plans`")
+                require_named("plan", str(refinement.plan), self.plans, place)
                 continue
-            _require(refinement.search, self.searches, place, "one of the study's `searches`")
+            require_named("search", refinement.search, self.searches, place)
             if refinement.rank > (found := self.searches[refinement.search].plans):
-                raise ValueError(f"{place} has rank {refinement.rank}, of only {found} plan(s)")
+                raise ValueError(f"`{place}` has rank {refinement.rank}, of only {found} plan(s)")
         return self
 
     @model_validator(mode="after")
     def _check_effective(self) -> Self:
         for name, definition in self.analysis.effective.items():
-            place = f"`analysis.effective.{name}`"
-            _require(definition.group, self.units.groups, place, "one of `units.groups`")
+            place = f"analysis.effective.{name}"
+            require_named(_GROUP, definition.group, self.units.groups, place)
             for held, party in definition.preferred.items():
-                _require(held, self.elections, place, "one of the study's `elections`")
+                require_named("election", held, self.elections, place)
                 election = self.elections[held]
                 parties = election.parties or self.elections[election.average[0]].parties
-                _require(party, parties, place, f"a party in {held}")
+                require_named(f"party in {held}", party, parties, place)
         return self
 
     @model_validator(mode="after")
@@ -137,11 +139,6 @@ class StudySettings(Geography):
         ensembles[name] = set(ImportedEnsemble.model_fields) - {"exploratory"}
         fields: dict[str, Any] = dict.fromkeys([*Inputs.model_fields, "districts"], True)
         return self.model_dump_json(include=fields | {"ensembles": ensembles})
-
-
-def _require(name: str, known: Mapping[str, Any], place: str, kind: str) -> None:
-    if name not in known:
-        raise ValueError(f"{place} names {name!r}, which is not {kind}. {suggestion(name, known)}")
 
 
 class Config(Settings):

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from uuid import uuid4
 
 
@@ -27,15 +27,24 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-@contextmanager
-def scratch_folder(parent: Path, prefix: str = ".") -> Iterator[Path]:
-    """Yield a new folder in `parent`, whose name begins with `prefix`, and then delete it.
+def new_folder(parent: Path, prefix: str) -> Path:
+    """Make a folder in `parent`, with a name of its own that begins with `prefix`.
 
     Its path is relative if that of `parent` is. Arrow cannot open every absolute one: in an ASCII
     locale, it fails on a working folder whose name has an accent.
     """
-    with TemporaryDirectory(prefix=prefix, dir=parent) as scratch:
-        yield parent / Path(scratch).name
+    return parent / Path(mkdtemp(prefix=prefix, dir=parent)).name
+
+
+@contextmanager
+def scratch_folder(parent: Path, prefix: str = ".") -> Iterator[Path]:
+    """Yield a `new_folder` in `parent`, whose name begins with `prefix`, and then delete it."""
+    folder = new_folder(parent, prefix)
+    try:
+        yield folder
+    finally:
+        if folder.exists():  # it may have been moved into place
+            shutil.rmtree(folder)
 
 
 def write_json(value: object, path: str | Path) -> None:

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from tempfile import mkdtemp
 
 from chainmander.digests import digest
-from chainmander.io.atomic import link
+from chainmander.io.atomic import link, new_folder
 from chainmander.pipeline.provenance.checksums import checksums, files_in
 from chainmander.pipeline.provenance.records import (
     GATE,
@@ -28,8 +27,7 @@ def move_aside(paths: Iterable[Path], results: Path) -> Path | None:
     if not (paths := [path for path in paths if path.exists()]):
         return None
     (results / SUPERSEDED).mkdir(exist_ok=True)
-    made = mkdtemp(prefix=f"{datetime.now():%Y-%m-%d-%H%M}-", dir=results / SUPERSEDED)
-    folder = results / SUPERSEDED / Path(made).name  # as relative as `results`, for the message
+    folder = new_folder(results / SUPERSEDED, f"{datetime.now():%Y-%m-%d-%H%M}-")
     shutil.copymode(results, folder)
     for path in paths:
         if path.exists():  # it may have gone with its folder

@@ -1,6 +1,8 @@
 """Building IDs from columns, and matching them in spite of what spreadsheets do to them."""
 
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -110,11 +112,30 @@ def match_ids(ids: pd.Series | list[str], known: pd.Index) -> np.ndarray:
     ids = pd.Series(ids, dtype="str")
     found = known.get_indexer(ids)
     if (lost := found < 0).any():
-        keys = plain(pd.Series(known, dtype="str"))
-        keys = keys[~keys.duplicated(keep=False)]
-        restored = pd.Index(keys).get_indexer(plain(ids[lost]))
-        found[lost] = np.append(keys.index.to_numpy(), -1)[restored]
+        keys, positions = _plain_keys(_ByContent(known))
+        found[lost] = positions[keys.get_indexer(plain(ids[lost]))]
     return found
+
+
+@dataclass(frozen=True)
+class _ByContent:
+    """Makes an index of `ids` a cache's key, which an equal index also finds."""
+
+    ids: pd.Index
+
+    def __hash__(self) -> int:
+        return len(self.ids)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByContent) and self.ids.equals(other.ids)
+
+
+@lru_cache(maxsize=3)  # each plan of a folder meets the units, the blocks and its own cells
+def _plain_keys(known: _ByContent) -> tuple[pd.Index, np.ndarray]:
+    """The `plain` forms that only one of `known` has, and those IDs' positions followed by -1."""
+    keys = plain(pd.Series(known.ids, dtype="str"))
+    keys = keys[~keys.duplicated(keep=False)]
+    return pd.Index(keys), np.append(keys.index.to_numpy(), -1)
 
 
 def locate(ids: list[str], known: pd.Index, setting: str) -> np.ndarray:
