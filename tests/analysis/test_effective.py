@@ -43,9 +43,12 @@ def settings(**definition):
 @pytest.mark.parametrize(
     ("definition", "message"),
     [
-        ({"group": "blak"}, r"effective.x` names 'blak'.*Did you mean 'black'"),
-        ({"preferred": {"2021": "D"}, "wins": 1}, r"`elections`. Did you mean '2020'"),
-        ({"preferred": {"mean": "Green"}, "wins": 1}, r"not a party in mean. The choices are R, D"),
+        ({"group": "blak"}, r"effective.x`, no group .* 'blak'.*Did you mean 'black'"),
+        (
+            {"preferred": {"2021": "D"}, "wins": 1},
+            r"no election is named '2021'. Did you mean '2020'",
+        ),
+        ({"preferred": {"mean": "Green"}, "wins": 1}, r"no party in mean .* are R, D"),
         (THREE, "`preferred` and `wins` go together"),
         (THREE | {"wins": "67%"}, "Write 66% for 2 of them, or 100% for 3"),
         (THREE | {"wins": "66.7%"}, "just over 2 of 3"),

@@ -167,7 +167,7 @@ def test_settings__pool_only_elections_between_the_same_parties():
     parties = {"a": "RD", "b": "RDG", "c": "DR"}
     assert FindingTest().pooled(parties) == ["a", "c"]
     faults = {
-        "not one of the study's": {"elections": ["z"]},
+        "no election is named 'z'": {"elections": ["z"]},
         "the same parties": {"elections": ["a", "b"]},
         "needs two parties": {"elections": ["b"], "test": "declination"},
     }

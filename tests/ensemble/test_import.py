@@ -49,10 +49,10 @@ def test_rules__are_an_ensemble_s_own_or_the_first_drawn_one_s():
         second={"tolerance": 0},
     )
     assert list(study.drawn_ensembles) == ["first", "second"]
-    assert study.rules_for("a") == ("first", 0.25, {"reock": 1}, {"within": ["county"]})
-    assert study.rules_for("b") == ("b", None, {"cut_edges": 0}, {})
-    assert study.rules_for("second") == ("second", 0, {}, {})
-    assert settings(a={"file": "a.rds"}).rules_for("a") == (None, None, {}, {})
+    assert study.rules_for("a") == ("first", 0.25, {"reock": 1}, {"within": ["county"]}, [])
+    assert study.rules_for("b") == ("b", None, {"cut_edges": 0}, {}, [])
+    assert study.rules_for("second") == ("second", 0, {}, {}, [])
+    assert settings(a={"file": "a.rds"}).rules_for("a") == (None, None, {}, {}, [])
     as_the_job_has_it = StudySettings.model_validate_json(study.import_json("a"))
     assert as_the_job_has_it.rules_for("a") == study.rules_for("a")
 

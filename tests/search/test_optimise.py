@@ -173,7 +173,7 @@ def test_optimise__returns_the_only_plan_of_one_district():
         ({}, {"differ": 10}, "Write 10%"),
         ({"population": {"goal": 1}}, {}, "make it a `limit`"),
         ({"plan": {"term": "population"}}, {}, "its own column 'plan'"),
-        ({"cut_edges": {"limit": 1}}, {"restarts": 1}, r"limit is 1\. Loosen .* a weight\.$"),
+        ({"cut_edges": {"limit": 1}}, {"restarts": 1}, r"limit is 1\. Loosen .* a weight\. In"),
     ],
 )
 def test_optimise__refuses(score, arguments, message, monkeypatch):

@@ -88,6 +88,7 @@ class EnsembleRules(NamedTuple):
     tolerance: float | None
     score: dict[str, float | dict[str, Any]]
     others: dict[str, Any]  # the stated fields of `Rules`
+    plans: list[str]  # which of the names in those are the study's given plans
 
 
 def order_beside(plans: Path) -> Path:

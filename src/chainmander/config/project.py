@@ -129,8 +129,9 @@ class StudySettings(Geography):
             ensemble = self.ensembles[owner]
             others = ensemble.stated_rules
             if ensemble.tolerance is not None or ensemble.score or others:
-                return EnsembleRules(owner, ensemble.tolerance, ensemble.score, others)
-        return EnsembleRules(None, None, {}, {})
+                plans = [plan for plan in ensemble.names_in_rules if plan in self.plans]
+                return EnsembleRules(owner, ensemble.tolerance, ensemble.score, others, plans)
+        return EnsembleRules(None, None, {}, {}, [])
 
     def import_json(self, name: str) -> str:
         """The study as JSON, with only the settings that importing the ensemble `name` reads."""
@@ -138,7 +139,8 @@ class StudySettings(Geography):
         ensembles: dict[Any, Any] = {self.rules_for(name).of or name: rules}
         ensembles[name] = set(ImportedEnsemble.model_fields) - {"exploratory"}
         fields: dict[str, Any] = dict.fromkeys([*Inputs.model_fields, "districts"], True)
-        return self.model_dump_json(include=fields | {"ensembles": ensembles})
+        fields |= {"ensembles": ensembles, "plans": set(self.rules_for(name).plans)}
+        return self.model_dump_json(include=fields)
 
 
 class Config(Settings):

@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from chainmander.config.base import slug
 from chainmander.config.imported import EnsembleRules
-from chainmander.config.rules import Rules
 from chainmander.model.kernels.arrays import new_plan, new_work
 from chainmander.model.kernels.districts import is_valid
 from chainmander.model.partition import ArrayPartition
@@ -36,11 +34,7 @@ def rules_recipe(folder: Path, districts: int | dict[Any, int], rules: EnsembleR
         rules: The tolerance, the score and the other rules.
     """
     named = [plan for entry in rules.score.items() for plan in make_term(*entry).plans()]
-    regions = pq.read_schema(folder / "units.parquet").names
-    files = {name: folder / "given" / f"{slug(name)}.csv" for name in named}
-    for name in Rules.model_validate(rules.others).names_in_rules:
-        if (file := folder / "given" / f"{slug(name)}.csv").exists() and name not in regions:
-            files[name] = file
+    files = {name: folder / "given" / f"{slug(name)}.csv" for name in [*named, *rules.plans]}
     return Recipe(
         name=folder.name,
         seed=0,

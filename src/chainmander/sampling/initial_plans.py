@@ -189,7 +189,7 @@ def _beyond_limits(target: Target, plan: ArrayPartition) -> InputError:
         return InputError(
             "No plan within the hard limits was found, though one may exist. The search ended on "
             f"this one. {' '.join(target.faults(plan))} {rules_at_play(target.problem)}Loosen the "
-            "limit, or make it a weight or a goal."
+            "limit, or make it a weight. In an ensemble it can also be a goal."
         )
     rules, units = target.problem.rules, target.problem.units
     piece = units.pieces(plan.codes)

@@ -63,7 +63,7 @@ def run_restart(objective: Objective, effort: Effort, rng: random.Random) -> Out
     try:
         found = restart(objective, effort.steps or default_steps(objective), rng)
     except InputError as error:  # another restart may do better
-        return Outcome([], str(error).replace(" or a goal", ""))  # which only an ensemble takes
+        return Outcome([], str(error))
     return Outcome(varied(objective, found, effort.plans, effort.differ))
 
 
