@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Mapping
 from typing import cast
 
 import numpy as np
@@ -17,7 +18,7 @@ from chainmander.sampling.adaptation.hierarchy_choice import (
     most_weight,
 )
 from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
-from chainmander.sampling.adaptation.newton import Aims, solve
+from chainmander.sampling.adaptation.newton import ENOUGH, Aims, last_step, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
 from chainmander.sampling.proposals import cycle_walk, generator
@@ -72,32 +73,53 @@ def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.
     return nnls(values - values.mean(axis=0), lacking - lacking.mean())[0] * FIRST_EXCESS
 
 
-def fit_weights(target: Target, chains: PilotChains) -> Target:
-    """Adjust the weights until every mean is just on the good side of its goal, or needs none.
+class Goals:
+    """A search for the weights at which each mean is just on the good side of its goal.
 
     First the target gets a hierarchy if one suits it, and a limit on split regions that few plans
     would meet gets a weight on its region's edges.
 
     Args:
-        target: The target with its goals.
+        stated: The target with its goals.
         chains: The pilot chains that estimate the means, and are continued.
-
-    Returns:
-        The target with weights in place of goals, at a stated tree weight if it had any.
-
-    Raises:
-        InputError: No weights were found at which the chains both move and meet the goals.
     """
-    target = weigh_limited_regions(choose_hierarchy(target, chains), chains)
-    names = [name for name, term in target.terms.items() if term.goal is not None]
-    if not names:
-        return target
-    goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
-    aims = Aims(names, goals, MARGIN, lambda weights: _weighted(target, weights, chains.kind))
-    found = solve(aims, _first_weights(target, names, chains), chains)
-    if not found.met:
-        raise _refusal(target, chains.kind, names, found.values)
-    return aims.target_at(found.weights)
+
+    def __init__(self, stated: Target, chains: PilotChains) -> None:
+        self._chains = chains
+        self._stated = target = weigh_limited_regions(choose_hierarchy(stated, chains), chains)
+        names = [name for name, term in target.terms.items() if term.goal is not None]
+        goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
+        self._aims = Aims(names, goals, MARGIN, lambda found: _weighted(target, found, chains.kind))
+        self._weights = _first_weights(target, names, chains) if names else goals
+
+    def meet(self, enough: int = ENOUGH) -> Target:
+        """Adjust the weights until `enough` effective samples show that they meet the goals.
+
+        Returns:
+            The target with weights in place of goals, at a stated tree weight if it had any.
+
+        Raises:
+            InputError: No weights were found at which the chains both move and meet the goals.
+        """
+        if not self._aims.names:
+            return self._stated
+        found = solve(self._aims, self._weights, self._chains, enough)
+        if not found.met:
+            raise _refusal(self._stated, self._chains.kind, self._aims.names, found.values)
+        self._weights = found.weights
+        return self._aims.at(found.weights)
+
+    def correct(self, values: Mapping[str, np.ndarray]) -> Target | None:
+        """The target at better weights, or None if the last that `meet` gave was too far off.
+
+        Args:
+            values: Each term's values in a run on that last target, shaped (chain, draw).
+        """
+        if not self._aims.names:
+            return self._stated
+        seen = [self._stated.terms[name].sign * values[name] for name in self._aims.names]
+        found = last_step(self._aims, self._weights, np.array(seen))
+        return self._aims.at(found.weights) if found.met else None
 
 
 def _refusal(target: Target, kind: SamplerKind, names: list[str], values: np.ndarray) -> InputError:
@@ -147,4 +169,4 @@ def meet_goals(
     Raises:
         InputError: No weights were found that meet the goals.
     """
-    return fit_weights(target, PilotChains(target, sampler_kind(sampler), generator(rng)))
+    return Goals(target, PilotChains(target, sampler_kind(sampler), generator(rng))).meet()

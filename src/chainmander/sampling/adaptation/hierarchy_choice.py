@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WIDEST_TOLERANCE = 0.02  # beyond it such coincidences are common, and chains pass between them
-DRAWS, DOUBLINGS = 40, 4  # of each chain in a trial, and of the steps between them
+DRAWS, DOUBLINGS = 10, 6  # of each chain in a trial, and of the steps between them
 # Weights of an edge inside a region, each to be multiplied by the region's `fineness`.
 MILD_WEIGHT = 10  # by itself, it leaves chains free to move
 USUAL_WEIGHT, MOST_WEIGHT = 50, 1000  # under a hierarchy

@@ -10,7 +10,7 @@ import numpy as np
 
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.hierarchy_choice import first_log_weights, most_weight
-from chainmander.sampling.adaptation.newton import Aims, solve
+from chainmander.sampling.adaptation.newton import ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.samplers import SamplerKind
 
@@ -85,6 +85,6 @@ def _weights_for(
         most,
     )
     valid = list(chains.plans)
-    found = solve(aims, first_log_weights(target, aims.names), chains)
+    found = solve(aims, first_log_weights(target, aims.names), chains, ROUGH)
     chains.plans = valid
-    return on_edges(found.weights)
+    return on_edges(dict(zip(aims.names, found.weights, strict=True)))

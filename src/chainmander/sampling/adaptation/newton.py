@@ -13,17 +13,19 @@ from chainmander.sampling.adaptation.pilot_chains import PilotChains
 
 log = logging.getLogger(__name__)
 
-DRAWS = 80
+FIRST_DRAWS, DRAWS = 20, 80  # of each chain in a round: at first, and at most
 ROUNDS = 60
 LONGEST = 256  # times the shortest call, between draws
-ENOUGH = 100  # effective samples, which fix a mean to a tenth of a standard deviation
-ROUGH = 12  # effective samples that show which way a weight must go
-STUCK = 10  # effective samples: with fewer at the longest calls, the chains hardly move
+# Numbers of effective samples.
+ENOUGH = 100  # they fix a mean to a tenth of a standard deviation
+ROUGH = 30  # and these to a fifth
+FEW = 12  # they show which way a weight must go
+STUCK = 10  # with fewer at the longest calls, the chains hardly move
 HOPELESS = 20  # a weight at which a term that has never varied is given up
 # Distances from the aims, in standard deviations.
 STRIDE = 1.5  # the longest step
 NEAR = 0.5  # time to measure well
-CLOSE = 0.2  # near enough, if that is the miss of ENOUGH samples
+CLOSE = 2  # standard errors by which a mean may miss its aim
 
 
 class Aims(NamedTuple):
@@ -43,56 +45,106 @@ class Aims(NamedTuple):
     target_at: Callable[[dict[str, float]], Target]
     most: float | np.ndarray = math.inf
 
+    def at(self, weights: np.ndarray) -> Target:
+        """The target with these `weights`, in the order of `names`."""
+        return self.target_at(dict(zip(self.names, weights.tolist(), strict=True)))
+
 
 class Solution(NamedTuple):
     """The `weights` reached, whether they `met` the aims, and the last run's signed `values`."""
 
-    weights: dict[str, float]
+    weights: np.ndarray
     met: bool
     values: np.ndarray
 
 
-def solve(aims: Aims, weights: np.ndarray, chains: PilotChains) -> Solution:
+class _Round(NamedTuple):
+    """What the signed values of a run say about the weights at which it was made."""
+
+    values: np.ndarray  # (term, draw)
+    size: float  # the least effective size of a term
+    spread: np.ndarray
+    excess: np.ndarray  # of each mean over its aim
+    active: np.ndarray  # whether the weight is free to move the way that it should
+
+    @classmethod
+    def of(cls, aims: Aims, weights: np.ndarray, seen: np.ndarray) -> _Round:
+        values = seen.reshape(len(seen), -1)
+        spread = values.std(axis=1)
+        sizes = np.where(spread > 0, np.nan_to_num(ess(seen, "mean"), nan=1), seen[0].size)
+        excess = values.mean(axis=1) - (aims.values - aims.margin * spread)
+        active = np.where(excess > 0, weights < aims.most, weights > 0)
+        return cls(values, float(sizes.min()), spread, excess, active)
+
+    @property
+    def covariance(self) -> np.ndarray:
+        return np.atleast_2d(np.cov(self.values))
+
+    @property
+    def miss(self) -> np.ndarray:
+        """The `excess` in standard deviations, for the active terms."""
+        return np.where(self.active, self.excess / np.maximum(self.spread, 1e-12), 0)
+
+    def step(self, longest: float) -> np.ndarray:
+        """A mean falls with a weight at the rate of their terms' covariance."""
+        step, covariance, active = np.zeros(len(self.excess)), self.covariance, self.active
+        step[active] = np.linalg.pinv(covariance[np.ix_(active, active)]) @ self.excess[active]
+        return step / max(1, math.sqrt(abs(step @ covariance @ step)) / longest)
+
+
+def solve(aims: Aims, weights: np.ndarray, chains: PilotChains, enough: int = ENOUGH) -> Solution:
     """Move some `weights` until every mean is at its aim, or needs no weight.
 
     Once the means are near, the rounds are pooled: each step is only that round's share of a full
-    one, and all count toward the ENOUGH effective samples on which the miss is judged.
+    one, and all count toward the effective samples on which the miss is judged.
 
     Args:
         aims: The terms and their aims.
         weights: The weights to start from.
         chains: The pilot chains that estimate the means, and are continued.
+        enough: How many effective samples that takes.
     """
-    steps = chains.kind.shortest_call(aims.target_at(dict.fromkeys(aims.names, 0.0)))
-    longest, met = LONGEST * steps, False
+    shortest = chains.kind.shortest_call(aims.at(0 * weights))
+    calls, met = FIRST_DRAWS, False
     pooled, misses = 0.0, np.zeros(len(weights))  # effective samples, and their summed misses
     for _ in range(ROUNDS):
-        values, size = _run(aims, weights, steps, chains)
-        spread = values.std(axis=1)
-        excess = values.mean(axis=1) - (aims.values - aims.margin * spread)
-        active = np.where(excess > 0, weights < aims.most, weights > 0)
-        stuck = active & (excess > 0) & (spread == 0)  # no better value seen, so no slope either
-        if (weights[stuck] > HOPELESS).any() or (steps >= longest and size < STUCK):
+        found = _run(aims, weights, shortest * max(1, calls // DRAWS), min(calls, DRAWS), chains)
+        # Where no better value was seen, there is no slope either.
+        stuck = found.active & (found.excess > 0) & (found.spread == 0)
+        if (weights[stuck] > HOPELESS).any() or (calls >= LONGEST * DRAWS and found.size < STUCK):
             break
-        miss = np.where(active, excess / np.maximum(spread, 1e-12), 0)
+        size, miss = found.size, found.miss
         near = abs(miss).max() < (STRIDE if pooled else NEAR)
         pooled, misses = (pooled + size, misses + size * miss) if near else (0, 0 * misses)
-        step = _step(excess, values, active) + stuck
+        step = found.step(STRIDE) + stuck
         weights = np.clip(weights + step * (size / pooled if near else 1), 0, aims.most)
-        if pooled >= ENOUGH:
-            if met := bool(abs(misses).max() <= CLOSE * pooled):
+        if pooled >= enough:
+            if met := bool(abs(misses).max() <= CLOSE * pooled / math.sqrt(enough)):
                 break
             pooled, misses = 0, 0 * misses
-        if size < (ENOUGH / 3 if near else ROUGH):
-            steps = min(2 * steps, longest)
-    return Solution(dict(zip(aims.names, weights.tolist(), strict=True)), met, values)
+        if size < (max(FEW, enough / 3) if near else FEW):
+            calls = min(2 * calls, LONGEST * DRAWS)
+    return Solution(weights, met, found.values)
 
 
-def _run(
-    aims: Aims, weights: np.ndarray, steps: int, chains: PilotChains
-) -> tuple[np.ndarray, float]:
-    """The terms' signed values at some weights, as (term, draw), and their least effective size."""
-    trial = aims.target_at(dict(zip(aims.names, weights.tolist(), strict=True)))
+def last_step(aims: Aims, weights: np.ndarray, seen: np.ndarray) -> Solution:
+    """Correct some rough `weights` by one short step, from a run that was made anyway.
+
+    Args:
+        aims: The terms and their aims. They are met if the run has ENOUGH effective samples, and
+            the step should take every mean to its aim.
+        weights: Those of the run.
+        seen: The terms' signed values in it, shaped (term, chain, draw).
+    """
+    found = _Round.of(aims, weights, seen)
+    corrected = np.clip(weights + found.step(NEAR), 0, aims.most)
+    left = found.excess - found.covariance @ (corrected - weights)
+    wrong = np.where(corrected > 0, abs(left), left) > found.spread / math.sqrt(ENOUGH)
+    return Solution(corrected, found.size >= ENOUGH and not wrong.any(), found.values)
+
+
+def _run(aims: Aims, weights: np.ndarray, steps: int, draws: int, chains: PilotChains) -> _Round:
+    trial = aims.at(weights)
     signs = np.array([trial.terms[name].sign for name in aims.names])
     chains.fit_burst(trial)
 
@@ -100,20 +152,9 @@ def _run(
         measured = trial.measure(plan)
         return signs * np.array([measured[name] for name in aims.names])
 
-    seen = chains.run(trial, steps, DRAWS, statistics)[:, :, DRAWS // 4 :]
-    values = seen.reshape(len(signs), -1)
-    size = np.where(
-        values.std(axis=1) > 0, np.nan_to_num(ess(seen, "mean"), nan=1), seen.size
-    ).min()
-    tried = zip(aims.names, weights, signs * values.mean(axis=1), strict=True)
+    seen = chains.run(trial, steps, draws, statistics)[:, :, draws // 4 :]
+    found = _Round.of(aims, weights, seen)
+    tried = zip(aims.names, weights, signs * found.values.mean(axis=1), strict=True)
     said = "; ".join(f"{name} averages {m:.4g} at weight {w:.3g}" for name, w, m in tried)
-    log.info("Seeking weights: %s. The effective size is %.0f.", said, size)
-    return values, float(size)
-
-
-def _step(excess: np.ndarray, values: np.ndarray, active: np.ndarray) -> np.ndarray:
-    """A mean falls with a weight at the rate of their terms' covariance. Steps are kept short."""
-    covariance = np.atleast_2d(np.cov(values))[np.ix_(active, active)]
-    step = np.zeros(len(excess))
-    step[active] = np.linalg.pinv(covariance) @ excess[active]
-    return step / max(1, math.sqrt(abs(step[active] @ covariance @ step[active])) / STRIDE)
+    log.info("Seeking weights: %s. The effective size is %.0f.", said, found.size)
+    return found

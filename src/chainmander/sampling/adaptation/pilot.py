@@ -6,8 +6,9 @@ from typing import Any
 
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.exact_goals import fit_exact_weights
-from chainmander.sampling.adaptation.goals import fit_weights
+from chainmander.sampling.adaptation.goals import Goals
 from chainmander.sampling.adaptation.limit_weights import limited_regions
+from chainmander.sampling.adaptation.newton import ROUGH
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.places import placed_terms
 from chainmander.sampling.adaptation.thinning import measure_mixing
@@ -41,13 +42,12 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
         resolved = stated.changed(tree_weight=kind.tree_weight_for(stated))
         return _fitted(fit_exact_weights(resolved, listing), listed=len(listing))
     chains = PilotChains(stated, kind, random.Random(recipe.stream("pilot")), budget, threads)
-    target = fit_weights(stated, chains)
-    chains.fit_burst(target)
-    steps, burn_in = recipe.method.steps, recipe.method.burn_in
+    goals, steps, burn_in = Goals(stated, chains), recipe.method.steps, recipe.method.burn_in
     if steps is None or burn_in is None:
-        pilot = measure_mixing(target, chains)
+        target, pilot = _meet_and_measure(goals, chains)
     else:
-        pilot = {}
+        target, pilot = goals.meet(), {}
+        chains.fit_burst(target)
         chains.run(target, 1, 1, lambda plan: [0])  # so that a fault shows before chains start
     # Plans within hard limits can lie in separate groups, which more starts are likelier to find.
     # Where the pilot has spread its own starts, they are better than new ones.
@@ -62,6 +62,16 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
     burn_in = pilot["burn_in"] if burn_in is None else burn_in
     fitted = _fitted(target, chains.burst, steps or pilot["steps"], burn_in, pilot)
     return fitted | {key: value for key, value in more.items() if value}
+
+
+def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[str, Any]]:
+    """The target and how it mixes. The run that measures that also sets the weights finely."""
+    mixing = measure_mixing(goals.meet(ROUGH), chains)
+    if (target := goals.correct(mixing.values)) is None:
+        target = goals.meet()
+        if mixing.findings["mixed"]:
+            mixing = measure_mixing(target, chains)
+    return target, mixing.findings
 
 
 def _fitted(

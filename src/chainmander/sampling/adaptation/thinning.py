@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,20 @@ LONGEST_PILOT = PILOT_CHAINS * DRAWS * 2**DOUBLINGS  # in a sampler's shortest c
 # The tests that need no mixing gain from more plans as well as from a longer chain, so their
 # plans are saved this many times closer together than the ensemble's.
 CLOSER = 3
+
+
+class Mixing(NamedTuple):
+    """What a pilot's long run showed.
+
+    Attributes:
+        findings: `mixed`, whether the chains did within DOUBLINGS doublings; `least_ess`, the
+            effective sample size of the statistic that `slowest` names; `distinct_plans` among
+            those measured; `steps_per_effective_sample`; and the `steps` and `burn_in` to use.
+        values: Those of each term, shaped (chain, draw).
+    """
+
+    findings: dict[str, Any]
+    values: dict[str, np.ndarray]
 
 
 def local_steps(fitted: Mapping[str, Any]) -> int:
@@ -56,7 +70,7 @@ def _effective_sizes(seen: np.ndarray) -> np.ndarray:
     return sizes
 
 
-def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
+def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
     """Double the length of the pilot chains until their last three quarters have mixed.
 
     Mixing is judged on the cut edges, each term, the districts' ranked synthetic shares, where
@@ -65,11 +79,6 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
     Args:
         target: The target to sample, with no goals left in it.
         chains: The pilot chains, which are continued.
-
-    Returns:
-        `mixed`, whether they did within DOUBLINGS doublings; `least_ess`, the effective sample size
-        of the statistic that `slowest` names; `distinct_plans` among those measured;
-        `steps_per_effective_sample`; and the `steps` and `burn_in` to use.
     """
     problem = target.problem
     people, districts = problem.integer_population.astype(float), problem.districts
@@ -90,12 +99,14 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
             found.append(np.bincount(zone, shares[-1] ** 2)[: len(zones)])
         return np.concatenate(found)
 
-    names = [f"`{name}`" for name in dict.fromkeys(["cut_edges", *target.terms])] + [
+    measures = dict.fromkeys(["cut_edges", *target.terms])
+    names = [f"`{name}`" for name in measures] + [
         f"the district share at rank {rank + 1} of synthetic electorate {field + 1}"
         for field, rank in np.ndindex(len(fields), districts)
     ]
     names += [f"where `{name}` is met" for name in placed_terms(target) for _ in fields]
     names += [f"the spread of synthetic shares in the zone {zone.name!r}" for zone in zones]
+    chains.fit_burst(target)
     shortest = steps = chains.kind.shortest_call(target)
     seen = chains.run(target, steps, DRAWS, statistics)
     began = time.monotonic()
@@ -115,7 +126,7 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
             [seen[:, :, 1::2], chains.run(target, steps, DRAWS // 2, statistics)], 2
         )
     per_sample = steps * kept[0].size / size
-    return {
+    findings = {
         "mixed": size >= ENOUGH,
         "least_ess": math.floor(size),
         "slowest": slowest,
@@ -124,3 +135,4 @@ def measure_mixing(target: Target, chains: PilotChains) -> dict[str, Any]:
         "steps": max(shortest, _rounded(per_sample / SAVES_PER_SAMPLE)),
         "burn_in": steps * DRAWS // 2,  # twice what the pilot chains discarded
     }
+    return Mixing(findings, dict(zip(measures, kept, strict=False)))
