@@ -17,6 +17,7 @@ import chainmander
 from chainmander.config.sampling import Method
 from chainmander.errors import InputError
 from chainmander.model import hierarchical_trees
+from chainmander.sampling import mixes
 from chainmander.sampling.adaptation import hierarchy_choice, remedies
 from chainmander.sampling.adaptation.hierarchy_choice import choose_hierarchy
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
@@ -135,8 +136,9 @@ def test_cycle_walk__goes_between_two_plans_as_often_each_way():
 
 @pytest.mark.parametrize(("shape", "weights"), [((13, 2, 3, 0.6), TWO), ((12, 8, 4, 0.35), ONE)])
 @pytest.mark.parametrize("move", [PAIRS, PAIRS | COARSE, TRIPLES, TRIPLES | COARSE | SHORT, SLIDE])
-def test_each_move__keeps_the_target(move, shape, weights):
+def test_each_move__keeps_the_target(move, shape, weights, monkeypatch):
     """The trees are drawn only once in a call, so the moves alone must keep them right."""
+    monkeypatch.setattr(mixes, "BORDER_PREFERENCE", 0.8)  # or these weights leave no try out
     small = case(*shape)
     target, expected = linked(small, weights)
     mix = LinkedMix(np.array([move, INNER, move]), 10**6)
@@ -158,7 +160,8 @@ def last_tree(sampler):
     """The edges, linking ones included, of the tree on which a sampler's last call ended."""
     *_, forest, scales = sampler._trees
     links = [divmod(edge, 2**32) for edge in scales.link.tolist()]
-    return {(min(edge), max(edge)) for edge in [*enumerate(forest.parent.tolist()), *links]}
+    edges = [*enumerate(forest.parent.tolist()), *links]
+    return {(min(edge), max(edge)) for edge in edges if edge[0] != edge[1]}
 
 
 def test_draw__gives_each_tree_and_linking_its_weight():
@@ -175,6 +178,28 @@ def test_draw__gives_each_tree_and_linking_its_weight():
             counts = [sum(tree.issuperset(choice) for tree in drawn) for choice in choices]
             assert sum(counts) == len(drawn)
             assert len(choices) == 1 or fit(counts, products(small.nx, choices, weighed)) > FITS
+
+
+def test_swaps__give_each_linking_its_weight():
+    """Each call's links are known from one of the same seed with no move, and must be forgotten."""
+    small, rng, weights = case(12, 8, 4, 0.35), random.Random(1), (("county", 4.0),)
+    target = small.target(hierarchy="county", region_weights=dict(weights))
+    still, swapping = (
+        Sampler("cycle_walk", target, 1, 1, LinkedMix(np.array([move]), 100)) for move in (0, SWAP)
+    )
+    for plan in rng.sample(small.plans, 3):
+        choices, vector, pairs = linkings(small.nx, plan), as_vector(plan), []
+        for seed in range(1500):
+            for sampler in (still, swapping):
+                assert np.array_equal(sampler._advance(vector, 100, random.Random(seed)), vector)
+            pairs.append([last_tree(still), last_tree(swapping)])
+        expected = np.array(products(small.nx, choices, weights))
+        counts = [sum(tree.issuperset(choice) for _, tree in pairs) for choice in choices]
+        assert sum(counts) == len(pairs)
+        assert fit(counts, expected) > FITS
+        by_chance = (expected**2).sum() / expected.sum() ** 2
+        unchanged = np.mean([before == after for before, after in pairs])
+        assert unchanged == pytest.approx(by_chance, abs=0.04)
 
 
 def test_moves__keep_the_trees_hierarchical_where_a_district_could_hold_every_cut():
@@ -262,9 +287,9 @@ def counties(side=30):
     return graph
 
 
-def stated(tolerance=0.01, hierarchy=None, score=None, **splits):
+def stated(tolerance=0.01, hierarchy=None, score=None, districts=5, **splits):
     score = {"splits": {"region": "county", **splits}, **(score or {})}
-    return chainmander.Target(counties(), "pop", 5, tolerance, score, hierarchy=hierarchy)
+    return chainmander.Target(counties(), "pop", districts, tolerance, score, hierarchy=hierarchy)
 
 
 def fitted(**splits):
@@ -289,11 +314,23 @@ def test_tight_limit__gets_a_hierarchy():
 
 
 @pytest.mark.parametrize(
-    "case", [{"goal": 17}, {"goal": 6, "tolerance": 0.05}, {"goal": 7, "hierarchy": False}]
+    "case",
+    [
+        {"goal": 9},  # over twice what balance needs
+        {"goal": 46, "form": "pieces"},
+        {"goal": 35, "districts": 20, "tolerance": 0.02},  # a mild weight will do
+        {"goal": 6, "tolerance": 0.05},
+        {"goal": 7, "hierarchy": False},
+    ],
 )
 def test_other_goals__get_none(case):
     target = stated(**case)
     assert not choose_hierarchy(target, pilot_chains(target)).hierarchy
+
+
+def test_tight_goal_on_pieces__gets_one():
+    target = stated(goal=43, form="pieces")
+    assert choose_hierarchy(target, pilot_chains(target)).hierarchy == "county"
 
 
 def test_trials__leave_the_chains_within_their_limits_beside_a_python_term(monkeypatch):

@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 from tqdm import tqdm
@@ -17,7 +18,9 @@ from chainmander.sampling.annealing import recast, spreads, tidy_flips, unweight
 from chainmander.sampling.balancing import divide
 from chainmander.sampling.proposals import cycle_walk, generator
 
-ANNEALINGS, ROUNDS = 3, 50  # of the search for a plan within hard limits
+# The search for a plan within hard limits anneals in so many rounds, again and again: each time
+# with this share of the steps, and with flips or not. The first is nearly always enough.
+ROUNDS, ANNEALINGS = 50, [(1 / 8, False), (1, False), (1, True), (1, True)]
 _JOINED = "(contiguity)"  # the search's own term
 
 
@@ -149,12 +152,13 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
     regions = [region for term in limited.values() for region in term.regions()]
     free = unweighted(target, {key: aim for key, (_, aim) in aims.items()}, regions)
     spread = spreads(free, plan, rng)
-    steps = max(1000, min(2 * len(target.problem.units), 1000 * target.problem.districts))
-    for turn in tqdm(range(ANNEALINGS * ROUNDS), "starting plan", delay=20, leave=False):
+    most_steps = max(1000, min(2 * len(target.problem.units), 1000 * target.problem.districts))
+    rounds = list(product(ANNEALINGS, range(ROUNDS)))
+    for (share, flips), turn in tqdm(rounds, "starting plan", delay=20, leave=False):
         broken = target.beyond_limits(target.measure(plan))
         if not broken:
             return plan
-        pressure = 0.2 * 2000 ** (turn % ROUNDS / ROUNDS)
+        pressure, steps = 0.2 * 2000 ** (turn / ROUNDS), round(share * most_steps)
         score = {
             name: recast(term, limit=term.limit)
             for name, term in limited.items()
@@ -165,7 +169,7 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
             if name in broken
         }
         plan = target.partition(cycle_walk(free.changed(score=score), steps)(plan, rng=rng))
-        if turn >= ROUNDS:
+        if flips:
             plan = target.partition(tidy_flips(free, score, steps)(plan, rng=rng))
     if target.beyond_limits(target.measure(plan)):
         raise _beyond_limits(target, plan)

@@ -36,11 +36,10 @@ def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> T
     """
     terms, regions, in_score = target.terms, dict(target.region_weights), {}
     has_trees = kind.follows_trees(target)
-    splitting = sum(r != target.hierarchy for name in weights for r in terms[name].regions())
+    weighed = [region for name in weights for region in terms[name].regions()]
     for name, weight in weights.items():
         free = [region for region in terms[name].regions() if region not in regions and has_trees]
-        most = most_weight(target) if target.hierarchy in free else target.spare_weight(splitting)
-        on_edges = min(weight, math.log(most)) if free else 0
+        on_edges = min(weight, math.log(most_weight(target, free[0], weighed))) if free else 0
         regions |= {region: float(f"{math.exp(on_edges):.3g}") for region in free if on_edges}
         in_score[name] = float(f"{weight - on_edges:.3g}")
     return target.with_weights(

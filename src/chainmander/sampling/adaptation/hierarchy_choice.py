@@ -8,12 +8,14 @@ those. A hierarchy lets as many regions be split as balance usually needs, and c
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from chainmander.model.hierarchical_trees import allows_hierarchy, fineness
 from chainmander.model.target import MOST_CONTRAST, Target
+from chainmander.model.terms._base import Term
 from chainmander.sampling.mixes import steps_between_draws
 from chainmander.sampling.samplers import SamplerKind
 
@@ -23,14 +25,19 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WIDEST_TOLERANCE = 0.02  # beyond it such coincidences are common, and chains pass between them
-DRAWS, DOUBLINGS = 10, 6  # of each chain in a trial, and of the steps between them
+MOST_SPLITS = 2  # times those that balance needs. A move is often refused at each of the others
+DRAWS = 10  # of each chain in a trial
+DOUBLINGS = {-1: 6, 1: 2}  # of the steps between them, while splits fall and while they rise
 # Weights of an edge inside a region, each to be multiplied by the region's `fineness`.
-MILD_WEIGHT = 10  # by itself, it leaves chains free to move
+MILD_WEIGHT = 5  # with no hierarchy too, it leaves chains free to move
 USUAL_WEIGHT, MOST_WEIGHT = 50, 1000  # under a hierarchy
 
 
-def _bounded_splits(target: Target) -> dict[str, str]:
-    """The names of the terms whose region the pilot may weigh, each with that region."""
+def bounded_splits(target: Target) -> dict[str, str]:
+    """The names of the terms of `target` whose region the pilot may weigh, each with that region.
+
+    They have a goal, or a limit and no weight.
+    """
     return {
         name: region
         for name, term in target.terms.items()
@@ -38,6 +45,10 @@ def _bounded_splits(target: Target) -> dict[str, str]:
         for region in term.regions()
         if region not in target.region_weights
     }
+
+
+def _bound(term: Term) -> float:
+    return cast(float, term.limit if term.goal is None else term.goal)
 
 
 def _usual_size(target: Target, region: str) -> float:
@@ -54,21 +65,20 @@ def _passes(target: Target, name: str, weight: float, side: int, chains: PilotCh
     Its region's edges have some `weight`. At a tight tolerance the chains are slow to forget their
     starts, so the runs double a few times before the answer is no.
     """
-    term, bounded = target.terms[name], _bounded_splits(target)
+    bounded = bounded_splits(target)
     held = {key: each for key, each in target.terms.items() if key not in bounded}
     trial = target.changed(
         score={key: each.model_copy(update={"goal": None}) for key, each in held.items()},
         region_weights=target.region_weights | {bounded[name]: weight},
         tree_weight=1,
     )
-    bound, valid = cast(float, term.limit if term.goal is None else term.goal), list(chains.plans)
+    bound, valid = _bound(target.terms[name]), list(chains.plans)
     chains.fit_burst(trial)  # which moves the chains too
-    for doubling in range(DOUBLINGS + 1):
+    for doubling in range(DOUBLINGS[side] + 1):
         steps = steps_between_draws(trial) * 2**doubling
         seen = chains.run(trial, steps, DRAWS, lambda plan: [target.measure(plan)[name]])
         mean = seen[:, :, DRAWS // 2 :].mean()
-        kind = "hierarchical" if trial.hierarchy else "plain"
-        log.info("On %s trees of edge weight %g, %s averages %.4g.", kind, weight, name, mean)
+        log.info("On hierarchical trees of edge weight %g, %s averages %.4g.", weight, name, mean)
         if passed := bool(side * (mean - bound) > 0):
             break
     chains.plans = valid
@@ -77,7 +87,7 @@ def _passes(target: Target, name: str, weight: float, side: int, chains: PilotCh
 
 def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
     """The term, and its region, for which a hierarchy is worth a trial."""
-    problem, bounded = target.problem, _bounded_splits(target)
+    problem, bounded = target.problem, bounded_splits(target)
     walks = kind.name == "cycle_walk" and kind.follows_trees(target)
     alike = problem.members[0] == problem.members[-1]  # or merge-splits are needed to mix sizes
     possible = walks and alike and allows_hierarchy(problem)
@@ -85,16 +95,24 @@ def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
         return None
     name, region = max(bounded.items(), key=lambda item: _usual_size(target, item[1]))
     tight = problem.tolerance <= min(WIDEST_TOLERANCE, _usual_size(target, region) / 2)
-    return (name, region) if tight else None
+    unsplit = target.measure(np.zeros(len(problem.units), int))[name]
+    few = _bound(target.terms[name]) - unsplit <= MOST_SPLITS * (problem.districts - 1)
+    return (name, region) if tight and few else None
 
 
 def _scaled(weight: float, target: Target, region: str) -> float:
     return min(weight * fineness(target.problem, region), MOST_CONTRAST)
 
 
-def most_weight(target: Target) -> float:
-    """The greatest weight that the pilot gives to the edges of the hierarchy of `target`."""
-    return _scaled(MOST_WEIGHT, target, str(target.hierarchy))
+def most_weight(target: Target, region: str, weighed: Iterable[str] = ()) -> float:
+    """The greatest weight that the pilot gives to the edges inside a `region` of `target`.
+
+    Args:
+        weighed: All the regions that are to be given weights.
+    """
+    if region == target.hierarchy:
+        return _scaled(MOST_WEIGHT, target, region)
+    return target.spare_weight(sum(each != target.hierarchy for each in weighed))
 
 
 def starting_target(target: Target, kind: SamplerKind) -> Target:
@@ -113,8 +131,8 @@ def starting_target(target: Target, kind: SamplerKind) -> Target:
 def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
     """Give a target a hierarchy in its largest bounded regions, if that suits their bound.
 
-    It does if the tolerance is tight, most of the regions are too large to hide in it, and a
-    hierarchy can meet the goal or limit where a mild edge weight alone cannot.
+    It does if the tolerance is tight, most of the regions are too large to hide in it, and the goal
+    or limit allows few splits: a hierarchy can meet it, but not at a mild edge weight.
 
     Args:
         target: The target as it is stated. If it states a `hierarchy`, or False, it is returned.
@@ -123,9 +141,9 @@ def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
     if not (found := _candidate(target, chains.kind)):
         return target
     name, linked = found[0], target.changed(hierarchy=found[1], tree_weight=1)
-    mild = min(_scaled(MILD_WEIGHT, target, found[1]), target.spare_weight(1))
-    reachable = _passes(linked, name, most_weight(linked), -1, chains)
-    return linked if reachable and _passes(target, name, mild, 1, chains) else target
+    mild = _scaled(MILD_WEIGHT, target, found[1])
+    reachable = _passes(linked, name, most_weight(linked, found[1]), -1, chains)
+    return linked if reachable and _passes(linked, name, mild, 1, chains) else target
 
 
 def first_log_weights(target: Target, names: list[str]) -> np.ndarray:

@@ -9,7 +9,11 @@ import math
 import numpy as np
 
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.hierarchy_choice import first_log_weights, most_weight
+from chainmander.sampling.adaptation.hierarchy_choice import (
+    bounded_splits,
+    first_log_weights,
+    most_weight,
+)
 from chainmander.sampling.adaptation.newton import ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.samplers import SamplerKind
@@ -26,18 +30,13 @@ def limited_regions(target: Target, kind: SamplerKind) -> dict[str, list[str]]:
     """
     if not kind.follows_trees(target):
         return {}
-    taken = {*target.region_weights, *_regions_with_goals(target)}
+    bounded = bounded_splits(target)
     limited: dict[str, list[str]] = {}
-    for name, term in target.terms.items():
-        if term.limit is not None and not term.weight:
-            for region in set(term.regions()) - taken:
-                limited.setdefault(region, []).append(name)
+    taken = {region for name, region in bounded.items() if target.terms[name].goal is not None}
+    for name, region in bounded.items():
+        if region not in taken:
+            limited.setdefault(region, []).append(name)
     return limited
-
-
-def _regions_with_goals(target: Target) -> list[str]:
-    terms = [term for term in target.terms.values() if term.goal is not None]
-    return [region for term in terms for region in term.regions()]
 
 
 def weigh_limited_regions(target: Target, chains: PilotChains) -> Target:
@@ -53,12 +52,11 @@ def weigh_limited_regions(target: Target, chains: PilotChains) -> Target:
     """
     limited = limited_regions(target, chains.kind)
     weights: dict[str, float] = {}
-    sharing = [r for r in (*limited, *_regions_with_goals(target)) if r != target.hierarchy]
-    spare = target.spare_weight(len(sharing))
+    weighed = set(bounded_splits(target).values())
     every = [name for names in limited.values() for name in names]
     for turn in range(max(map(len, limited.values()), default=0)):  # a region's limits, one by one
         chosen = {region: names[turn] for region, names in limited.items() if turn < len(names)}
-        most = [most_weight(target) if each == target.hierarchy else spare for each in chosen]
+        most = [most_weight(target, region, weighed) for region in chosen]
         found = _weights_for(chosen, every, target, np.log(most), chains)
         weights |= {region: w for region, w in found.items() if w > weights.get(region, 1)}
     if not weights:
