@@ -80,13 +80,24 @@ def entry[F: Callable[..., Any]](function: F) -> F:
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a `function` that only compiled code calls. Calling it from Python crashes."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(F, _for_kernels(function))
 
 
 def inlined[F: Callable[..., Any]](function: F) -> F:
     """Compile a `function` as a `kernel` that is always copied into its callers."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return cast(F, _for_kernels(function, forceinline=True))
+
+
+def _for_kernels(function: Callable[..., Any], **options: bool) -> Any:
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    compiled = numba.njit(**options, **_OPTIONS)(function)
+    compiled.compile = partial(_compile_for_any_value, compiled)
+    return compiled
+
+
+def _compile_for_any_value(dispatcher: Any, signature: Any) -> Any:
+    """Numba would compile another copy for each constant that is passed, such as 0 or True."""
+    return type(dispatcher).compile(dispatcher, tuple(map(numba.types.unliteral, signature)))
 
 
 def callback(
