@@ -4,7 +4,7 @@ import ast
 
 from chainmander.digests import PACKAGE
 
-ANYWHERE = {"cache", "digests", "errors", "jit", "platforms", "prose", "releases"}
+ANYWHERE = {"cache", "digests", "errors", "garbage", "jit", "platforms", "prose", "releases"}
 BASE = {"config", "io", "markov"}
 # Each of these may import the base, and those before it.
 STAGES = ["prepare", "model", "sampling", "analysis", "ensemble", "search", "study"]

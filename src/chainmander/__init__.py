@@ -1,14 +1,14 @@
 """Exact ensembles of districting plans, and a decoder of substitution ciphers."""
 
-import gc
 import sys
 from importlib import import_module
 from typing import Any
 
+from chainmander import garbage
+
 # A Snakemake job is a new Python, whose script is given `snakemake` before its first import.
-# Looking for garbage as often as usual would take a fifth of the time that its imports take.
 if hasattr(sys.modules.get("__main__"), "snakemake"):
-    gc.set_threshold(50_000)
+    garbage.before_imports()
 
 # Loaded on first use, so that decoding a message never waits for the geographic libraries.
 _HOMES = {

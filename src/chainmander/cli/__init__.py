@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from chainmander import garbage
 from chainmander.cli import decode, encipher, export, init, run, verify
 from chainmander.errors import InputError
 
@@ -27,5 +28,5 @@ _COMMANDS = [init.init, run.run, verify.verify, decode.decode, encipher.encipher
 @click.version_option(package_name="chainmander")
 def main() -> None:
     """Ensembles of districting plans, and decodings of substitution ciphers."""
-    gc.set_threshold(50_000)  # or a fifth of each import goes on looking for garbage
+    gc.set_threshold(garbage.THRESHOLD)
     atexit.register(gc.freeze)  # collecting every library as Python exits takes 0.15 s

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from platformdirs import user_cache_path
 
+from chainmander import garbage
 from chainmander.digests import PIPELINE
 from chainmander.platforms import require_posix
 
@@ -39,7 +40,9 @@ def run(arguments: tuple[str, ...]) -> None:
     cores = [] if told or os.environ.get("SNAKEMAKE_PROFILE") else ["--cores=all"]
     if not writable(user_cache_path()):  # where Snakemake and Matplotlib keep caches of their own
         os.environ["XDG_CACHE_HOME"] = str(CACHE)
+    garbage.before_imports()
     from snakemake.cli import main
 
+    garbage.after_imports()
     sys.argv = ["snakemake", "--snakefile", str(PIPELINE / "Snakefile"), *cores, *arguments]
     main()

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from chainmander import garbage
 from chainmander.errors import InputError, some
 from chainmander.pipeline.provenance.records import recording
 
@@ -38,7 +39,7 @@ def job(rule: Any) -> Iterator[list[str]]:
 def logged(log_file: str | Path) -> Iterator[None]:
     """Send logging and warnings to `log_file`, and end on bad input with its message alone."""
     os.environ.update(dict.fromkeys(_POOLS, os.environ.get("OMP_NUM_THREADS", "1")))
-    gc.freeze()  # the collector need never look through the imported libraries
+    garbage.after_imports()
     logging.raiseExceptions = False  # a full disk takes no log either
     try:
         form = "%(asctime)s %(message)s"
@@ -61,7 +62,7 @@ def logged(log_file: str | Path) -> Iterator[None]:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     log.info("Used %.1f CPU-seconds and %.0f MB.", time.process_time(), megabytes)
-    gc.freeze()  # nor through anything else as Python exits
+    gc.freeze()  # or Python looks through it all for garbage as it exits
 
 
 def failures(logs: Path, since: float) -> str:
