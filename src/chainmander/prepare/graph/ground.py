@@ -86,9 +86,10 @@ class GroundGraph:
         Returns:
             Each part's group, from 0.
         """
-        district = assignment[self.unit]
-        inside = [pairs[district[pairs[:, 0]] == district[pairs[:, 1]]] for pairs in links]
-        return pieces(len(district), np.concatenate(inside))
+        # Numba is slow to import, and the job that builds the graph does without it.
+        from chainmander.prepare.graph.district_pieces import district_pieces
+
+        return district_pieces(assignment[self.unit], np.concatenate(links))
 
     def bodies(self, assignment: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Find the bodies of each district: its pieces, with those joined over water as one.
@@ -101,7 +102,7 @@ class GroundGraph:
             slivers, or if it borders no other district and so is an island.
         """
         body = self.joined(assignment, self.borders, self.crossings)
-        left, right = body[self.borders[:, 0]], body[self.borders[:, 1]]
+        left, right = body[self.borders].T
         solid, bordered = np.zeros((2, body.max() + 1), dtype=bool)
         solid[body[~self.sliver]] = True
         apart = left != right
