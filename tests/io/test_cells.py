@@ -85,3 +85,10 @@ def test_read_cells__keeps_each_cell_of_ragged_rows_in_its_place(tmp_path_factor
 def test_read_table__raises_on_a_quotation_mark_that_hides_rows(tmp_path, ending):
     with pytest.raises(InputError, match="quotation mark in row 3 and never closes"):
         read_table(saved(tmp_path, f'id,n,name\na,1,Al\nb,2,"Bud\nc,3,Cy{ending}'))
+
+
+@given(st.sampled_from("\t;,|"), st.lists(st.text("a \0", max_size=8), min_size=1, max_size=50))
+def test_separator__that_leaves_no_doubt_is_the_one_that_scores_highest(mark, rows):
+    lines = [f"{row}\0b".replace("\0", mark) for row in rows]
+    quoted = [f'{line}{mark}"c"' for line in lines]  # which are scored
+    assert cells.separator_of(lines) == cells.separator_of(quoted) == mark

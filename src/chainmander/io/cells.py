@@ -59,11 +59,15 @@ def text_cells(path: Path, name: str) -> pd.DataFrame:
 
 def separator_of(lines: Iterable[str]) -> str:
     """The mark that cuts `lines` into the most regular table, by CleverCSV's pattern score."""
-    # These are slow to import, and many jobs read no text.
+    rows = [" ".join(filter(None, line.strip("\n").split(" "))) for line in lines]
+    sample = "\n".join(rows)
+    marks = [mark for mark in _SEPARATORS if mark != " " and mark in sample]
+    if len(marks) == 1 and '"' not in sample and all(marks[0] in row for row in rows):
+        return marks[0]  # it would score highest
+    # These are slow to import, and most tables leave no doubt.
     from clevercsv.detect_pattern import pattern_score
     from clevercsv.dialect import SimpleDialect
 
-    sample = "\n".join(" ".join(filter(None, line.strip("\n").split(" "))) for line in lines)
     return max(
         _SEPARATORS,
         key=lambda mark: _SEPARATORS[mark] * pattern_score(sample, SimpleDialect(mark, '"', "")),

@@ -74,8 +74,10 @@ def total_rows(ids: pd.Series, counts: np.ndarray, used: np.ndarray) -> np.ndarr
     Returns:
         Whether each row is a line of totals.
     """
-    named = is_total(ids.to_frame()) | (ids == "").to_numpy()
-    return named & np.isclose(counts, counts[used].sum() - counts * used, rtol=1e-9)
+    found = np.isclose(counts, counts[used].sum() - counts * used, rtol=1e-9)
+    if found.any():
+        found[found] = is_total(ids[found].to_frame()) | (ids[found] == "").to_numpy()
+    return found
 
 
 def whole_numbers(counts: np.ndarray) -> np.ndarray:

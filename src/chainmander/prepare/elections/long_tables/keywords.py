@@ -60,10 +60,10 @@ def mentions(labels: pd.DataFrame, pattern: str) -> np.ndarray:
 
     Case is ignored.
     """
-    found = np.zeros(len(labels), dtype=bool)
+    found, search = np.zeros(len(labels), dtype=bool), re.compile(pattern, re.I).search
     for _, cells in labels.items():
         codes, values = pd.factorize(cells)
-        found |= np.array([bool(re.search(pattern, v, re.I)) for v in values], dtype=bool)[codes]
+        found |= np.array([bool(search(value)) for value in values.tolist()], dtype=bool)[codes]
     return found
 
 

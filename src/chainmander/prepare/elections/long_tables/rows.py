@@ -46,8 +46,10 @@ class LongRows:
 
     def with_labels(self) -> LongRows:
         """The same rows with their `labels`, which are too costly to make for a whole table."""
-        columns = {column: by_value(cells, plain) for column, cells in self.text.items()}
-        return replace(self, labels=pd.DataFrame(columns))
+        text, size = self.text, len(self)
+        cells = by_value(pd.concat([text[name] for name in text], ignore_index=True), plain).array
+        columns = {name: cells[at * size : (at + 1) * size] for at, name in enumerate(text)}
+        return replace(self, labels=pd.DataFrame(columns, text.index))
 
     def with_facts(self, **facts: object) -> LongRows:
         """Return the same rows, with the keyword arguments as further columns of `facts`."""
@@ -61,7 +63,11 @@ class LongRows:
     def group(self, facts: list[str], columns: list[str]) -> pd.Series:
         """Return a number for each row, shared by those that agree in `facts` and in `columns`."""
         keys = [self.facts[fact] for fact in facts] + [self.labels[column] for column in columns]
-        return self.facts.groupby(keys, sort=False).ngroup()
+        numbers = np.zeros(len(self), np.int64)
+        for key in keys:  # `groupby` takes several times as long
+            codes, values = pd.factorize(key.array, use_na_sentinel=False)
+            numbers = pd.factorize(numbers * len(values) + codes)[0]
+        return pd.Series(numbers, self.facts.index)
 
     def found_in(self, other: LongRows, columns: list[str]) -> np.ndarray:
         """Return whether each row has one in `other` of the same unit and labels in `columns`."""
