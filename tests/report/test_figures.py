@@ -7,8 +7,9 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chainmander.plots.colours import PALETTE
 from chainmander.plots.polygons import PolygonMap
-from chainmander.plots.style import PALETTE, Chart, drawing, publish
+from chainmander.plots.style import Chart, drawing, publish
 
 
 def saved(folder, draw):

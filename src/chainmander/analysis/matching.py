@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # which loads a subpackage only when it is used
 
 from chainmander.prepare.plans.balance import members_by_rank
 from chainmander.prepare.plans.labels import label_order
@@ -46,7 +46,7 @@ def best_match(shared: np.ndarray, members: Sequence[int] | None = None) -> np.n
         # Members go by rank, so an ill-balanced plan can give an unchanged district other members.
         unchanged = (shared == first[:, None]) & (shared == second)
         shared = shared + (shared.sum() + 1) * (alike + 4 * unchanged)
-    return linear_sum_assignment(shared, maximize=True)[1]
+    return scipy.optimize.linear_sum_assignment(shared, maximize=True)[1]
 
 
 def listed_order(labels: np.ndarray) -> np.ndarray:

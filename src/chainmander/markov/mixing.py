@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import ndtri
+import scipy  # which loads a subpackage only when it is used
 
 
 def rhat(draws: np.ndarray) -> np.ndarray:
@@ -93,4 +93,4 @@ def _normalised(draws: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=4)
 def _scores(size: int) -> np.ndarray:
     """Blom's normal scores for the ranks 1, 1.5, 2, ... `size`."""
-    return ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    return scipy.special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))

@@ -14,11 +14,12 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
+from chainmander.plots.colours import INK, MUTED, ink_on
 from chainmander.plots.labels import Floats, Panel, best_window
 from chainmander.plots.map_key import Key
 from chainmander.plots.marks import text_width
 from chainmander.plots.polygons import PolygonMap
-from chainmander.plots.style import INK, MUTED, WIDTH, drawing, ink_on
+from chainmander.plots.style import WIDTH, drawing
 
 COLUMNS = 3
 MOST_ROWS = 2  # of close-ups under the whole map, which is all that a printed page holds

@@ -15,8 +15,9 @@ from chainmander.analysis.statistics import STATISTICS
 from chainmander.config.base import slug
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError
-from chainmander.plots.marks import BARS, INNER, OUTER, legend, plan_mark, short, stamped
-from chainmander.plots.style import GREY, MUTED, Chart, drawing
+from chainmander.plots.colours import BARS, GREY, INNER, MUTED, OUTER
+from chainmander.plots.marks import legend, plan_mark, short, stamped
+from chainmander.plots.style import Chart, drawing
 from chainmander.prose import chance, number, ordinal, party_name, plural, setting
 from chainmander.study import Study
 

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from chainmander.ensemble.ensemble import Ensemble
-from chainmander.plots.style import GREY, MUTED, PALETTE, VERMILION, Chart, drawing
+from chainmander.plots.colours import GREY, MUTED, PALETTE, VERMILION
+from chainmander.plots.style import Chart, drawing
 from chainmander.prose import number, quoted
 from chainmander.study import Study
 

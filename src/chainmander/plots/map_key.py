@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
+from chainmander.plots.colours import GREY, INK, MUTED, Fill
 from chainmander.plots.marks import short, text_width, wrapped
 from chainmander.plots.polygons import paint
 from chainmander.plots.shading import MARGINS, bands, graded
-from chainmander.plots.style import GREY, INK, MUTED, WIDTH, Fill
+from chainmander.plots.style import WIDTH
 
 _FONT, _ROW = 8, 12  # the key's type and the height of its rows, in points
 

@@ -15,10 +15,11 @@ from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError
 from chainmander.plots import shading
 from chainmander.plots.atlas import Atlas, keyed
+from chainmander.plots.colours import MUTED, PALE, Fill
 from chainmander.plots.map_key import Key, margin_key
 from chainmander.plots.marks import short, stamped
 from chainmander.plots.polygons import PolygonMap
-from chainmander.plots.style import MUTED, PALE, WIDTH, Chart, Fill
+from chainmander.plots.style import WIDTH, Chart
 from chainmander.prose import number, percent, quoted
 from chainmander.study import Study
 

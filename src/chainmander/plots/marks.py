@@ -1,4 +1,4 @@
-"""The colours, markers, legends and footers that all the figures of a study share."""
+"""The markers, legends and footers that all the figures of a study share."""
 
 from __future__ import annotations
 
@@ -13,8 +13,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from chainmander.plots.style import (
-    BLUE,
+from chainmander.plots.colours import (
     GREEN,
     INK,
     MUTED,
@@ -22,16 +21,13 @@ from chainmander.plots.style import (
     PURPLE,
     SKY,
     VERMILION,
-    WIDTH,
-    YELLOW,
-    Chart,
 )
+from chainmander.plots.style import WIDTH, Chart
 
-if TYPE_CHECKING:  # slow to import, and the explorer's job needs only the colours
+if TYPE_CHECKING:  # slow to import
     from chainmander.ensemble.ensemble import Ensemble
     from chainmander.study import Study
 
-BARS, INNER, OUTER = "#b4bec9", "#a7b3c0", "#dfe4ea"
 STAMP_SIZE = 7.5  # points
 LONGEST_STAMPED = 240  # characters of one name or title
 # Shape as well as colour tells plans apart, so that a page printed in grey still reads.
@@ -59,17 +55,6 @@ def plan_mark(position: int, size: float = 6.5, line: float = 0) -> dict[str, An
         "linewidth": line,
         "zorder": 10 - position,
     }
-
-
-def party_colours(parties: Sequence[str]) -> list[str]:
-    """A colour for each of `parties`: blue and red where readers expect them, then others."""
-    usual = {"dem": BLUE, "d": BLUE, "rep": VERMILION, "r": VERMILION, "gop": VERMILION}
-    spare = [VERMILION, BLUE, GREEN, PURPLE, ORANGE, SKY, YELLOW]
-    chosen = {}
-    for party in parties:
-        if (colour := usual.get(party.casefold()[:3])) in spare:
-            chosen[party] = spare.pop(spare.index(colour))
-    return [chosen.get(party) or (spare.pop(0) if spare else BARS) for party in parties]
 
 
 def short(name: str, most: int = 26) -> str:

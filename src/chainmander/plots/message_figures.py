@@ -10,7 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from chainmander.decoding.result import SUCCESS
-from chainmander.plots.style import BLUE, INK, VERMILION, Chart, Exhibit, drawing, publish
+from chainmander.plots.colours import BLUE, INK, VERMILION
+from chainmander.plots.style import Chart, Exhibit, drawing, publish
 from chainmander.prose import SHOWN_SPACE
 
 STARTS = {"random": "From a random key", "frequency": "From the frequency-matched key"}

@@ -17,7 +17,7 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import distance_transform_edt, find_objects
 
-from chainmander.plots.style import PALE, Fill, ink_on
+from chainmander.plots.colours import PALE, Fill, ink_on
 
 BATCH = 5_000  # polygons whose coordinates are in memory at a time
 MOST_VECTOR_POINTS = 25_000  # a busier layer is stored as an image, which is then smaller

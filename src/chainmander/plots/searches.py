@@ -9,9 +9,10 @@ from matplotlib.ticker import MaxNLocator
 
 from chainmander.analysis.study_data import GivenPlan
 from chainmander.errors import InputError
+from chainmander.plots.colours import BLUE, INK, MUTED, ORANGE
 from chainmander.plots.maps import plan_map
 from chainmander.plots.marks import short, stamped
-from chainmander.plots.style import BLUE, INK, MUTED, ORANGE, Chart, drawing
+from chainmander.plots.style import Chart, drawing
 from chainmander.prose import capital
 from chainmander.search.optimisation import Found
 from chainmander.study import Study

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from chainmander.analysis.returns import Returns
 from chainmander.model.vote_rule import ROUNDING
-from chainmander.plots.marks import party_colours
-from chainmander.plots.style import Fill, brightness
+from chainmander.plots.colours import Fill, brightness, party_colours
 
 MARGINS = (0.05, 0.10, 0.20, 0.40)  # the winner's lead at the top of each grade but the last
 GREYS = (0.91, 0.79, 0.65, 0.51, 0.37)  # each grade's brightness, where white is 1

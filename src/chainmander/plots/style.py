@@ -6,23 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
-import numpy as np
 import pandas as pd
 from cycler import cycler
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from chainmander.io.spreadsheet import write_spreadsheet
-
-# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
-ORANGE, SKY, YELLOW = "#e69f00", "#56b4e9", "#f0e442"
-PALETTE = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, YELLOW)
-INK, MUTED, GREY, PALE = "#1f2933", "#52606d", "#9aa5b1", "#dde2e8"
-_LUMA = np.array([0.299, 0.587, 0.114])  # how a printer turns red, green and blue into grey
+from chainmander.plots.colours import GREY, INK, MUTED, PALE, PALETTE
 
 WIDTH = 6.0  # inches; narrow enough that the labels can still be read on a phone
 _STYLE: dict[Any, Any] = {
@@ -50,28 +42,6 @@ _STYLE: dict[Any, Any] = {
     "ytick.color": GREY,
     "ytick.labelcolor": MUTED,
 }
-
-
-class Fill(NamedTuple):
-    """How an area is filled.
-
-    Attributes:
-        colour: Its colour.
-        hatch: A Matplotlib hatch pattern to lay over that, or "".
-    """
-
-    colour: str
-    hatch: str = ""
-
-
-def brightness(colour: str) -> float:
-    """The grey that `colour` prints as, from 0 for black to 1 for white."""
-    return float(_LUMA @ to_rgb(colour))
-
-
-def ink_on(colour: str) -> str:
-    """Black or white, whichever shows better on `colour`."""
-    return "black" if brightness(colour) > 0.55 else "white"
 
 
 class _Figure(Figure):

@@ -16,18 +16,9 @@ from matplotlib.patches import Patch
 
 from chainmander.errors import some
 from chainmander.io.formats import read_table
+from chainmander.plots.colours import BLUE, GREEN, GREY, ORANGE, PALE, VERMILION
 from chainmander.plots.polygons import PolygonMap
-from chainmander.plots.style import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PALE,
-    VERMILION,
-    Chart,
-    drawing,
-    publish,
-)
+from chainmander.plots.style import Chart, drawing, publish
 from chainmander.prose import number, plural
 from chainmander.report.losses import losses
 from chainmander.report.pages import render

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # which loads a subpackage only when it is used
 
 from chainmander.model.problem import Problem
 from chainmander.prepare.geometry.overlaps import plurality
@@ -46,7 +46,8 @@ def on_nodes(problem: Problem, given: np.ndarray) -> NodePlan | None:
     places = np.append(places, len(nodes.zones) + np.arange(count - nodes.districts))
     place = places[nodes.expand(nodes.starts[nodes.zone, 0])]
     shared = np.bincount(place * count + given, weight, (places[-1] + 1) * count)
-    numbers = linear_sum_assignment(shared.reshape(-1, count)[places], maximize=True)[1]
+    shared = shared.reshape(-1, count)[places]
+    numbers = scipy.optimize.linear_sum_assignment(shared, maximize=True)[1]
     numbers = numbers[np.lexsort((people[numbers], places))]  # as a zone lists its members
     own = np.argsort(numbers)[given]
     fits = (places[own] == place) & (nodes.node >= 0)

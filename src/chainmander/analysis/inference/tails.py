@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+import scipy  # which loads a subpackage only when it is used
 
 CONFIDENCE = 0.95
 OUTLIER = 0.025
@@ -38,8 +38,8 @@ def interval(
     size = np.where(exact, 1, effective)
     inside, outside = share * size, (1 - share) * size
     miss = (1 - confidence) / 2
-    low = np.where(inside == 0, 0.0, betaincinv(inside, outside + 1, miss))
-    high = np.where(outside == 0, 1.0, betaincinv(inside + 1, outside, 1 - miss))
+    low = np.where(inside == 0, 0.0, scipy.special.betaincinv(inside, outside + 1, miss))
+    high = np.where(outside == 0, 1.0, scipy.special.betaincinv(inside + 1, outside, 1 - miss))
     return np.where(exact, share, low), np.where(exact, share, high)
 
 

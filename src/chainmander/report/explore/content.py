@@ -17,7 +17,7 @@ from chainmander.analysis.returns import Returns
 from chainmander.analysis.sample import Sample
 from chainmander.model.vote_rule import ROUNDING
 from chainmander.plots import shading
-from chainmander.plots.style import PALE, ink_on
+from chainmander.plots.colours import PALE, ink_on
 from chainmander.prepare.plans.labels import label_order
 from chainmander.report.explore.outlines import outlines
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from chainmander.errors import InputError
 from chainmander.sampling.adaptation.changes import in_words, rules
-from chainmander.sampling.adaptation.remedies import remedies
 from chainmander.sampling.adaptation.thinning import DRAWS, ENOUGH, duration, local_steps
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store.chain_store import ChainStore
@@ -100,6 +99,8 @@ def _unmixed(recipe: Recipe) -> str:
 
 
 def _refusal(recipe: Recipe, seconds: float) -> str:
+    from chainmander.sampling.adaptation.remedies import remedies  # slow to import
+
     fitted, advice = recipe.fitted, remedies(recipe)
     if fitted["pilot"].get("least_ess", 0) >= NEARLY:
         go_on = in_words({(key,): fitted[key] for key in ("steps", "burn_in")})
