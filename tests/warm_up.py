@@ -6,12 +6,17 @@ import chainmander
 from tests.sampling.exact import TERMS, case
 
 
-def samplers():
-    target = case().target(score=TERMS)
-    for sampler in (chainmander.cycle_walk, chainmander.flip):
-        sampler(target, steps=10)(target.random_plan(1), rng=1)
-    linked = case().target(hierarchy="county")
-    chainmander.cycle_walk(linked, steps=10)(linked.random_plan(1), rng=1)
+def step(sampler, target):
+    sampler(target, steps=10)(target.random_plan(1), rng=1)
+
+
+def walks():
+    step(chainmander.cycle_walk, case().target())
+    step(chainmander.cycle_walk, case().target(hierarchy="county"))
+
+
+def terms_and_flips():
+    step(chainmander.flip, case().target(score=TERMS))
 
 
 def decoder():
@@ -20,5 +25,5 @@ def decoder():
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        for job in [pool.submit(samplers), pool.submit(decoder)]:
+        for job in [pool.submit(each) for each in (walks, decoder, terms_and_flips)]:
             job.result()

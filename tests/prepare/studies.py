@@ -13,7 +13,7 @@ from chainmander.prepare.elections.votes import build_votes
 from chainmander.prepare.graph.build import build_graph
 from chainmander.prepare.plans.given_plan import build_plan
 
-UTM = "EPSG:32615"
+UTM = "EPSG:26915"  # on NAD83: PROJ takes a tenth of a second to read WGS 84 from each Parquet file
 EAST, NORTH = 500_000, 4_600_000
 
 
