@@ -63,6 +63,8 @@ class DualGraph:
         self.graph = graph
         self.read: dict[str, np.ndarray] = {}
         """What has been read so far: columns by name, and "(sizes)" and "(outlines)"."""
+        self._numbers: dict[str, np.ndarray] = {}  # a pilot or an anneal makes hundreds of targets
+        self._labels: dict[str, np.ndarray] = {}
         self._rx = graph.graph.get_rx_graph()
         self._rows = self._rx.nodes()
         if not 0 < len(self) <= MOST_UNITS:
@@ -109,15 +111,16 @@ class DualGraph:
 
     def numbers(self, name: str) -> np.ndarray:
         """The column `name` as floats. Raises InputError unless every unit has 0 or more."""
-        values = pd.to_numeric(self.column(name), errors="coerce").astype(float)
-        bad = ~(np.isfinite(values) & (values >= 0)).to_numpy()
-        if bad.any():
-            raise InputError(
-                f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
-                "Give every unit a number."
-            )
-        self.read[name] = values.to_numpy()
-        return values.to_numpy()
+        if name not in self._numbers:
+            values = pd.to_numeric(self.column(name), errors="coerce").astype(float).to_numpy()
+            if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+                raise InputError(
+                    f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
+                    "Give every unit a number."
+                )
+            self._numbers[name] = values
+        self.read[name] = self._numbers[name]
+        return self._numbers[name]
 
     def counts(self, table: Any, name: str) -> pd.DataFrame:
         """A `table` of numbers by unit ID, in node order. It is noted in `read` under `name`."""
@@ -129,10 +132,11 @@ class DualGraph:
 
     def labels(self, name: str) -> np.ndarray:
         """The column `name` as codes from 0, one for each label, with -1 where a unit has none."""
-        column = self.column(name)
-        codes = canonical_numbering(column.mask(column == ""))
-        self.read.setdefault(name, codes)
-        return codes
+        if name not in self._labels:
+            column = self.column(name)
+            self._labels[name] = canonical_numbering(column.mask(column == ""))
+        self.read.setdefault(name, self._labels[name])
+        return self._labels[name].copy()
 
     @cached_property
     def polygons(self) -> gpd.GeoSeries | None:

@@ -8,7 +8,7 @@ edge and the anchor, so a county may be split in place of another at no cost.
 
 import numpy as np
 
-from chainmander.jit import inlined, kernel
+from chainmander.jit import inlined
 from chainmander.model.kernels.arrays import (
     Forest,
     Graph,
@@ -108,7 +108,7 @@ def _find_cut(
     return not _within_one_arc(work, size)
 
 
-@kernel
+@inlined
 def linked_move(
     graph: Graph,
     plan: Plan,

@@ -64,7 +64,7 @@ def close_ring(plan: Plan, link: np.ndarray, work: Work, edge: int) -> int:
     return size * ((_above(plan, link, b) == c) & (link[a] != reverse(edge)))
 
 
-@kernel
+@inlined
 def swap_link(linking: Graph, plan: Plan, link: np.ndarray, rng: np.ndarray) -> None:
     """Make a random cut edge a linking edge, and drop one of the cycle that it closes.
 
