@@ -52,3 +52,14 @@ def test_units__pass_over_a_line_of_totals_but_not_a_large_unit():
         return Built(files, units={"file": "u.csv", "edges": "e.csv"}).units["population"]
 
     pd.testing.assert_series_equal(people("Total"), people("Marshall").loc[["a", "b"]])
+
+
+@pytest.mark.parametrize("other", ["St Clair", "Saint Clair", "St. Cláir", "St.Clair."])
+def test_region__spelled_in_two_ways_is_refused_unless_a_larger_one_tells_them_apart(other):
+    names = ["St. Clair"] * 4 + [other] * 4 + ["Wake"] * 8
+    with pytest.raises(InputError, match=rf"'St. Clair' and '{other}'"):
+        counties("GEOID", names)
+    files = {"units.parquet": grid().assign(NAME=names, COUNTY=COUNTIES)}
+    assert (
+        Built(files, units={"regions": {"town": ["COUNTY", "NAME"]}}).units["town"].nunique() == 4
+    )

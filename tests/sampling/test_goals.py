@@ -1,9 +1,14 @@
+import random
+
 import numpy as np
 import pytest
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling.adaptation import newton
+from chainmander.sampling.adaptation import newton, pilot
+from chainmander.sampling.adaptation.goals import Goals
+from chainmander.sampling.adaptation.pilot_chains import PilotChains
+from chainmander.sampling.samplers import sampler_kind
 from tests.sampling import exact
 
 
@@ -138,3 +143,33 @@ def test_a_loose_limit__does_not_hide_a_tight_one_on_the_same_region():
     target = chainmander.meet_goals(stated.changed(score=stated.terms | {"pieces": pieces}), rng=1)
     assert target.region_weights == chainmander.meet_goals(stated, rng=1).region_weights
     assert target.tree_weight == 1
+
+
+@pytest.mark.parametrize("seed", range(1, 13))
+def test_the_pilot__sets_rough_weights_finely_though_the_term_is_skewed(seed):
+    small = exact.case()
+    stated = small.target(score={"cut_edges": {"goal": 7.5}})
+    chains = PilotChains(stated, sampler_kind("cycle_walk"), random.Random(seed))
+    target, _ = pilot._meet_and_measure(Goals(stated, chains), chains)
+    mean, spread = mean_under(small, target, "cut_edges", 1)
+    assert 0 < 7.5 - mean < 0.6 * spread
+
+
+def test_a_correction__is_one_short_step_from_enough_samples():
+    """A weight w moves a standard normal's mean by -w."""
+    seen = np.random.default_rng(1).normal(size=(1, 4, 2000))
+
+    def corrected(aim, seen=seen):
+        return newton.last_step(newton.Aims(["x"], np.array([aim]), 0, None), np.ones(1), seen)
+
+    assert corrected(-0.3).met
+    assert corrected(-0.3).weights == pytest.approx([1.3], abs=0.03)
+    assert not corrected(-0.8).met
+    assert not corrected(-0.3, np.sort(seen)).met
+
+
+def test_a_correction__is_refused_for_goals_that_conflict():
+    aims = newton.Aims(["one", "other"], np.array([-0.3, -0.3]), 0, None)
+    seen = np.random.default_rng(1).normal(size=(4, 150))
+    assert not newton.last_step(aims, np.ones(2), np.array([seen, -seen])).met
+    assert newton.last_step(aims, np.ones(2), np.array([seen, seen[::-1]])).met

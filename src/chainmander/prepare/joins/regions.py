@@ -8,6 +8,7 @@ from chainmander.errors import InputError, some
 from chainmander.io.columns import BLANKS
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.ids import id_widths, plain, refuse_wider, strung
+from chainmander.prepare.joins.spellings import bare
 
 COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of county
 
@@ -25,7 +26,8 @@ def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd
         a cell is blank or NA.
 
     Raises:
-        InputError: A value does not fit its stated width, or its start would be the wrong digits.
+        InputError: A value does not fit its stated width, its start would be the wrong digits, or
+            one name seems to be spelled in two ways.
     """
     columns = [region.column] if isinstance(region, Prefix) else as_list(region)
     parts = [catalog.labels(column, setting) for column in columns]
@@ -39,7 +41,20 @@ def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd
             refuse_wider(part, width, f"{column} in `{setting}`", advice)
         text = strung(parts, id_widths(parts, region, f"`{setting}`"))
     blank = np.any([part == "" for part in parts], axis=0)
-    return text.groupby(plain(text)).transform("min").mask(blank)
+    names = text.groupby(plain(text)).transform("min").mask(blank)
+    _refuse_two_spellings(names.dropna().drop_duplicates(), setting)
+    return names
+
+
+def _refuse_two_spellings(names: pd.Series, setting: str) -> None:
+    keys = bare(plain(names))
+    if len(alike := names[keys.duplicated(keep=False)]):
+        groups = [" and ".join(map(repr, group)) for _, group in alike.groupby(keys)]
+        raise InputError(
+            f"`{setting}` has names that differ only in punctuation, spaces or accents: "
+            f"{some(groups)}. If they are one region, spell it one way in the file. If not, name a "
+            "column of codes instead, or list the column of the larger region first."
+        )
 
 
 def _start(values: pd.Series, prefix: Prefix, setting: str) -> pd.Series:

@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Mapping
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -13,12 +14,13 @@ from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
 from chainmander.sampling.adaptation.hierarchy_choice import (
+    bounded_splits,
     choose_hierarchy,
     first_log_weights,
     most_weight,
 )
 from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
-from chainmander.sampling.adaptation.newton import ENOUGH, Aims, last_step, solve
+from chainmander.sampling.adaptation.newton import DOUBLING, ENOUGH, Aims, last_step, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
 from chainmander.sampling.proposals import cycle_walk, generator
@@ -28,7 +30,7 @@ FIRST_EXCESS = 1.2  # it is safer to start too compact
 MARGIN = 0.3  # aim this many standard deviations on the good side of a goal
 
 
-def _weighted(target: Target, weights: dict[str, float], kind: SamplerKind) -> Target:
+def _weighted(target: Target, kind: SamplerKind, weights: dict[str, float]) -> Target:
     """The target with weights in place of its goals, and the tree weight at which they hold.
 
     Weighing split regions in the score alone would have nearly every tree move rejected. So a
@@ -88,7 +90,8 @@ class Goals:
         self._stated = target = weigh_limited_regions(choose_hierarchy(stated, chains), chains)
         names = [name for name, term in target.terms.items() if term.goal is not None]
         goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
-        self._aims = Aims(names, goals, MARGIN, lambda found: _weighted(target, found, chains.kind))
+        safe = DOUBLING * np.array([name in bounded_splits(target) for name in names])
+        self._aims = Aims(names, goals, MARGIN, partial(_weighted, target, chains.kind), safe=safe)
         self._weights = _first_weights(target, names, chains) if names else goals
 
     def meet(self, enough: int = ENOUGH) -> Target:

@@ -14,7 +14,7 @@ from chainmander.sampling.adaptation.hierarchy_choice import (
     first_log_weights,
     most_weight,
 )
-from chainmander.sampling.adaptation.newton import ROUGH, Aims, solve
+from chainmander.sampling.adaptation.newton import DOUBLING, ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.samplers import SamplerKind
 
@@ -81,6 +81,7 @@ def _weights_for(
         -LEEWAY,
         lambda weights: free.changed(region_weights=target.region_weights | on_edges(weights)),
         most,
+        DOUBLING,
     )
     valid = list(chains.plans)
     found = solve(aims, first_log_weights(target, aims.names), chains, ROUGH)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from chainmander.markov.mixing import ess
 from chainmander.model.target import Target
@@ -26,6 +27,7 @@ HOPELESS = 20  # a weight at which a term that has never varied is given up
 STRIDE = 1.5  # the longest step
 NEAR = 0.5  # time to measure well
 CLOSE = 2  # standard errors by which a mean may miss its aim
+DOUBLING = math.log(2)  # a safe change in the logarithm of an edge weight
 
 
 class Aims(NamedTuple):
@@ -37,6 +39,7 @@ class Aims(NamedTuple):
         margin: How many standard deviations below that to aim.
         target_at: Gives the target with these weights on the terms.
         most: The greatest weight, or that of each term. A term that has it need not reach its aim.
+        safe: A change of weight that is never too long a step, or that of each term.
     """
 
     names: list[str]
@@ -44,6 +47,11 @@ class Aims(NamedTuple):
     margin: float
     target_at: Callable[[dict[str, float]], Target]
     most: float | np.ndarray = math.inf
+    safe: float | np.ndarray = 0
+
+    def excess(self, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """How far each `mean` is above its aim, given its standard deviation, `spread`."""
+        return mean - self.values + self.margin * spread
 
     def at(self, weights: np.ndarray) -> Target:
         """The target with these `weights`, in the order of `names`."""
@@ -72,24 +80,25 @@ class _Round(NamedTuple):
         values = seen.reshape(len(seen), -1)
         spread = values.std(axis=1)
         sizes = np.where(spread > 0, np.nan_to_num(ess(seen, "mean"), nan=1), seen[0].size)
-        excess = values.mean(axis=1) - (aims.values - aims.margin * spread)
+        excess = aims.excess(values.mean(axis=1), spread)
         active = np.where(excess > 0, weights < aims.most, weights > 0)
         return cls(values, float(sizes.min()), spread, excess, active)
-
-    @property
-    def covariance(self) -> np.ndarray:
-        return np.atleast_2d(np.cov(self.values))
 
     @property
     def miss(self) -> np.ndarray:
         """The `excess` in standard deviations, for the active terms."""
         return np.where(self.active, self.excess / np.maximum(self.spread, 1e-12), 0)
 
-    def step(self, longest: float) -> np.ndarray:
-        """A mean falls with a weight at the rate of their terms' covariance."""
-        step, covariance, active = np.zeros(len(self.excess)), self.covariance, self.active
+    def step(self, longest: float, safe: float | np.ndarray = 0) -> np.ndarray:
+        """A mean falls with a weight at the rate of their terms' covariance.
+
+        The step is cut short, to the `longest` in standard deviations or else to what is `safe`.
+        """
+        step, active = np.zeros(len(self.excess)), self.active
+        covariance = np.atleast_2d(np.cov(self.values))
         step[active] = np.linalg.pinv(covariance[np.ix_(active, active)]) @ self.excess[active]
-        return step / max(1, math.sqrt(abs(step @ covariance @ step)) / longest)
+        length = math.sqrt(abs(step @ covariance @ step)) / longest
+        return step / max(1, min(length, (abs(step) / np.maximum(safe, 1e-12)).max()))
 
 
 def solve(aims: Aims, weights: np.ndarray, chains: PilotChains, enough: int = ENOUGH) -> Solution:
@@ -116,7 +125,7 @@ def solve(aims: Aims, weights: np.ndarray, chains: PilotChains, enough: int = EN
         size, miss = found.size, found.miss
         near = abs(miss).max() < (STRIDE if pooled else NEAR)
         pooled, misses = (pooled + size, misses + size * miss) if near else (0, 0 * misses)
-        step = found.step(STRIDE) + stuck
+        step = found.step(STRIDE, aims.safe) + stuck
         weights = np.clip(weights + step * (size / pooled if near else 1), 0, aims.most)
         if pooled >= enough:
             if met := bool(abs(misses).max() <= CLOSE * pooled / math.sqrt(enough)):
@@ -138,8 +147,12 @@ def last_step(aims: Aims, weights: np.ndarray, seen: np.ndarray) -> Solution:
     """
     found = _Round.of(aims, weights, seen)
     corrected = np.clip(weights + found.step(NEAR), 0, aims.most)
-    left = found.excess - found.covariance @ (corrected - weights)
-    wrong = np.where(corrected > 0, abs(left), left) > found.spread / math.sqrt(ENOUGH)
+    # A skewed term does not follow its slope far, so the draws are reweighted to see where it ends.
+    chances = special.softmax((weights - corrected) @ found.values)
+    mean = found.values @ chances
+    spread = np.sqrt((found.values - mean[:, None]) ** 2 @ chances)
+    left = aims.excess(mean, spread)
+    wrong = np.where(corrected > 0, abs(left), left) > spread / math.sqrt(ENOUGH)
     return Solution(corrected, found.size >= ENOUGH and not wrong.any(), found.values)
 
 
