@@ -55,11 +55,9 @@ def test_units__pass_over_a_line_of_totals_but_not_a_large_unit():
 
 
 @pytest.mark.parametrize("other", ["St Clair", "Saint Clair", "St. Cláir", "St.Clair."])
-def test_region__spelled_in_two_ways_is_refused_unless_a_larger_one_tells_them_apart(other):
-    names = ["St. Clair"] * 4 + [other] * 4 + ["Wake"] * 8
-    with pytest.raises(InputError, match=rf"'St. Clair' and '{other}'"):
-        counties("GEOID", names)
+def test_region__spelled_in_two_ways_is_one_unless_a_larger_one_tells_them_apart(other):
+    names = ["St. Clair"] * 4 + [other] * 4 + ["Ward 1.5"] * 4 + ["Ward 15"] * 4
+    assert pd.factorize(pd.Series(counties("GEOID", names)))[0].tolist()[::4] == [0, 0, 1, 2]
     files = {"units.parquet": grid().assign(NAME=names, COUNTY=COUNTIES)}
-    assert (
-        Built(files, units={"regions": {"town": ["COUNTY", "NAME"]}}).units["town"].nunique() == 4
-    )
+    units = Built(files, units={"regions": {"town": ["COUNTY", "NAME"]}}).units
+    assert units["town"].nunique() == 4

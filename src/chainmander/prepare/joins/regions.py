@@ -22,12 +22,11 @@ def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd
         setting: Where the config names it, for messages.
 
     Returns:
-        Each unit's region, in one spelling whatever its case or leading zeros. It is missing where
-        a cell is blank or NA.
+        Each unit's region, in one spelling whatever its case, leading zeros, punctuation, spaces or
+        accents. It is missing where a cell is blank or NA.
 
     Raises:
-        InputError: A value does not fit its stated width, its start would be the wrong digits, or
-            one name seems to be spelled in two ways.
+        InputError: A value does not fit its stated width, or its start would be the wrong digits.
     """
     columns = [region.column] if isinstance(region, Prefix) else as_list(region)
     parts = [catalog.labels(column, setting) for column in columns]
@@ -41,20 +40,9 @@ def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd
             refuse_wider(part, width, f"{column} in `{setting}`", advice)
         text = strung(parts, id_widths(parts, region, f"`{setting}`"))
     blank = np.any([part == "" for part in parts], axis=0)
-    names = text.groupby(plain(text)).transform("min").mask(blank)
-    _refuse_two_spellings(names.dropna().drop_duplicates(), setting)
-    return names
-
-
-def _refuse_two_spellings(names: pd.Series, setting: str) -> None:
-    keys = bare(plain(names))
-    if len(alike := names[keys.duplicated(keep=False)]):
-        groups = [" and ".join(map(repr, group)) for _, group in alike.groupby(keys)]
-        raise InputError(
-            f"`{setting}` has names that differ only in punctuation, spaces or accents: "
-            f"{some(groups)}. If they are one region, spell it one way in the file. If not, name a "
-            "column of codes instead, or list the column of the larger region first."
-        )
+    names = text.drop_duplicates()
+    keys = text.map(bare(plain(names)).set_axis(names))
+    return text.groupby(keys).transform("min").mask(blank)
 
 
 def _start(values: pd.Series, prefix: Prefix, setting: str) -> pd.Series:

@@ -17,8 +17,8 @@ _DECORATION = regex.compile(
 def bare(keys: pd.Series) -> pd.Series:
     """Return `keys`, as `ids.plain` gives them, without accents, punctuation or spaces.
 
-    Labels that are then equal are often one name, but not always, so this is only for asking the
-    user. A label that is all punctuation is left as it is.
+    Names of places that are then equal are nearly always one name. IDs need not be.
+    A label that is all punctuation is left as it is.
     """
     worded = keys[~keys.str.isdigit()]
     return keys.mask(~keys.str.isdigit(), plain(worded.map(_bare).astype("str")))
