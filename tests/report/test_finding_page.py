@@ -225,6 +225,31 @@ def test_opening__gives_another_ensembles_finding_where_the_first_has_none(study
     assert "finds it an outlier in favour of the Republicans" in finding.agreement(study, "gerry_a")
 
 
+@pytest.mark.parametrize(
+    ("change", "ending"),
+    [
+        ({"seats_gained": -0.2}, "if the vote shifts, though not in seats as the votes were cast."),
+        ({"seats_gained": 0.1, "also_favours": "Green"}, "of the vote, and Green at others."),
+    ],
+)
+def test_opening__qualifies_another_ensembles_finding(study, monkeypatch, change, ending):
+    row = finding.of(study.main, "gerry_a")._replace(also_favours="", peak_swing=0.02)
+    other = row._replace(**change)
+    monkeypatch.setattr(finding, "of", lambda each, _: row if each is study.main else other)
+    assert finding.agreement(study, "gerry_a").endswith(ending)
+
+
+@pytest.mark.parametrize(("gained", "differs"), [(2, True), (0.1, False)])
+def test_measures__differ_from_a_finding_only_for_a_party_that_it_does_not_name(
+    study, monkeypatch, gained, differs
+):
+    row = finding.of(study.main, "gerry_a")
+    found = row._replace(favours="Green", also_favours=row.favours, seats_gained=gained)
+    monkeypatch.setattr(finding, "of", lambda *_: found._replace(party_p_high=0))
+    said = corroboration._on_measures(study, study.main, "gerry_a")
+    assert ("Unlike the finding" in said) == differs
+
+
 def test_opening__warns_with_figures_where_the_plan_keeps_to_other_rules(study, monkeypatch):
     low, high = ({"verdict": "outlier", "direction": side} for side in ("low", "high"))
     changes = {

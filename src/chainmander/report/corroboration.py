@@ -115,9 +115,10 @@ def _on_measures(study: Study, ensemble: Ensemble, plan: str) -> str:
     unsigned = [row._replace(favours="") for row in rows]
     votes = study.title("election", election)
     sentence = f"With the votes of {votes}, it is {_tally(unsigned, 'on', 'measures')}."
+    in_finding = [found.favours, found.also_favours * finding.is_two_sided(found)]
     for party in dict.fromkeys(row.favours for row in rows if row.favours):
         names = [STATISTICS[row.statistic].title for row in rows if row.favours == party]
-        if found.favours and party != found.favours:
+        if found.favours and party not in in_finding:
             sentence += (
                 f" Unlike the finding, {series(names)} point{'s' * (len(names) == 1)} to "
                 f"{party_name(party)}: each measure looks at one feature of one election."

@@ -251,7 +251,7 @@ def standing(row: Any) -> str:
     """The finding in `row` as a few words, to follow "the plan is"."""
     if row.verdict in FLAGGED:
         kind = "an outlier" if row.verdict == "outlier" else "unusual"
-        return f"{kind} in favour of {party_name(row.favours)}"
+        return f"{kind} in favour of {whom(row)}"
     return "not an outlier" if is_judged(row) else "not judged"
 
 
