@@ -173,3 +173,12 @@ def test_a_correction__is_refused_for_goals_that_conflict():
     seen = np.random.default_rng(1).normal(size=(4, 150))
     assert not newton.last_step(aims, np.ones(2), np.array([seen, -seen])).met
     assert newton.last_step(aims, np.ones(2), np.array([seen, seen[::-1]])).met
+
+
+def test_a_term_that_seldom_varies__is_not_taken_for_constant_after_short_rounds():
+    """One draw in fifty is worse than the goal, whatever the weight."""
+    target = exact.case().target(score={"cut_edges": {}})
+    chains = PilotChains(target, sampler_kind("cycle_walk"), random.Random(1))
+    chains.run = lambda target, steps, draws, _: np.tile(np.arange(draws) % 50 == 49, (1, 4, 1)) * 1
+    aims = newton.Aims(["cut_edges"], np.zeros(1), 0.3, lambda weights: target)
+    assert not newton.solve(aims, np.zeros(1), chains).met

@@ -18,7 +18,8 @@ from chainmander.config.sampling import Method
 from chainmander.errors import InputError
 from chainmander.model import hierarchical_trees
 from chainmander.sampling import mixes
-from chainmander.sampling.adaptation import hierarchy_choice, remedies
+from chainmander.sampling.adaptation import hierarchy_choice, pilot, remedies
+from chainmander.sampling.adaptation.goals import Goals
 from chainmander.sampling.adaptation.hierarchy_choice import choose_hierarchy
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.kernels.linked_walks import COARSE, SLIDE, SWAP, TRIPLES
@@ -215,6 +216,16 @@ def test_moves__keep_the_trees_hierarchical_where_a_district_could_hold_every_cu
     assert walk.moves > 100
 
 
+def test_moves__keep_count_of_the_cut_edges():
+    """An error between two units that both move would hardly show in the plans' frequencies."""
+    target, rng = stated(0.05, "county"), random.Random(1)
+    walk, plan = chainmander.cycle_walk(target, 200), target.random_plan(1)
+    for _ in range(10):
+        plan = walk(plan, rng=rng)
+        assert walk._plan.cuts[0] == len(plan["cut_edges"])
+    assert walk.moves > 100
+
+
 def test_terms_and_limits__are_applied():
     small = case(12, 8, 4, 0.35)
     score = {"cut_edges": 0.4, "split": TERMS["split"] | {"limit": 2}}
@@ -318,6 +329,7 @@ def test_tight_limit__gets_a_hierarchy():
     [
         {"goal": 9},  # over twice what balance needs
         {"goal": 46, "form": "pieces"},
+        {"goal": 3, "form": "smooth"},
         {"goal": 35, "districts": 20, "tolerance": 0.02},  # a mild weight will do
         {"goal": 6, "tolerance": 0.05},
         {"goal": 7, "hierarchy": False},
@@ -331,6 +343,22 @@ def test_other_goals__get_none(case):
 def test_tight_goal_on_pieces__gets_one():
     target = stated(goal=43, form="pieces")
     assert choose_hierarchy(target, pilot_chains(target)).hierarchy == "county"
+
+
+def test_choice__shows_a_python_term_no_plan_of_one_district():
+    def second_smallest(plan):
+        return sorted(map(len, plan.parts.values()))[1]
+
+    target = stated(goal=9, score={"own": second_smallest})
+    assert not choose_hierarchy(target, pilot_chains(target)).hierarchy
+
+
+def test_goal_on_smooth_splits__is_met_though_edge_weights_move_it_fast():
+    target = stated(0.05, goal=3, form="smooth")
+    chains = pilot_chains(target)
+    target, _ = pilot._meet_and_measure(Goals(target, chains), chains)
+    seen = chains.run(target, 50, 100, lambda plan: [target.measure(plan)["splits"]])
+    assert 0 < 3 - seen.mean() < 0.6 * seen.std()
 
 
 def test_trials__leave_the_chains_within_their_limits_beside_a_python_term(monkeypatch):

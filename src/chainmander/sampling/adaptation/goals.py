@@ -16,8 +16,9 @@ from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
 from chainmander.sampling.adaptation.hierarchy_choice import (
     bounded_splits,
     choose_hierarchy,
-    first_log_weights,
+    first_term_weights,
     most_weight,
+    per_piece,
 )
 from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
 from chainmander.sampling.adaptation.newton import DOUBLING, ENOUGH, Aims, last_step, solve
@@ -41,9 +42,10 @@ def _weighted(target: Target, kind: SamplerKind, weights: dict[str, float]) -> T
     weighed = [region for name in weights for region in terms[name].regions()]
     for name, weight in weights.items():
         free = [region for region in terms[name].regions() if region not in regions and has_trees]
-        on_edges = min(weight, math.log(most_weight(target, free[0], weighed))) if free else 0
+        most = math.log(most_weight(target, free[0], weighed)) if free else 0
+        on_edges = min(weight * (piece := per_piece(terms[name])), most)
         regions |= {region: float(f"{math.exp(on_edges):.3g}") for region in free if on_edges}
-        in_score[name] = float(f"{weight - on_edges:.3g}")
+        in_score[name] = float(f"{max(0, weight - most / piece):.3g}")
     return target.with_weights(
         in_score, region_weights=regions, tree_weight=kind.tree_weight_for(target)
     )
@@ -56,7 +58,7 @@ def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.
     """
     tree_weight = chains.kind.tree_weight_for(target)
     if tree_weight is None or tree_weight == 1:  # an external proposal has none
-        return first_log_weights(target, names)
+        return first_term_weights(target, names)
     bare = target.changed(score={}, tree_weight=1)
     walk, seen = cycle_walk(bare, 16 * bare.problem.districts), []
     plan = bare.partition(chains.kind.start(bare, chains.rng))
@@ -90,7 +92,8 @@ class Goals:
         self._stated = target = weigh_limited_regions(choose_hierarchy(stated, chains), chains)
         names = [name for name, term in target.terms.items() if term.goal is not None]
         goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
-        safe = DOUBLING * np.array([name in bounded_splits(target) for name in names])
+        bounded = bounded_splits(target)
+        safe = DOUBLING * np.array([(n in bounded) / per_piece(target.terms[n]) for n in names])
         self._aims = Aims(names, goals, MARGIN, partial(_weighted, target, chains.kind), safe=safe)
         self._weights = _first_weights(target, names, chains) if names else goals
 

@@ -16,6 +16,7 @@ import numpy as np
 from chainmander.model.hierarchical_trees import allows_hierarchy, fineness
 from chainmander.model.target import MOST_CONTRAST, Target
 from chainmander.model.terms._base import Term
+from chainmander.model.terms.splits import Splits
 from chainmander.sampling.mixes import steps_between_draws
 from chainmander.sampling.samplers import SamplerKind
 
@@ -31,6 +32,7 @@ DOUBLINGS = {-1: 6, 1: 2}  # of the steps between them, while splits fall and wh
 # Weights of an edge inside a region, each to be multiplied by the region's `fineness`.
 MILD_WEIGHT = 5  # with no hierarchy too, it leaves chains free to move
 USUAL_WEIGHT, MOST_WEIGHT = 50, 1000  # under a hierarchy
+SMOOTH_PER_PIECE = 1 / 3  # on average. To halve a region adds 0.41, and to take a tenth adds 0.26
 
 
 def bounded_splits(target: Target) -> dict[str, str]:
@@ -45,6 +47,14 @@ def bounded_splits(target: Target) -> dict[str, str]:
         for region in term.regions()
         if region not in target.region_weights
     }
+
+
+def per_piece(term: Term) -> float:
+    """About how much one more piece of a region adds to a `term` on its splits.
+
+    An edge weight w charges log(w) for each piece, so it acts as a weight of log(w) over this.
+    """
+    return SMOOTH_PER_PIECE if isinstance(term, Splits) and term.form == "smooth" else 1
 
 
 def _bound(term: Term) -> float:
@@ -85,6 +95,14 @@ def _passes(target: Target, name: str, weight: float, side: int, chains: PilotCh
     return passed
 
 
+def _splits_allowed(target: Target, name: str) -> float:
+    """About how many splits a plan has if the term `name` is at its goal or limit."""
+    term = target.terms[name]
+    alone = target.changed(score={name: term})  # a user's own term may fail on a single district
+    unsplit = alone.measure(np.zeros(len(target.problem.units), int))[name]
+    return (_bound(term) - unsplit) / per_piece(term)
+
+
 def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
     """The term, and its region, for which a hierarchy is worth a trial."""
     problem, bounded = target.problem, bounded_splits(target)
@@ -95,8 +113,7 @@ def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
         return None
     name, region = max(bounded.items(), key=lambda item: _usual_size(target, item[1]))
     tight = problem.tolerance <= min(WIDEST_TOLERANCE, _usual_size(target, region) / 2)
-    unsplit = target.measure(np.zeros(len(problem.units), int))[name]
-    few = _bound(target.terms[name]) - unsplit <= MOST_SPLITS * (problem.districts - 1)
+    few = _splits_allowed(target, name) <= MOST_SPLITS * (problem.districts - 1)
     return (name, region) if tight and few else None
 
 
@@ -146,10 +163,11 @@ def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
     return linked if reachable and _passes(linked, name, mild, 1, chains) else target
 
 
-def first_log_weights(target: Target, names: list[str]) -> np.ndarray:
+def first_term_weights(target: Target, names: list[str]) -> np.ndarray:
     """Where the search for the weights of the terms `names` begins: 0, but for a hierarchy's."""
     region = target.hierarchy
     if not region or region in target.region_weights:
         return np.zeros(len(names))
-    in_hierarchy = [region in target.terms[name].regions() for name in names]
+    terms = [target.terms[name] for name in names]
+    in_hierarchy = [(region in term.regions()) / per_piece(term) for term in terms]
     return np.log(_scaled(USUAL_WEIGHT, target, region)) * np.array(in_hierarchy)

@@ -11,8 +11,9 @@ import numpy as np
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.hierarchy_choice import (
     bounded_splits,
-    first_log_weights,
+    first_term_weights,
     most_weight,
+    per_piece,
 )
 from chainmander.sampling.adaptation.newton import DOUBLING, ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
@@ -71,19 +72,21 @@ def _weights_for(
     lifted = {name: target.terms[name].model_copy(update={"limit": None}) for name in names}
     others = {name: term for name, term in target.terms.items() if term.acts and term.goal is None}
     free = target.changed(score=others | lifted)
+    piece = np.array([per_piece(target.terms[name]) for name in chosen.values()])
 
     def on_edges(weights: dict[str, float]) -> dict[str, float]:
-        return {region: float(f"{math.exp(weights[name]):.3g}") for region, name in chosen.items()}
+        logs = zip(chosen, piece * [weights[name] for name in chosen.values()], strict=True)
+        return {region: float(f"{math.exp(log):.3g}") for region, log in logs}
 
     aims = Aims(
         list(chosen.values()),
         np.array([target.terms[name].limit for name in chosen.values()]),
         -LEEWAY,
         lambda weights: free.changed(region_weights=target.region_weights | on_edges(weights)),
-        most,
-        DOUBLING,
+        most / piece,
+        DOUBLING / piece,
     )
     valid = list(chains.plans)
-    found = solve(aims, first_log_weights(target, aims.names), chains, ROUGH)
+    found = solve(aims, first_term_weights(target, aims.names), chains, ROUGH)
     chains.plans = valid
     return on_edges(dict(zip(aims.names, found.weights, strict=True)))

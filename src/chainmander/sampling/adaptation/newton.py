@@ -118,6 +118,9 @@ def solve(aims: Aims, weights: np.ndarray, chains: PilotChains, enough: int = EN
     pooled, misses = 0.0, np.zeros(len(weights))  # effective samples, and their summed misses
     for _ in range(ROUNDS):
         found = _run(aims, weights, shortest * max(1, calls // DRAWS), min(calls, DRAWS), chains)
+        if calls < DRAWS and not found.spread.all():  # too short to show that a term never varies
+            calls = DRAWS
+            continue
         # Where no better value was seen, there is no slope either.
         stuck = found.active & (found.excess > 0) & (found.spread == 0)
         if (weights[stuck] > HOPELESS).any() or (calls >= LONGEST * DRAWS and found.size < STUCK):
