@@ -16,11 +16,16 @@ def placed_terms(target: Target) -> list[str]:
     return [name for name in limited if name in target.kernels and target.kernels[name].district]
 
 
-def places(target: Target, plan: ArrayPartition) -> np.ndarray:
-    """The value of each unit's district in `plan` on the `placed_terms`, shaped (term, unit)."""
+def district_values(target: Target, plan: ArrayPartition) -> np.ndarray:
+    """Each district's value in `plan` on the `placed_terms`, shaped (term, district)."""
     names = placed_terms(target)
     values = target.measure_districts(plan) if names else {}
-    return np.array([values[name][plan.codes] for name in names]).reshape(-1, len(plan.codes))
+    return np.array([values[name] for name in names]).reshape(-1, len(plan))
+
+
+def places(target: Target, plan: ArrayPartition) -> np.ndarray:
+    """The value of each unit's district in `plan` on the `placed_terms`, shaped (term, unit)."""
+    return district_values(target, plan)[:, plan.codes]
 
 
 def most_unlike(target: Target, plans: list[np.ndarray], count: int) -> list[np.ndarray]:

@@ -13,7 +13,7 @@ from chainmander.markov.mixing import ess
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
-from chainmander.sampling.adaptation.places import placed_terms, places
+from chainmander.sampling.adaptation.places import district_values, placed_terms, places
 from chainmander.sampling.adaptation.synthetic_shares import synthetic_shares
 
 log = logging.getLogger(__name__)
@@ -60,13 +60,18 @@ def _rounded(steps: float) -> int:
     return int(float(f"{steps:.2g}"))
 
 
-def _effective_sizes(seen: np.ndarray) -> np.ndarray:
-    """That of each statistic. A constant one does not count, unless all are constant."""
+def _effective_sizes(seen: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    """That of each statistic. A constant one does not count, unless all are constant.
+
+    For those marked in `tails` it is the lesser of the bulk's and the tails'.
+    """
     varies = np.ptp(seen, axis=(1, 2)) > 1e-9 * np.abs(seen).max(axis=(1, 2))
     if not varies.any():
         return np.full(len(seen), seen[0].size)
     sizes = np.full(len(seen), np.inf)
     sizes[varies] = np.nan_to_num(ess(seen[varies]), nan=1)
+    if (tails := tails & varies).any():
+        sizes[tails] = np.fmin(sizes[tails], ess(seen[tails], "tail"))
     return sizes
 
 
@@ -74,7 +79,8 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
     """Double the length of the pilot chains until their last three quarters have mixed.
 
     Mixing is judged on the cut edges, each term, the districts' ranked synthetic shares, where
-    the limits are met, and the spread of the shares in each zone.
+    the limits are met, the spread of the shares in each zone, and the districts' ranked values on
+    the limited terms. A place that chains seldom visit shows mostly in the tails of those last.
 
     Args:
         target: The target to sample, with no goals left in it.
@@ -97,7 +103,7 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
             zone = np.full(districts, len(zones))
             zone[district[nodes.first_unit]] = nodes.zone
             found.append(np.bincount(zone, shares[-1] ** 2)[: len(zones)])
-        return np.concatenate(found)
+        return np.concatenate([*found, *map(np.sort, district_values(target, plan))])
 
     measures = dict.fromkeys(["cut_edges", *target.terms])
     names = [f"`{name}`" for name in measures] + [
@@ -106,13 +112,19 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
     ]
     names += [f"where `{name}` is met" for name in placed_terms(target) for _ in fields]
     names += [f"the spread of synthetic shares in the zone {zone.name!r}" for zone in zones]
+    first_ranked = len(names)
+    names += [
+        f"the district at rank {rank + 1} on `{name}`"
+        for name in placed_terms(target)
+        for rank in range(districts)
+    ]
     chains.fit_burst(target)
     shortest = steps = chains.kind.shortest_call(target)
     seen = chains.run(target, steps, DRAWS, statistics)
     began = time.monotonic()
     for doubling in range(DOUBLINGS + 1):
         kept = seen[:, :, DRAWS // 4 :]
-        sizes = _effective_sizes(kept)
+        sizes = _effective_sizes(kept, np.arange(len(names)) >= first_ranked)
         size, slowest = float(sizes.min()), names[sizes.argmin()]
         length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
