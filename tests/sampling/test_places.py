@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import chainmander
+from chainmander.sampling.adaptation import thinning
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.places import most_unlike, placed_terms, places
 from chainmander.sampling.samplers import sampler_kind
@@ -72,3 +73,11 @@ def test_pilot_chains__start_in_a_place_that_one_plan_in_twelve_has():
     kind = replace(sampler_kind("cycle_walk"), start=lambda target, rng: next(found))
     plans = PilotChains(target(), kind, random.Random(1)).plans
     assert np.array_equal(plans, [WEST, EAST, WEST, WEST])
+
+
+def test_mixing__is_judged_on_the_tail_where_a_rare_place_shows():
+    """One chain spends a fifth of its time in a place with the highest values."""
+    seen = np.random.default_rng(1).normal(size=(1, 4, 600)).repeat(2, axis=0)
+    seen[:, 0, 100:220] += 10
+    bulk, both = thinning._effective_sizes(seen, np.array([False, True]))
+    assert both < thinning.ENOUGH < bulk
