@@ -5,7 +5,7 @@ import pytest
 
 import chainmander
 from chainmander import InputError, Target
-from chainmander.sampling.adaptation import newton, pilot
+from chainmander.sampling.adaptation import newton, pilot, thinning
 from chainmander.sampling.adaptation.goals import Goals
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.samplers import sampler_kind
@@ -182,3 +182,22 @@ def test_a_term_that_seldom_varies__is_not_taken_for_constant_after_short_rounds
     chains.run = lambda target, steps, draws, _: np.tile(np.arange(draws) % 50 == 49, (1, 4, 1)) * 1
     aims = newton.Aims(["cut_edges"], np.zeros(1), 0.3, lambda weights: target)
     assert not newton.solve(aims, np.zeros(1), chains).met
+
+
+def test_weights_that_are_far_off__are_mended_before_the_long_run(monkeypatch):
+    """Nothing counts as mixed, so each measurement would go on to its full length."""
+    monkeypatch.setattr(thinning, "ENOUGH", np.inf)
+    monkeypatch.setattr(thinning, "DOUBLINGS", 2)
+    stated = exact.case().target(score={"cut_edges": {"goal": 7.5}})
+    chains = PilotChains(stated, sampler_kind("cycle_walk"), random.Random(1))
+    goals, lengths = Goals(stated, chains), []
+    monkeypatch.setattr(goals, "correct", lambda values: None)
+
+    def measured(target, chains):
+        for doubling, mixing in enumerate(thinning.measure_mixing(target, chains)):
+            lengths.append(doubling)
+            yield mixing
+
+    monkeypatch.setattr(pilot, "measure_mixing", measured)
+    pilot._meet_and_measure(goals, chains)
+    assert lengths == [0, 0, 1, 2]

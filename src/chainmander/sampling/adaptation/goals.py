@@ -21,7 +21,14 @@ from chainmander.sampling.adaptation.hierarchy_choice import (
     per_piece,
 )
 from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
-from chainmander.sampling.adaptation.newton import DOUBLING, ENOUGH, Aims, last_step, solve
+from chainmander.sampling.adaptation.newton import (
+    DOUBLING,
+    ENOUGH,
+    Aims,
+    last_step,
+    least_size,
+    solve,
+)
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.initial_plans import rules_at_play
 from chainmander.sampling.proposals import cycle_walk, generator
@@ -122,9 +129,15 @@ class Goals:
         """
         if not self._aims.names:
             return self._stated
-        seen = [self._stated.terms[name].sign * values[name] for name in self._aims.names]
-        found = last_step(self._aims, self._weights, np.array(seen))
+        found = last_step(self._aims, self._weights, self._signed(values))
         return self._aims.at(found.weights) if found.met else None
+
+    def can_judge(self, values: Mapping[str, np.ndarray]) -> bool:
+        """Whether `values`, as `correct` takes them, are enough to fix every goal's mean."""
+        return not self._aims.names or least_size(self._signed(values)) >= ENOUGH
+
+    def _signed(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
+        return np.array([self._stated.terms[name].sign * values[name] for name in self._aims.names])
 
 
 def _refusal(target: Target, kind: SamplerKind, names: list[str], values: np.ndarray) -> InputError:

@@ -66,6 +66,12 @@ class Solution(NamedTuple):
     values: np.ndarray
 
 
+def least_size(seen: np.ndarray) -> float:
+    """The least effective size of a mean in `seen`, shaped (term, chain, draw)."""
+    sizes = np.nan_to_num(ess(seen, "mean"), nan=1)
+    return float(np.where(seen.std(axis=(1, 2)) > 0, sizes, seen[0].size).min())
+
+
 class _Round(NamedTuple):
     """What the signed values of a run say about the weights at which it was made."""
 
@@ -79,10 +85,9 @@ class _Round(NamedTuple):
     def of(cls, aims: Aims, weights: np.ndarray, seen: np.ndarray) -> _Round:
         values = seen.reshape(len(seen), -1)
         spread = values.std(axis=1)
-        sizes = np.where(spread > 0, np.nan_to_num(ess(seen, "mean"), nan=1), seen[0].size)
         excess = aims.excess(values.mean(axis=1), spread)
         active = np.where(excess > 0, weights < aims.most, weights > 0)
-        return cls(values, float(sizes.min()), spread, excess, active)
+        return cls(values, least_size(seen), spread, excess, active)
 
     @property
     def miss(self) -> np.ndarray:

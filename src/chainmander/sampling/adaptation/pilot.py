@@ -65,13 +65,19 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
 
 
 def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[str, Any]]:
-    """The target and how it mixes. The run that measures that also sets the weights finely."""
-    mixing = measure_mixing(goals.meet(ROUGH), chains)
+    """The target and how it mixes. The run that measures that also sets the weights finely.
+
+    They are judged as soon as it can judge them, so that little is lost if it must begin again.
+    """
+    lengths = measure_mixing(goals.meet(ROUGH), chains)
+    for mixing in lengths:
+        if goals.can_judge(mixing.values):
+            break
     if (target := goals.correct(mixing.values)) is None:
         target = goals.meet()
-        if mixing.findings["mixed"]:
-            mixing = measure_mixing(target, chains)
-    return target, mixing.findings
+        if goals.can_judge(mixing.values) or mixing.findings["mixed"]:
+            lengths = measure_mixing(target, chains)
+    return target, [mixing, *lengths][-1].findings
 
 
 def _fitted(

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +75,7 @@ def _effective_sizes(seen: np.ndarray, tails: np.ndarray) -> np.ndarray:
     return sizes
 
 
-def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
+def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
     """Double the length of the pilot chains until their last three quarters have mixed.
 
     Mixing is judged on the cut edges, each term, the districts' ranked synthetic shares, where
@@ -85,6 +85,9 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
     Args:
         target: The target to sample, with no goals left in it.
         chains: The pilot chains, which are continued.
+
+    Yields:
+        What each length showed. The last has mixed, or is the longest allowed.
     """
     problem = target.problem
     people, districts = problem.integer_population.astype(float), problem.districts
@@ -128,8 +131,10 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
         size, slowest = float(sizes.min()), names[sizes.argmin()]
         length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
+        findings = _findings(kept, size, slowest, steps, shortest)
+        yield Mixing(findings, dict(zip(measures, kept, strict=False)))
         if size >= ENOUGH or doubling == DOUBLINGS:
-            break
+            return
         if doubling:
             pace = (time.monotonic() - began) / (2**doubling - 1)
             log.info("The pilot ends within %s.", duration(pace * (2**DOUBLINGS - 2**doubling)))
@@ -137,8 +142,14 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
         seen = np.concatenate(
             [seen[:, :, 1::2], chains.run(target, steps, DRAWS // 2, statistics)], 2
         )
+
+
+def _findings(
+    kept: np.ndarray, size: float, slowest: str, steps: int, shortest: int
+) -> dict[str, Any]:
+    """From the `kept` draws, `steps` apart, and the effective `size` of the `slowest` statistic."""
     per_sample = steps * kept[0].size / size
-    findings = {
+    return {
         "mixed": size >= ENOUGH,
         "least_ess": math.floor(size),
         "slowest": slowest,
@@ -147,4 +158,3 @@ def measure_mixing(target: Target, chains: PilotChains) -> Mixing:
         "steps": max(shortest, _rounded(per_sample / SAVES_PER_SAMPLE)),
         "burn_in": steps * DRAWS // 2,  # twice what the pilot chains discarded
     }
-    return Mixing(findings, dict(zip(measures, kept, strict=False)))
