@@ -162,7 +162,7 @@ def test_refinement__counts_groups_on_the_census_s_blocks():
         ({"districts": {1: 2, 2: 1}}, "one member each"),
         ({"refinements": {"f": {}}}, "name either"),
         ({"refinements": {"f": {"search": "bets"}}}, "Did you mean 'best'"),
-        ({"refinements": {"f": {"plan": "old"}}}, "study's `plans`"),
+        ({"refinements": {"f": {"plan": "old"}}}, "no plan is named 'old'"),
         ({"refinements": {"f": {"search": "best", "rank": 3}}}, "of only 2"),
     ],
 )

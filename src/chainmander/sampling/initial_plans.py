@@ -20,7 +20,7 @@ from chainmander.sampling.proposals import cycle_walk, generator
 
 # The search for a plan within hard limits anneals in so many rounds, again and again: each time
 # with this share of the steps, and with flips or not. The first is nearly always enough.
-ROUNDS, ANNEALINGS = 50, [(1 / 8, False), (1, False), (1, True), (1, True)]
+ROUNDS, ANNEALINGS = 50, [(1 / 8, False), (1, True), (1, True)]
 _JOINED = "(contiguity)"  # the search's own term
 
 
@@ -152,13 +152,13 @@ def _within_limits(target: Target, plan: ArrayPartition, rng: random.Random) -> 
     regions = [region for term in limited.values() for region in term.regions()]
     free = unweighted(target, {key: aim for key, (_, aim) in aims.items()}, regions)
     spread = spreads(free, plan, rng)
-    most_steps = max(1000, min(2 * len(target.problem.units), 1000 * target.problem.districts))
+    most_steps = min(2 * len(target.problem.units), 1000 * target.problem.districts)
     rounds = list(product(ANNEALINGS, range(ROUNDS)))
     for (share, flips), turn in tqdm(rounds, "starting plan", delay=20, leave=False):
         broken = target.beyond_limits(target.measure(plan))
         if not broken:
             return plan
-        pressure, steps = 0.2 * 2000 ** (turn / ROUNDS), round(share * most_steps)
+        pressure, steps = 0.2 * 2000 ** (turn / ROUNDS), max(1000, round(share * most_steps))
         score = {
             name: recast(term, limit=term.limit)
             for name, term in limited.items()
