@@ -109,6 +109,8 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
     del fitted["weights"]
     if ends := fitted.pop("ends", None):
         fitted["continued_pilot_chains"] = min(len(ends), len(chains))
+    if fitted.pop("effort", None):
+        fitted["aimed"] = True
     signed = [json.loads(Path(chain, DRAWN_BY).read_bytes()) for chain in chains]
     fitted["drawn_by"] = sorted({fitted["piloted_by"]}.union(*signed), key=Version)
     sizes = {"chains": len(chains), "plans": sum(rows.values()), "parts": rows}

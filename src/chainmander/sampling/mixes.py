@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from chainmander.errors import InputError
 from chainmander.model.hierarchical_trees import fineness
 from chainmander.model.kernels.arrays import Graph, new_boundary_edges, new_forest
 from chainmander.model.problem import Problem
@@ -17,6 +19,7 @@ USUAL_DISTRICT = 250  # units, as with precincts and congressional districts
 # enough for a move to undo a split where it can, and any more would only cost tries.
 BORDER_PREFERENCE = 12
 MOST_EFFORT = 30  # how many times as often a cramped zone is tried as a roomy one
+AIMED_PER_NODE = 7
 
 
 class LinkedMix(NamedTuple):
@@ -49,6 +52,34 @@ def cycle_moves(target: Target, counts_trees: bool) -> np.ndarray:
     heavy = target.region_weights or target.problem.nodes.merges
     extra = [OUTER | PAIRS, INNER, INNER] if heavy else []
     return _palindrome([move | short for move in outer] + outer + [INNER] + extra)
+
+
+def aim_for(problem: Problem, effort: ArrayLike) -> np.ndarray:
+    """The `Mix.aim` that tries each district in proportion to the mean `effort` of its people.
+
+    Every node is listed once besides, so that no district goes untried.
+
+    Raises:
+        InputError: `effort` is not one positive number for each unit.
+    """
+    nodes, effort = problem.nodes, np.asarray(effort)
+    numbers = effort.shape == (len(problem.units),) and effort.dtype.kind in "iuf"
+    if not (numbers and (effort > 0).all() and np.isfinite(effort).all()):
+        raise InputError(
+            f"effort must be a positive number for each of the {len(problem.units):,} units, in "
+            "the order of the graph's nodes."
+        )
+    chances = effort[nodes.first_unit] / effort.max() * nodes.people
+    aimed = evenly_spaced(chances, AIMED_PER_NODE * len(nodes))
+    return np.concatenate([aimed, np.arange(len(nodes))]).astype(np.uint32)
+
+
+def evenly_spaced(weights: np.ndarray, count: int) -> np.ndarray:
+    """`count` indices into `weights`, each repeated about in proportion to its weight."""
+    running = np.cumsum(weights)
+    return np.searchsorted(
+        running, (np.arange(count) + 0.5) * running.max(initial=0) / max(count, 1)
+    )
 
 
 def _district_size(target: Target) -> float:

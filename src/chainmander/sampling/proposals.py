@@ -9,9 +9,11 @@ import math
 import random
 from collections.abc import Callable
 from numbers import Integral
+from typing import Any
 
 import gerrychain
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chainmander.config.sampling import OWN_TREE_WEIGHTS, resolve_tree_weight
 from chainmander.errors import InputError
@@ -27,9 +29,10 @@ from chainmander.model.terms.cut_edges import CutEdges
 from chainmander.model.terms.python import Python
 from chainmander.sampling.kernels.flips import run_flips
 from chainmander.sampling.kernels.linked_walks import run_linked_walk
-from chainmander.sampling.kernels.walks import Mix, run_walk
+from chainmander.sampling.kernels.walks import NO_AIM, Mix, run_walk
 from chainmander.sampling.mixes import (
     LinkedMix,
+    aim_for,
     cycle_moves,
     linked_mix,
     linked_walk_arguments,
@@ -218,13 +221,15 @@ def flip(target: Target, steps: int = 100_000, burst: int = 50) -> Sampler:
 
 
 def _tree_sampler(
-    name: str, target: Target, steps: int, burst: int, merge_share: float, exact: bool = True
+    name: str, target: Target, steps: int, burst: int, merge_share: float, **mix: Any
 ) -> Sampler:
     moves = cycle_moves(target, bool(_excess_tree_weight(name, target)))
-    return Sampler(name, target, steps, burst, Mix(moves, merge_share, exact))
+    return Sampler(name, target, steps, burst, Mix(moves, merge_share, **mix))
 
 
-def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
+def cycle_walk(
+    target: Target, steps: int = 1000, burst: int = 1, effort: ArrayLike | None = None
+) -> Sampler:
     """The cycle walk (DeFord, Herschlag and Mattingly, arXiv 2509.08629), which mixes fastest.
 
     A step tries some two dozen moves between districts, and a few inside them. Now and then it is a
@@ -235,15 +240,20 @@ def cycle_walk(target: Target, steps: int = 1000, burst: int = 1) -> Sampler:
         target: The distribution to draw from. Its tree weight is 1 unless it states one.
         steps: The steps in one call.
         burst: The steps between two tests of the target's Python terms, if it has any.
+        effort: A positive number for each unit, in the order of the graph's nodes. Moves are tried
+            more often where it is higher, which leaves the distribution as it is.
 
     Returns:
         An exact proposal for `gerrychain.MarkovChain`.
     """
     if target.hierarchy:
+        if effort is not None:
+            raise InputError("effort cannot be used with a `hierarchy`. Leave one of them out.")
         return Sampler("cycle_walk", target, steps, burst, linked_mix(target))
     nodes = target.problem.nodes
     merge_share = min(0.1, 4 * (nodes.districts / max(len(nodes), 1)) ** 2)
-    return _tree_sampler("cycle_walk", target, steps, burst, merge_share)
+    aim = NO_AIM if effort is None else aim_for(target.problem, effort)
+    return _tree_sampler("cycle_walk", target, steps, burst, merge_share, aim=aim)
 
 
 def merge_split(target: Target, steps: int = 100, burst: int = 1) -> Sampler:

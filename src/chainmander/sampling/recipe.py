@@ -142,26 +142,26 @@ class Recipe:
         """The plan at which the pilot chain numbered `chain` ended, if one may go on from it."""
         if chain >= len(ends := self.fitted.get("ends", ())):
             return None
-        return unpack_plan(ends[chain])
+        return unpack(ends[chain])
 
     def proposal(self, steps: int | None = None) -> Any:
         """A GerryChain proposal that takes `steps` steps: by default those between saved plans."""
-        return self.sampler_kind.build(
-            self.target, steps or self.fitted["steps"], self.fitted["burst"]
-        )
+        effort = unpack(self.fitted["effort"]) if "effort" in self.fitted else None
+        build = self.sampler_kind.aimed(effort).build
+        return build(self.target, steps or self.fitted["steps"], self.fitted["burst"])
 
     def stream(self, *names: object) -> int:
         """The seed of the ensemble's random stream that `names` identify, as in ("chain", 0)."""
         return stream_seed(self.seed, self.name, *names)
 
 
-def pack_plan(plan: np.ndarray) -> str:
-    """Each unit's district in a `plan`, as the short text that `unpack_plan` reads."""
-    return b64encode(zlib.compress(plan.astype("<u2").tobytes())).decode()
+def pack(numbers: np.ndarray) -> str:
+    """Some small whole `numbers`, such as each unit's district, as the text that `unpack` reads."""
+    return b64encode(zlib.compress(numbers.astype("<u2").tobytes())).decode()
 
 
-def unpack_plan(text: str) -> np.ndarray:
-    """Each unit's district in the plan that `pack_plan` turned into `text`."""
+def unpack(text: str) -> np.ndarray:
+    """The numbers that `pack` turned into `text`."""
     return np.frombuffer(zlib.decompress(b64decode(text)), "<u2")
 
 

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,10 @@ class SamplerKind:
     def follows_trees(self, target: Target) -> bool:
         """Whether it samples `target` by trees at tree weight 1, where region weights are cheap."""
         return self.own_tree_weight == self.tree_weight_for(target) == 1
+
+    def aimed(self, effort: np.ndarray | None) -> SamplerKind:
+        """The cycle walk with an `effort` for each unit, or this kind as it is if that is None."""
+        return self if effort is None else replace(self, build=partial(cycle_walk, effort=effort))
 
 
 def _shortest_walk(target: Target) -> int:

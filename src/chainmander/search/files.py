@@ -12,7 +12,7 @@ from chainmander.errors import InputError
 from chainmander.io.atomic import write_json
 from chainmander.io.spreadsheet import read_spreadsheet, write_spreadsheet
 from chainmander.prose import plural
-from chainmander.sampling.recipe import Recipe, pack_plan, unpack_plan
+from chainmander.sampling.recipe import Recipe, pack, unpack
 from chainmander.search.objective import Objective
 from chainmander.search.optimisation import Found, Outcome, conclude, run_restart
 
@@ -35,7 +35,7 @@ def write_restart(recipe: Recipe, settings: SearchSettings, number: int, path: s
     """
     rng = random.Random(recipe.stream("restart", number))
     plans, failure = run_restart(_objective(recipe, settings), settings, rng)
-    write_json({"plans": [pack_plan(plan.codes) for plan in plans], "failure": failure}, Path(path))
+    write_json({"plans": [pack(plan.codes) for plan in plans], "failure": failure}, Path(path))
 
 
 def write_search(
@@ -54,7 +54,7 @@ def write_search(
     """
     objective, folder = _objective(recipe, settings), Path(folder)
     outcomes = [
-        Outcome([objective.candidate(unpack_plan(plan)) for plan in own["plans"]], own["failure"])
+        Outcome([objective.candidate(unpack(plan)) for plan in own["plans"]], own["failure"])
         for own in (json.loads(Path(path).read_bytes()) for path in restarts)
     ]
     found = conclude(objective, settings, outcomes, random.Random(recipe.stream(TRADE_OFF)))

@@ -13,7 +13,7 @@ from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.places import placed_terms
 from chainmander.sampling.adaptation.thinning import measure_mixing
 from chainmander.sampling.listing import list_plans
-from chainmander.sampling.recipe import Recipe, pack_plan
+from chainmander.sampling.recipe import Recipe, pack
 
 
 def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str, Any]:
@@ -31,7 +31,8 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
             between saved plans, `burn_in`, `pilot` (from `measure_mixing`, or empty if that was not
             needed) and `listed` (the number of valid plans, or None if they were not listed). There
             may also be a `hierarchy`; `weighted_for_limits`, the regions that a limit gave their
-            weights; and `ends`, the pilot chains' last plans, from which the first chains go on.
+            weights; `ends`, the pilot chains' last plans, from which the first chains go on; and
+            the cycle walk's `effort` in each unit.
 
     Raises:
         InputError: No valid plan was found, or no weights meet the goals.
@@ -57,7 +58,8 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
         "weighted_for_limits": [
             region for region in limited_regions(stated, kind) if region in target.region_weights
         ],
-        "ends": [pack_plan(plan) for plan in chains.plans] if goes_on else [],
+        "ends": [pack(plan) for plan in chains.plans] if goes_on else [],
+        "effort": None if chains.effort is None else pack(chains.effort),
     }
     burn_in = pilot["burn_in"] if burn_in is None else burn_in
     fitted = _fitted(target, chains.burst, steps or pilot["steps"], burn_in, pilot)

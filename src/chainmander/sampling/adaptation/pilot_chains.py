@@ -42,6 +42,7 @@ class PilotChains:
     Attributes:
         plans: Each chain's present plan, as each unit's district.
         burst: The steps between two tests of Python terms, as `fit_burst` last set it.
+        effort: How often the cycle walk tries moves at each unit in a `run`. None is evenly.
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class PilotChains:
         threads: int = 1,
     ) -> None:
         self.kind, self.rng, self.budget, self.burst = kind, rng, budget, 1
+        self.effort: np.ndarray | None = None
         python = any(isinstance(term, Python) for term in target.terms.values())
         self._threads = 1 if python or kind.own_tree_weight is None else threads
         self._stop = Event()
@@ -131,7 +133,7 @@ class PilotChains:
             raise OutOfStepsError
 
         def measured(chain: int) -> list[Sequence[float] | np.ndarray]:
-            sampler = self.kind.build(target, steps, self.burst)
+            sampler = self.kind.aimed(self.effort).build(target, steps, self.burst)
             return [statistics(plan) for plan in self._continue(target, sampler, chain, draws)]
 
         return np.array(self._each(measured, f"{steps * draws:,} steps")).transpose(2, 0, 1)

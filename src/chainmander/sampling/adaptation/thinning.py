@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from chainmander.config.sampling import PILOT_CHAINS
-from chainmander.markov.mixing import ess
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
-from chainmander.sampling.adaptation.places import district_values, placed_terms, places
-from chainmander.sampling.adaptation.synthetic_shares import synthetic_shares
+from chainmander.sampling.adaptation.slow_spots import SlowSpots, can_aim
+from chainmander.sampling.adaptation.watched import Watched
 
 log = logging.getLogger(__name__)
 
@@ -60,27 +59,11 @@ def _rounded(steps: float) -> int:
     return int(float(f"{steps:.2g}"))
 
 
-def _effective_sizes(seen: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    """That of each statistic. A constant one does not count, unless all are constant.
-
-    For those marked in `tails` it is the lesser of the bulk's and the tails'.
-    """
-    varies = np.ptp(seen, axis=(1, 2)) > 1e-9 * np.abs(seen).max(axis=(1, 2))
-    if not varies.any():
-        return np.full(len(seen), seen[0].size)
-    sizes = np.full(len(seen), np.inf)
-    sizes[varies] = np.nan_to_num(ess(seen[varies]), nan=1)
-    if (tails := tails & varies).any():
-        sizes[tails] = np.fmin(sizes[tails], ess(seen[tails], "tail"))
-    return sizes
-
-
 def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
     """Double the length of the pilot chains until their last three quarters have mixed.
 
-    Mixing is judged on the cut edges, each term, the districts' ranked synthetic shares, where
-    the limits are met, the spread of the shares in each zone, and the districts' ranked values on
-    the limited terms. A place that chains seldom visit shows mostly in the tails of those last.
+    Mixing is judged on the `Watched` statistics. Before each doubling the chains' effort is aimed
+    anew at the `SlowSpots`, if their sampler allows.
 
     Args:
         target: The target to sample, with no goals left in it.
@@ -89,55 +72,30 @@ def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
     Yields:
         What each length showed. The last has mixed, or is the longest allowed.
     """
-    problem = target.problem
-    people, districts = problem.integer_population.astype(float), problem.districts
-    fields = synthetic_shares(problem.units.edges, len(people), districts) * people
-    centred = fields - np.outer(fields.sum(axis=1) / people.sum(), people)
-    nodes = problem.nodes
-    zones = nodes.zones if len(nodes.zones) > 1 else []
+    watched, spots = Watched(target), SlowSpots(target) if can_aim(target, chains.kind) else None
 
     def statistics(plan: ArrayPartition) -> np.ndarray:
-        district = plan.assignment_vector
-        totals = np.maximum(np.bincount(district, people), 1)
-        shares = [np.bincount(district, field) / totals for field in fields]
-        found = [np.array(list(target.measure(plan).values())), *map(np.sort, shares)]
-        found.append((places(target, plan) @ centred.T).ravel())
-        if zones:  # one that is stuck would hardly show among the whole map's ranks
-            zone = np.full(districts, len(zones))
-            zone[district[nodes.first_unit]] = nodes.zone
-            found.append(np.bincount(zone, shares[-1] ** 2)[: len(zones)])
-        return np.concatenate([*found, *map(np.sort, district_values(target, plan))])
+        return np.concatenate([watched.read(plan), spots.read(plan) if spots else []])
 
-    measures = dict.fromkeys(["cut_edges", *target.terms])
-    names = [f"`{name}`" for name in measures] + [
-        f"the district share at rank {rank + 1} of synthetic electorate {field + 1}"
-        for field, rank in np.ndindex(len(fields), districts)
-    ]
-    names += [f"where `{name}` is met" for name in placed_terms(target) for _ in fields]
-    names += [f"the spread of synthetic shares in the zone {zone.name!r}" for zone in zones]
-    first_ranked = len(names)
-    names += [
-        f"the district at rank {rank + 1} on `{name}`"
-        for name in placed_terms(target)
-        for rank in range(districts)
-    ]
     chains.fit_burst(target)
     shortest = steps = chains.kind.shortest_call(target)
     seen = chains.run(target, steps, DRAWS, statistics)
     began = time.monotonic()
     for doubling in range(DOUBLINGS + 1):
-        kept = seen[:, :, DRAWS // 4 :]
-        sizes = _effective_sizes(kept, np.arange(len(names)) >= first_ranked)
-        size, slowest = float(sizes.min()), names[sizes.argmin()]
+        kept, at_spots = np.split(seen[:, :, DRAWS // 4 :], [len(watched.names)])
+        sizes = watched.effective_sizes(kept)
+        size, slowest = float(sizes.min()), watched.names[sizes.argmin()]
         length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
         findings = _findings(kept, size, slowest, steps, shortest)
-        yield Mixing(findings, dict(zip(measures, kept, strict=False)))
+        yield Mixing(findings, dict(zip(watched.measures, kept, strict=False)))
         if size >= ENOUGH or doubling == DOUBLINGS:
             return
         if doubling:
             pace = (time.monotonic() - began) / (2**doubling - 1)
             log.info("The pilot ends within %s.", duration(pace * (2**DOUBLINGS - 2**doubling)))
+        if spots:
+            chains.effort = spots.effort(at_spots, chains.effort)
         steps *= 2
         seen = np.concatenate(
             [seen[:, :, 1::2], chains.run(target, steps, DRAWS // 2, statistics)], 2

@@ -48,7 +48,8 @@ def pick_ring(
     """Follow random boundary edges from a district, to see whether they lead back to it.
 
     Args:
-        a: The district, drawn uniformly from its zone's.
+        a: The district. It is drawn uniformly from its zone's, or is that of a unit drawn from a
+            fixed list. Either way a ring is as likely to start in its new districts as in its old.
         pairs: Whether a ring of two districts will do, as well as one of three.
 
     Returns:

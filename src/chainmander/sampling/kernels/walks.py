@@ -19,6 +19,8 @@ OUTER, INNER = 0, 1
 PAIRS = 2  # a ring of two will do as well
 SHORT = 4  # short moves have an equal chance
 
+NO_AIM = np.zeros(0, np.uint32)  # a ring starts in any district of the step's zone
+
 
 class Mix(NamedTuple):
     """The moves that one step of a tree sampler is made of."""
@@ -26,6 +28,7 @@ class Mix(NamedTuple):
     moves: np.ndarray  # the cycle walk's, in turn: a palindrome
     merge_share: float  # the probability that it is one merge-split instead
     exact: bool = True  # whether merge-split has its Hastings factor
+    aim: np.ndarray = NO_AIM  # units, with repeats. A ring starts in the district of a random one
 
 
 class Zones(NamedTuple):
@@ -88,7 +91,10 @@ def run_walk(
             if move == INNER:
                 inner_move(graph, plan, forest, work, edges[pick(rng, len(edges))], rng)
                 continue
-            district = unsigned(first + pick(rng, districts))
+            if len(mix.aim):
+                district = unsigned(plan.district[mix.aim[pick(rng, len(mix.aim))]])
+            else:
+                district = unsigned(first + pick(rng, districts))
             size = pick_ring(plan, boundary, work, district, move & PAIRS > 0, rng)
             if size:
                 outer_move(graph, plan, forest, boundary, score, work, size, move & SHORT > 0, rng)

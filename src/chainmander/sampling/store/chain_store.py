@@ -62,7 +62,7 @@ class ChainStore:
     def of(cls, fitted: Mapping[str, Any], chain: int, store: Path) -> Self:
         """Chain number `chain` of the ensemble whose pilot gave `fitted`, in the folder `store`."""
         # The pilot's result is in the name too: plans at another thinning are another chain's.
-        more = [*fitted.get("ends", ()), *filter(None, [fitted.get("hierarchy")])]
+        more = [*fitted.get("ends", ()), *filter(None, map(fitted.get, ("hierarchy", "effort")))]
         pilot = digest([*(fitted[name] for name in _FITTED), *more])[:8]
         folder = store / fitted["key"] / f"{chain_stem(chain)}-{pilot}"
         return cls(folder, chain, fitted["units"], fitted["districts"], list(fitted["weights"]))
