@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 import chainmander
+from chainmander.markov.mixing import ess
 from chainmander.sampling.adaptation import thinning
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.places import most_unlike, placed_terms, places
+from chainmander.sampling.adaptation.watched import Watched, tail_allowance
 from chainmander.sampling.samplers import sampler_kind
 
 GROUP = [10, 10, 0, 0, 0, 0, 0, 10, 10]
@@ -77,7 +79,19 @@ def test_pilot_chains__start_in_a_place_that_one_plan_in_twelve_has():
 
 def test_mixing__is_judged_on_the_tail_where_a_rare_place_shows():
     """One chain spends a fifth of its time in a place with the highest values."""
-    seen = np.random.default_rng(1).normal(size=(1, 4, 600)).repeat(2, axis=0)
+    watched = Watched(target())
+    seen = np.random.default_rng(1).normal(size=(1, 4, 600)).repeat(len(watched.names), axis=0)
     seen[:, 0, 100:220] += 10
-    bulk, both = thinning._effective_sizes(seen, np.array([False, True]))
-    assert both < thinning.ENOUGH < bulk
+    sizes = dict(zip(watched.names, watched.effective_sizes(seen), strict=True))
+    assert sizes["the district at rank 3 on `majority`"] < thinning.ENOUGH < sizes["`cut_edges`"]
+
+
+def test_tails_of_few_districts__count_for_a_third_and_can_still_mix():
+    watched = Watched(target())
+    seen = np.random.default_rng(1).normal(size=(1, 4, 150)).repeat(len(watched.names), axis=0)
+    size = watched.effective_sizes(seen).min()
+    assert thinning.ENOUGH < size == pytest.approx(ess(seen[0], "tail") / 3)
+
+
+def test_tail_allowance__fades_as_districts_grow_many():
+    assert [round(tail_allowance(k), 1) for k in (2, 6, 14, 52, 400)] == [3, 2.9, 1.9, 1, 1]
