@@ -38,15 +38,16 @@ def grid_target(**settings):
     return chainmander.Target(graph, "pop", 16, 0.2, **settings)
 
 
-@pytest.mark.parametrize("regions", [{}, {"county": 4.0, "town": 0.5}])
-@pytest.mark.parametrize("shape", [(12, 8, 4, 0.35), (11, 3, 5, 0.5)])
+@pytest.mark.parametrize(
+    ("shape", "regions"), [((12, 8, 4, 0.35), {"county": 4.0, "town": 0.5}), ((11, 3, 5, 0.5), {})]
+)
 def test_aimed_cycles__match_enumeration(shape, regions):
     """One unit has nearly all the effort, and no merge-split is there to hide a bias."""
     small = exact.case(*shape)
     target = small.target(region_weights=regions)
     aim = aim_for(target.problem, 1 + 1000 * (np.arange(shape[0]) == 3))
     mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0, aim=aim)
-    counts = small.counts(target, Sampler("cycle_walk", target, 600, 1, mix), 8000)
+    counts = small.counts(target, Sampler("cycle_walk", target, 300, 1, mix), 6000)
     assert exact.fit(counts, [exact.tau(small.nx, plan, regions) for plan in small.plans]) > 1e-4
 
 

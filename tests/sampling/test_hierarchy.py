@@ -106,7 +106,7 @@ def test_log_trees__equals_a_count_tree_by_tree(weights, dense, monkeypatch):
     monkeypatch.setattr(hierarchical_trees, "DENSE", dense)
     small = case()
     target, expected = linked(small, weights)
-    found = [target.log_trees(as_vector(plan)) for plan in small.plans]
+    found = [target.trees.log_count(as_vector(plan)) for plan in small.plans]
     assert found == pytest.approx(np.log(expected))
 
 
@@ -159,7 +159,7 @@ def test_a_linking_edge__crosses_a_bridge():
 
 def last_tree(sampler):
     """The edges, linking ones included, of the tree on which a sampler's last call ended."""
-    *_, forest, scales = sampler._trees
+    *_, forest, scales = sampler._arguments
     links = [divmod(edge, 2**32) for edge in scales.link.tolist()]
     edges = [*enumerate(forest.parent.tolist()), *links]
     return {(min(edge), max(edge)) for edge in edges if edge[0] != edge[1]}

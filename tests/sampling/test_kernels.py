@@ -15,7 +15,7 @@ def test_cycle_walk__keeps_boundary_edges_masses_and_trees_true(units, districts
     target = chainmander.Target(graph, "pop", districts, 0.9, score={"cut_edges": 0.5 * scored})
     walk = chainmander.cycle_walk(target, 50)
     district = walk(target.random_plan(seed), rng=seed).codes
-    plan, (*_, forest, _, boundary) = walk._plan, walk._trees
+    plan, (*_, forest, _, boundary) = walk._plan, walk._arguments
 
     assert walk.moves > 0
     assert plan.trial.tolist() == district.tolist()
@@ -27,9 +27,9 @@ def test_cycle_walk__keeps_boundary_edges_masses_and_trees_true(units, districts
         own = [(u, v) for u, v in leaving if district[u] == number]
         assert sorted(divmod(edge, 2**32) for edge in listed) == sorted(own)
         members = np.flatnonzero(district == number)
-        assert plan.mass[number] == target.arrays.mass[members].sum()
+        assert plan.mass[number] == target.trees.arrays.mass[members].sum()
         (root,) = members[forest.parent[members] == members]
         assert nx.descendants(trees, root) | {root} == set(members)
     for unit in graph:
         subtree = [unit, *nx.descendants(trees, unit)]
-        assert forest.below[unit] == target.arrays.mass[subtree].sum()
+        assert forest.below[unit] == target.trees.arrays.mass[subtree].sum()

@@ -69,4 +69,4 @@ def test_advice_to_change_the_sampler__keeps_the_target_under_a_limit(tmp_path, 
     assert before.fitted.get("weighted_for_limits") == (["county"] if sampler != "flip" else None)
     after = piloted(tmp_path, **changed(before.settings, to_cycle_walk(before.fitted)) | short)
     assert after.method.sampler == "cycle_walk"
-    assert np.array_equal(after.target.edge_weights, before.target.edge_weights)
+    assert np.array_equal(after.target.trees.edge_weights, before.target.trees.edge_weights)

@@ -75,11 +75,13 @@ def test_running_scores__equal_fresh_ones_after_a_million_moves(sampler, steps):
 def test_log_trees__equals_kirchhoffs_determinant():
     _, graph, target = scored(region_weights={"county": 3.0})
     score, plan = (
-        build_score(target.arrays, 5, [Summand(log_trees(target.problem, target.edge_weights))]),
-        new_plan(target.arrays, 5),
+        build_score(
+            target.trees.arrays, 5, [Summand(log_trees(target.problem, target.trees.edge_weights))]
+        ),
+        new_plan(target.trees.arrays, 5),
     )
     plan.district[:] = target.random_plan(1).assignment_vector
-    start_score(target.arrays, plan, score)
+    start_score(target.trees.arrays, plan, score)
     tau = exact.tau(graph.get_nx_graph(), exact.as_sets(plan.district), {"county": 3.0})
     assert score.values[0] == pytest.approx(math.log(tau))
 

@@ -1,30 +1,25 @@
 """The target: how likely each allowed plan is."""
 
-import math
 import random
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from threading import Lock
 from typing import Any, Literal
 
 import gerrychain
 import numpy as np
 
 from chainmander.errors import InputError
-from chainmander.model.hierarchical_trees import check_hierarchy, fineness, log_hierarchical_trees
-from chainmander.model.kernels.arrays import Graph, Plan, new_plan
-from chainmander.model.kernels.scoring import Score, start_score
+from chainmander.model.hierarchical_trees import check_hierarchy, fineness
+from chainmander.model.meter import Meter, Reading
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.problem import Problem
-from chainmander.model.score import Summand, allowed_values, build_score
+from chainmander.model.score import Summand, allowed_values
 from chainmander.model.terms import make_term
 from chainmander.model.terms._base import PlanValue, Term
-from chainmander.model.terms._spanning_trees import log_trees
 from chainmander.model.terms.python import Python
+from chainmander.model.weighted_trees import WeightedTrees
 
-MOST_CONTRAST = 10_000  # between edge weights: Wilson's algorithm slows in proportion
 PLAIN_WEIGHT = 30  # keeps about as many regions whole as a hierarchy does
-_MEASURING = Lock()  # a target has one set of buffers, and the pilot's threads share it
 
 
 class Target:
@@ -50,6 +45,7 @@ class Target:
 
     Attributes:
         problem: The plans that are allowed, before any hard limit of the score.
+        trees: The `WeightedTrees` that tau counts.
         terms: The score's terms by name, with limits and goals as numbers.
         kernels: The `TermKernel` of each term that is not a Python function.
     """
@@ -69,16 +65,9 @@ class Target:
     ) -> None:
         self.problem = _problem(graph, population, districts, tolerance, plans, rules)
         self.region_weights, self.hierarchy = dict(region_weights or {}), hierarchy
-        weights = self.region_weights.values()
-        if min(weights, default=1) <= 0 or max(0, self.contrast, *weights) > MOST_CONTRAST:
-            raise InputError(
-                f"region_weights must be positive, and multiply to at most {MOST_CONTRAST:,}, or "
-                "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
-            )
-        self._regions = _regions(self.problem, list(self._plain_weights))
+        self.trees = WeightedTrees(self.problem, self.region_weights, hierarchy or None)
         if hierarchy:
             check_hierarchy(self.problem, tree_weight)
-            self._hierarchy = _regions(self.problem, [hierarchy])
         if tree_weight is not None and not 0 <= tree_weight <= 1:
             raise InputError(f"tree_weight is {tree_weight}, but must be from 0 to 1.")
         if not isinstance(score or {}, Mapping):
@@ -92,41 +81,8 @@ class Target:
         }
         self.read = dict(self.problem.units.read)
         """The columns and measures that the rules and built-in terms read, as `DualGraph.read`."""
-        self._scores: dict[int, tuple[Plan, Score]] = {}
+        self._meters: dict[int, Meter] = {}  # by the number of districts
         self.terms = {name: self._in_numbers(name, term) for name, term in self.terms.items()}
-
-    @property
-    def _plain_weights(self) -> dict[str, float]:
-        return {name: w for name, w in self.region_weights.items() if name != self.hierarchy}
-
-    @property
-    def contrast(self) -> float:
-        """The heaviest edge weight that there can be, over the lightest, a `hierarchy`'s aside."""
-        return math.prod(max(weight, 1 / weight) for weight in self._plain_weights.values())
-
-    @cached_property
-    def edge_weights(self) -> np.ndarray:
-        """The weight in tau of each directed edge between nodes, a `hierarchy`'s aside."""
-        units = self.problem.units
-        weights = np.ones(len(units.head))
-        for region, weight in zip(self._regions.T, self._plain_weights.values(), strict=True):
-            weights[region[units.tail] == region[units.head]] *= weight
-        return self.problem.nodes.edge_weights(weights)
-
-    @cached_property
-    def arrays(self) -> Graph:
-        """The graph of the problem's nodes as kernels take it, with the `edge_weights`."""
-        weights = np.array(list(self._plain_weights.values()), float)
-        return self.problem.nodes.arrays(self.edge_weights, self._regions, weights)
-
-    @cached_property
-    def linking_arrays(self) -> Graph:
-        """The same graph, with the weight of the `hierarchy`'s region alone."""
-        return Target(self.problem, region_weights={str(self.hierarchy): self._link_weight}).arrays
-
-    @property
-    def _link_weight(self) -> float:
-        return self.region_weights.get(str(self.hierarchy), 1.0)
 
     @cached_property
     def plain(self) -> Target:
@@ -134,13 +90,9 @@ class Target:
         if not self.hierarchy:
             return self
         usual = PLAIN_WEIGHT * fineness(self.problem, self.hierarchy)
-        weight = min(self._link_weight, usual, self.spare_weight(1))
+        weight = min(self.trees.link_weight, usual, self.trees.spare_weight(1))
         weights = self.region_weights | {self.hierarchy: weight}
         return self.changed(hierarchy=False, region_weights=weights)
-
-    def spare_weight(self, regions: int) -> float:
-        """The most edge weight that is practical for each of `regions` more region columns."""
-        return max(1, MOST_CONTRAST / 10 / self.contrast) ** (1 / max(regions, 1))
 
     def random_plan(
         self,
@@ -219,7 +171,7 @@ class Target:
         """
         known = isinstance(assignment, ArrayPartition) and assignment.units is self.problem.units
         partition = assignment if known else self.partition(assignment)
-        cuts, totals, _ = self._scored(partition)
+        cuts, totals, _ = self._reading(partition)
         values = dict(zip(self.kernels, totals, strict=True))
         return {"cut_edges": cuts} | {
             name: term.value(partition) if isinstance(term, Python) else values[name]
@@ -228,24 +180,14 @@ class Target:
 
     def measure_districts(self, plan: ArrayPartition) -> dict[str, np.ndarray]:
         """Each district's value in `plan`, for the terms that have one, in the order of `codes`."""
-        rows = zip(self.kernels.items(), self._scored(plan)[2], strict=True)
+        rows = zip(self.kernels.items(), self._reading(plan).by_district, strict=True)
         return {name: row for (name, kernel), row in rows if kernel.district}
 
-    def _scored(self, partition: ArrayPartition) -> tuple[int, list[float], np.ndarray]:
-        """A plan's cut edges, and its compiled terms' values: in all, and by district."""
-        with _MEASURING:
-            plan, score = self._scores.get(len(partition)) or self._new_score(len(partition))
-            plan.district[:] = partition.codes
-            start_score(self.problem.arrays, plan, score)
-            return int(plan.cuts[0]), score.values.tolist(), score.by_district.copy()
-
-    def _new_score(self, districts: int) -> tuple[Plan, Score]:
-        graph, summands = self.problem.arrays, [Summand(each) for each in self.kernels.values()]
-        self._scores[districts] = (
-            new_plan(graph, districts),
-            build_score(graph, districts, summands),
-        )
-        return self._scores[districts]
+    def _reading(self, plan: ArrayPartition) -> Reading:
+        if len(plan) not in self._meters:
+            summands = [Summand(each) for each in self.kernels.values()]
+            self._meters[len(plan)] = Meter(self.problem.arrays, len(plan), summands)
+        return self._meters[len(plan)].read(plan.codes)
 
     def beyond_limits(self, values: Mapping[str, float]) -> list[str]:
         """The names of the terms that break their hard limits, given `values` from `measure`."""
@@ -282,26 +224,7 @@ class Target:
         assert self.tree_weight is not None
         if not self.tree_weight:
             return -self.weighted_sum(values)
-        return self.tree_weight * self.log_trees(codes) - self.weighted_sum(values)
-
-    def log_trees(self, codes: np.ndarray) -> float:
-        """The logarithm of tau for an allowed plan, whose `codes` are each unit's district."""
-        nodes = self.problem.nodes
-        if self.hierarchy:
-            weights, district = self.edge_weights[nodes.tail < nodes.head], nodes.contract(codes)[0]
-            region, weight = self._hierarchy[nodes.first_unit, 0], self._link_weight
-            return log_hierarchical_trees(nodes.edges, weights, district, region, weight)
-        with _MEASURING:
-            plan, score = self._tree_counter
-            plan.district[:] = codes
-            start_score(self.problem.arrays, plan, score)
-            return float(score.values[0])
-
-    @cached_property
-    def _tree_counter(self) -> tuple[Plan, Score]:
-        graph, districts = self.problem.arrays, self.problem.districts
-        trees = Summand(log_trees(self.problem, self.edge_weights))
-        return new_plan(graph, districts), build_score(graph, districts, [trees])
+        return self.tree_weight * self.trees.log_count(codes) - self.weighted_sum(values)
 
 
 def _problem(
@@ -321,13 +244,3 @@ def _problem(
     if population is None or districts is None or tolerance is None:
         raise InputError("A target needs population, districts and tolerance, or else a Problem.")
     return Problem(graph, population, districts, tolerance, plans, **rules)
-
-
-def _regions(problem: Problem, names: list[str]) -> np.ndarray:
-    """Each unit's region of each kind, shaped (unit, kind). A unit with none is alone in one."""
-    units = problem.units
-    region = np.zeros((len(units), len(names)), np.int32)
-    for kind, name in enumerate(names):
-        labels = units.labels(name)
-        region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
-    return region

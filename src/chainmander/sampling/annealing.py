@@ -31,7 +31,7 @@ def unweighted(target: Target, aims: Mapping[str, Term], regions: Collection[str
         aims: The terms that will be given weights, by name.
         regions: The region columns whose splits are to be few.
     """
-    weights = dict.fromkeys(regions, min(REGION_WEIGHT, target.spare_weight(len(regions))))
+    weights = dict.fromkeys(regions, min(REGION_WEIGHT, target.trees.spare_weight(len(regions))))
     return target.changed(
         score={key: recast(aim) for key, aim in aims.items()},
         tree_weight=None,

@@ -92,7 +92,7 @@ def balanced_plan(target: Target, rng: random.Random) -> np.ndarray:
     plan = np.zeros(len(nodes), np.uint16)
     for number, zone in enumerate(nodes.zones):
         found = divide(
-            nodes.zone_arrays(target.arrays, number), zone.members, problem.people_bounds, rng
+            nodes.zone_arrays(target.trees.arrays, number), zone.members, problem.people_bounds, rng
         )
         if found is None:
             cause = "No valid plan was found: the search gave up, and one may still exist."

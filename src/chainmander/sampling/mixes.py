@@ -91,9 +91,11 @@ def linked_mix(target: Target) -> LinkedMix:
     """The cycle walk on the hierarchical trees of `target`, as it was measured to mix fastest."""
     ring, short = PAIRS | TRIPLES, SHORT * _is_scored(target)
     coarse = [ring | INNER] * 3 + [TRIPLES | INNER] * 2 + [TRIPLES] * 5 + [ring | short]
-    coarse *= len(np.unique(target.linking_arrays.region)) > 1  # or there is no such edge to draw
+    coarse *= (
+        len(np.unique(target.trees.linking_arrays.region)) > 1
+    )  # or there is no such edge to draw
     # Other regions' weights make trees slow to draw, so moves inside districts renew them.
-    fine = [ring | short, ring | INNER * (target.contrast > 1), TRIPLES, TRIPLES, TRIPLES]
+    fine = [ring | short, ring | INNER * (target.trees.contrast > 1), TRIPLES, TRIPLES, TRIPLES]
     fine *= round(_district_size(target) ** 0.5 / 2)  # the finer the units, the fewer edges are cut
     half = [move | COARSE for move in coarse] + [SWAP] * 2 + fine + [SWAP] * 2
     return LinkedMix(_palindrome([*half, ring | INNER, SLIDE]), steps_between_draws(target))
@@ -101,7 +103,9 @@ def linked_mix(target: Target) -> LinkedMix:
 
 def steps_between_draws(target: Target) -> int:
     """The steps on the hierarchical trees of `target` that take a few times as long as a draw."""
-    slowness = max(1, _district_size(target) / USUAL_DISTRICT) ** 0.25 * (1 + (target.contrast > 1))
+    slowness = max(1, _district_size(target) / USUAL_DISTRICT) ** 0.25 * (
+        1 + (target.trees.contrast > 1)
+    )
     return round(10 * max(target.problem.nodes.districts, 5) * slowness)
 
 
@@ -121,7 +125,7 @@ def walk_arguments(target: Target, mix: Mix) -> tuple[Any, ...]:
     """The last arguments of `run_walk` on `target`, from `mix` on."""
     nodes = target.problem.nodes
     forests = new_forest(len(nodes)), new_forest(len(nodes))
-    boundary = new_boundary_edges(target.arrays, nodes.districts)
+    boundary = new_boundary_edges(target.trees.arrays, nodes.districts)
     return mix, _zones(target.problem), *forests, boundary
 
 
@@ -136,9 +140,13 @@ def _without_borders(graph: Graph, tail: np.ndarray, region: np.ndarray) -> Grap
 
 def linked_walk_arguments(target: Target, mix: LinkedMix) -> tuple[Any, ...]:
     """The last arguments of `run_linked_walk` on `target`, from those in `mix` on."""
-    nodes, linking = target.problem.nodes, target.linking_arrays
-    inside = _without_borders(target.arrays, nodes.tail, linking.region[:, 0])
+    nodes, linking = target.problem.nodes, target.trees.linking_arrays
+    inside = _without_borders(target.trees.arrays, nodes.tail, linking.region[:, 0])
     region = str(target.hierarchy)
     preference = BORDER_PREFERENCE * fineness(target.problem, region)
-    thinning = min(1.0, preference / target.region_weights.get(region, 1))
-    return *mix, new_forest(len(nodes)), new_hierarchy(inside, linking, thinning, nodes.districts)
+    border_chance = min(1.0, preference / target.region_weights.get(region, 1))
+    return (
+        *mix,
+        new_forest(len(nodes)),
+        new_hierarchy(inside, linking, border_chance, nodes.districts),
+    )

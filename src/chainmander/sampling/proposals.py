@@ -76,7 +76,7 @@ def _score(target: Target, excess: float) -> Score:
         # The early test estimates log tau from the cut edges and the late one takes the estimate
         # back, so most determinants are computed for moves that then pass.
         slope, cuts = loss_per_cut(problem) * (not problem.nodes.merges), CutEdges().kernel(problem)
-        trees = log_trees(problem, target.edge_weights)
+        trees = log_trees(problem, target.trees.edge_weights)
         early.append(Summand(cuts, excess * slope))
         late = [Summand(trees, -excess), Summand(cuts, -excess * slope)]
     return build_score(problem.arrays, problem.districts, early, late, problem.nodes.node)
@@ -117,7 +117,7 @@ class Sampler:
         self.bursts = self.accepted_bursts = 0
         # Other moves know nothing of a hierarchy, so the test of each burst supplies it.
         self._compiled = compiled = target if isinstance(mix, LinkedMix) else target.plain
-        graph, nodes = compiled.arrays, target.problem.nodes
+        graph, nodes = compiled.trees.arrays, target.problem.nodes
         self._plan = new_plan(graph, nodes.districts, target.problem.people_bounds.table)
         self._work = new_work(graph)
         self._score = _score(compiled, _excess_tree_weight(name, target))
@@ -127,7 +127,7 @@ class Sampler:
             if isinstance(term, Python) and term.acts
         }
         self._last: ArrayPartition | None = None
-        self._run, self._trees = _kernel(compiled, mix)
+        self._run, self._arguments = _kernel(compiled, mix)
 
     @property
     def moves(self) -> int:
@@ -172,7 +172,7 @@ class Sampler:
         )
         if self._compiled is target:
             return target.penalty(values)
-        excess = self._compiled.log_trees(plan.codes) - target.log_trees(plan.codes)
+        excess = self._compiled.trees.log_count(plan.codes) - target.trees.log_count(plan.codes)
         return target.penalty(values) + excess
 
     def _admit(self, partition: gerrychain.Partition) -> tuple[np.ndarray, np.ndarray]:
@@ -191,13 +191,13 @@ class Sampler:
         if not problem.is_plain and problem.broken_rules(codes, not _must_join_parts(self.target)):
             return False
         self._plan.district[:] = problem.nodes.contract(codes)[0]
-        return is_valid(self.target.arrays, self._plan, self._work)
+        return is_valid(self.target.trees.arrays, self._plan, self._work)
 
     def _advance(self, codes: np.ndarray, steps: int, rng: random.Random) -> np.ndarray:
-        graph, plan, nodes = self._compiled.arrays, self._plan, self.target.problem.nodes
+        graph, plan, nodes = self._compiled.trees.arrays, self._plan, self.target.problem.nodes
         plan.district[:], numbers = nodes.contract(codes)
         state = np.array([rng.getrandbits(64)], np.uint64)
-        self._run(graph, plan, self._score, self._work, steps, state, *self._trees)
+        self._run(graph, plan, self._score, self._work, steps, state, *self._arguments)
         return nodes.expand(plan.district, numbers)
 
 

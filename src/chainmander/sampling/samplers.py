@@ -64,7 +64,7 @@ def _shortest_walk(target: Target) -> int:
     """Twice the time to draw the trees: about 4 steps a district for each 15 of edge weight."""
     if target.hierarchy:
         return steps_between_draws(target)
-    return round(8 * max(target.problem.nodes.districts, 5) * max(1, target.contrast / 15))
+    return round(8 * max(target.problem.nodes.districts, 5) * max(1, target.trees.contrast / 15))
 
 
 def _shortest_merges(target: Target) -> int:

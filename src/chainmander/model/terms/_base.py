@@ -173,6 +173,14 @@ class Term(Settings):
         """The region columns that the term is meant to keep whole."""
         return []
 
+    @property
+    def per_piece(self) -> float:
+        """About how much one more piece of one of its `regions` adds to the term.
+
+        An edge weight w charges log(w) for each piece, so it acts as a weight of log(w) over this.
+        """
+        return 1
+
 
 class Compactness(Term):
     """A term that gives each district a ratio from 0 to 1, and summarises those."""

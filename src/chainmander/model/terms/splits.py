@@ -96,5 +96,10 @@ class Splits(Term):
         """The term's one region column."""
         return [self.region]
 
+    @property
+    def per_piece(self) -> float:
+        """A third in the smooth form, where to halve a region adds 0.41 and take a tenth 0.26."""
+        return 1 / 3 if self.form == "smooth" else 1
+
 
 TERM = Splits

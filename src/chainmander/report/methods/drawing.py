@@ -96,6 +96,11 @@ def sampling(ensemble: Ensemble) -> str:
         f"{plural(info['steps'], 'step')}, for {plural(info['plans'], 'plan')} in all."
     )
     pilot = " Unless the config set them, a pilot run chose these numbers of steps."
+    if info.get("aimed"):
+        pilot += (
+            " It also found where plans change slowly, and moves were tried more often there, "
+            "which alters no plan's probability."
+        )
     if continued := info.get("continued_pilot_chains"):
         pilot += (
             f" For {number(continued)} of the chains, the steps discarded were the pilot's own."

@@ -18,7 +18,6 @@ from chainmander.sampling.adaptation.hierarchy_choice import (
     choose_hierarchy,
     first_term_weights,
     most_weight,
-    per_piece,
 )
 from chainmander.sampling.adaptation.limit_weights import limited_regions, weigh_limited_regions
 from chainmander.sampling.adaptation.newton import (
@@ -50,7 +49,7 @@ def _weighted(target: Target, kind: SamplerKind, weights: dict[str, float]) -> T
     for name, weight in weights.items():
         free = [region for region in terms[name].regions() if region not in regions and has_trees]
         most = math.log(most_weight(target, free[0], weighed)) if free else 0
-        on_edges = min(weight * (piece := per_piece(terms[name])), most)
+        on_edges = min(weight * (piece := terms[name].per_piece), most)
         regions |= {region: float(f"{math.exp(on_edges):.3g}") for region in free if on_edges}
         in_score[name] = float(f"{max(0, weight - most / piece):.3g}")
     return target.with_weights(
@@ -100,7 +99,7 @@ class Goals:
         names = [name for name, term in target.terms.items() if term.goal is not None]
         goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
         bounded = bounded_splits(target)
-        safe = DOUBLING * np.array([(n in bounded) / per_piece(target.terms[n]) for n in names])
+        safe = DOUBLING * np.array([(n in bounded) / target.terms[n].per_piece for n in names])
         self._aims = Aims(names, goals, MARGIN, partial(_weighted, target, chains.kind), safe=safe)
         self._weights = _first_weights(target, names, chains) if names else goals
 

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from chainmander.model.hierarchical_trees import allows_hierarchy, fineness
-from chainmander.model.target import MOST_CONTRAST, Target
+from chainmander.model.target import Target
 from chainmander.model.terms._base import Term
-from chainmander.model.terms.splits import Splits
+from chainmander.model.weighted_trees import MOST_CONTRAST
 from chainmander.sampling.mixes import steps_between_draws
 from chainmander.sampling.samplers import SamplerKind
 
@@ -32,7 +32,6 @@ DOUBLINGS = {-1: 6, 1: 2}  # of the steps between them, while splits fall and wh
 # Weights of an edge inside a region, each to be multiplied by the region's `fineness`.
 MILD_WEIGHT = 5  # with no hierarchy too, it leaves chains free to move
 USUAL_WEIGHT, MOST_WEIGHT = 50, 1000  # under a hierarchy
-SMOOTH_PER_PIECE = 1 / 3  # on average. To halve a region adds 0.41, and to take a tenth adds 0.26
 
 
 def bounded_splits(target: Target) -> dict[str, str]:
@@ -47,14 +46,6 @@ def bounded_splits(target: Target) -> dict[str, str]:
         for region in term.regions()
         if region not in target.region_weights
     }
-
-
-def per_piece(term: Term) -> float:
-    """About how much one more piece of a region adds to a `term` on its splits.
-
-    An edge weight w charges log(w) for each piece, so it acts as a weight of log(w) over this.
-    """
-    return SMOOTH_PER_PIECE if isinstance(term, Splits) and term.form == "smooth" else 1
 
 
 def _bound(term: Term) -> float:
@@ -100,7 +91,7 @@ def _splits_allowed(target: Target, name: str) -> float:
     term = target.terms[name]
     alone = target.changed(score={name: term})  # a user's own term may fail on a single district
     unsplit = alone.measure(np.zeros(len(target.problem.units), int))[name]
-    return (_bound(term) - unsplit) / per_piece(term)
+    return (_bound(term) - unsplit) / term.per_piece
 
 
 def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
@@ -129,7 +120,7 @@ def most_weight(target: Target, region: str, weighed: Iterable[str] = ()) -> flo
     """
     if region == target.hierarchy:
         return _scaled(MOST_WEIGHT, target, region)
-    return target.spare_weight(sum(each != target.hierarchy for each in weighed))
+    return target.trees.spare_weight(sum(each != target.hierarchy for each in weighed))
 
 
 def starting_target(target: Target, kind: SamplerKind) -> Target:
@@ -169,5 +160,5 @@ def first_term_weights(target: Target, names: list[str]) -> np.ndarray:
     if not region or region in target.region_weights:
         return np.zeros(len(names))
     terms = [target.terms[name] for name in names]
-    in_hierarchy = [(region in term.regions()) / per_piece(term) for term in terms]
+    in_hierarchy = [(region in term.regions()) / term.per_piece for term in terms]
     return np.log(_scaled(USUAL_WEIGHT, target, region)) * np.array(in_hierarchy)

@@ -13,7 +13,6 @@ from chainmander.sampling.adaptation.hierarchy_choice import (
     bounded_splits,
     first_term_weights,
     most_weight,
-    per_piece,
 )
 from chainmander.sampling.adaptation.newton import DOUBLING, ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
@@ -72,7 +71,7 @@ def _weights_for(
     lifted = {name: target.terms[name].model_copy(update={"limit": None}) for name in names}
     others = {name: term for name, term in target.terms.items() if term.acts and term.goal is None}
     free = target.changed(score=others | lifted)
-    piece = np.array([per_piece(target.terms[name]) for name in chosen.values()])
+    piece = np.array([target.terms[name].per_piece for name in chosen.values()])
 
     def on_edges(weights: dict[str, float]) -> dict[str, float]:
         logs = zip(chosen, piece * [weights[name] for name in chosen.values()], strict=True)

@@ -35,7 +35,7 @@ class Hierarchy(NamedTuple):
     inside: Graph  # with only the edges inside regions
     between: np.ndarray  # the other edges, packed
     linking: Graph  # with the weights that edges have as linking edges
-    thinning: float  # the chance that one of `between` is tried, when it is drawn from all edges
+    border_chance: float  # that one of `between` is tried, when it is drawn from all edges
     link: np.ndarray  # the edge from each district toward the root, whose own is a loop
     piece: np.ndarray  # of each unit
     coarse: Graph  # of pieces or districts. Its `edges` are the units' edges that its own stand for
@@ -44,13 +44,13 @@ class Hierarchy(NamedTuple):
     roots: np.ndarray
 
 
-def new_hierarchy(inside: Graph, linking: Graph, thinning: float, districts: int) -> Hierarchy:
+def new_hierarchy(inside: Graph, linking: Graph, border_chance: float, districts: int) -> Hierarchy:
     """Room for the hierarchical trees of a plan.
 
     Args:
         inside: The graph without the edges between regions.
         linking: The whole graph, weighted by that kind of region alone.
-        thinning: As `Hierarchy.thinning`.
+        border_chance: As `Hierarchy.border_chance`.
         districts: How many districts the plan has.
     """
     region, edges, units = linking.region[:, 0].copy(), linking.edges, len(linking.mass)
@@ -68,7 +68,7 @@ def new_hierarchy(inside: Graph, linking: Graph, thinning: float, districts: int
         ),
         between=edges[region[edges >> 32] != region[edges & 0xFFFFFFFF]],
         linking=linking,
-        thinning=thinning,
+        border_chance=border_chance,
         link=np.zeros(districts, np.uint64),
         piece=np.zeros(units, np.uint32),
         coarse=coarse,
@@ -81,7 +81,7 @@ def new_hierarchy(inside: Graph, linking: Graph, thinning: float, districts: int
 @inlined
 def chance_of_trying(scales: Hierarchy, u: int, v: int) -> float:
     """The chance that a cut edge between `u` and `v` is added, once it is drawn from all edges."""
-    return either(scales.region[u] == scales.region[v], 1.0, scales.thinning)
+    return either(scales.region[u] == scales.region[v], 1.0, scales.border_chance)
 
 
 @inlined
