@@ -13,16 +13,16 @@ from matplotlib.figure import Figure
 
 from chainmander.ensemble.ensemble import Ensemble
 from chainmander.errors import InputError, suggestion
-from chainmander.plots import charts, convergence, maps
+from chainmander.plots import convergence, histograms, maps, ranked_shares, swing
 from chainmander.plots.style import Chart
 from chainmander.study import Study
 
 FIGURES: dict[str, Callable[..., Chart]] = {
-    "seats": charts.seats_figure,
-    "shares": charts.shares_figure,
-    "swing": charts.swing_figure,
-    "measures": charts.measures_figure,
-    "minority": charts.minority_figure,
+    "seats": histograms.seats_figure,
+    "shares": ranked_shares.shares_figure,
+    "swing": swing.swing_figure,
+    "measures": histograms.measures_figure,
+    "minority": ranked_shares.minority_figure,
     "map": maps.plan_map,
     "voters": maps.voters_map,
     "sample-maps": maps.sample_maps,

@@ -1,4 +1,4 @@
-"""The markers, legends and footers that all the figures of a study share."""
+"""The markers, boxes, legends and footers that all the figures of a study share."""
 
 from __future__ import annotations
 
@@ -7,17 +7,23 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.path import Path
 
 from chainmander.plots.colours import (
     GREEN,
     INK,
+    INNER,
     MUTED,
     ORANGE,
+    OUTER,
     PURPLE,
     SKY,
     VERMILION,
@@ -30,6 +36,8 @@ if TYPE_CHECKING:  # slow to import
 
 STAMP_SIZE = 7.5  # points
 LONGEST_STAMPED = 240  # characters of one name or title
+QUANTILES = ["q01", "q05", "q25", "q50", "q75", "q95", "q99"]
+BANDS = {"middle 50% of plans": INNER, "middle 98%": OUTER}
 # Shape as well as colour tells plans apart, so that a page printed in grey still reads.
 _PLAN_MARKS = (("o", INK), ("D", ORANGE), ("s", GREEN), ("^", PURPLE), ("v", SKY))
 
@@ -55,6 +63,23 @@ def plan_mark(position: int, size: float = 6.5, line: float = 0) -> dict[str, An
         "linewidth": line,
         "zorder": 10 - position,
     }
+
+
+def plan_titles(study: Study) -> list[str]:
+    """The titles of the given plans that figures mark, in the order of their marks."""
+    return [study.title("plan", plan) for plan in study.shown]
+
+
+def boxes(axes: Axes, left: Any, right: Any, bottom: Any, top: Any, colour: str) -> None:
+    """Draw many rectangles as one path, which is far quicker than `Axes.bar`."""
+    corners: Any = np.array([[left, bottom], [right, bottom], [right, top], [left, top]], float)
+    outline = Path.make_compound_path_from_polys(corners.transpose(2, 0, 1))
+    axes.add_collection(PathCollection([outline], color=colour, linewidth=0.2))
+
+
+def percent_tick(share: float, _: object) -> str:
+    """The label of an axis's tick at `share`, as a percentage."""
+    return f"{round(100 * share, 6):zg}%".replace("-", "\N{MINUS SIGN}")
 
 
 def short(name: str, most: int = 26) -> str:
