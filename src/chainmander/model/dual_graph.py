@@ -1,6 +1,6 @@
 """The dual graph (units, and which are neighbours) as arrays, in the graph's node order."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,8 @@ _FROM_POLYGONS = (
     "Start from the polygons: name their file as `units.file`, or in Python pass them to "
     "`chainmander.dual_graph`. Or use the term `cut_edges`, which needs no lengths."
 )
+
+type _Conversion = Callable[[pd.Series], np.ndarray]
 
 
 class DualGraph:
@@ -63,8 +65,7 @@ class DualGraph:
         self.graph = graph
         self.read: dict[str, np.ndarray] = {}
         """What has been read so far: columns by name, and "(sizes)" and "(outlines)"."""
-        self._numbers: dict[str, np.ndarray] = {}  # a pilot or an anneal makes hundreds of targets
-        self._labels: dict[str, np.ndarray] = {}
+        self._conversions: dict[tuple[str, _Conversion], np.ndarray] = {}
         self._rx = graph.graph.get_rx_graph()
         self._rows = self._rx.nodes()
         if not 0 < len(self) <= MOST_UNITS:
@@ -109,18 +110,22 @@ class DualGraph:
             raise InputError(f"The units have no column {name!r}. {suggestion(name, self.names)}")
         return pd.Series([row.get(name) for row in self._rows], dtype=object)
 
+    def _converted(self, name: str, convert: _Conversion) -> np.ndarray:
+        """Each column is converted once, since a pilot or an anneal makes hundreds of targets."""
+        if (name, convert) not in self._conversions:
+            self._conversions[name, convert] = convert(self.column(name))
+        return self._conversions[name, convert]
+
     def numbers(self, name: str) -> np.ndarray:
         """The column `name` as floats. Raises InputError unless every unit has 0 or more."""
-        if name not in self._numbers:
-            values = pd.to_numeric(self.column(name), errors="coerce").astype(float).to_numpy()
-            if (bad := ~(np.isfinite(values) & (values >= 0))).any():
-                raise InputError(
-                    f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
-                    "Give every unit a number."
-                )
-            self._numbers[name] = values
-        self.read[name] = self._numbers[name]
-        return self._numbers[name]
+        values = self._converted(name, _as_floats)
+        if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+            raise InputError(
+                f"Column {name!r} is blank, negative or not a number for {self.named(bad)}. "
+                "Give every unit a number."
+            )
+        self.read[name] = values
+        return values
 
     def counts(self, table: Any, name: str) -> pd.DataFrame:
         """A `table` of numbers by unit ID, in node order. It is noted in `read` under `name`."""
@@ -132,11 +137,9 @@ class DualGraph:
 
     def labels(self, name: str) -> np.ndarray:
         """The column `name` as codes from 0, one for each label, with -1 where a unit has none."""
-        if name not in self._labels:
-            column = self.column(name)
-            self._labels[name] = canonical_numbering(column.mask(column == ""))
-        self.read.setdefault(name, self._labels[name])
-        return self._labels[name].copy()
+        codes = self._converted(name, _as_codes)
+        self.read.setdefault(name, codes)
+        return codes.copy()
 
     @cached_property
     def polygons(self) -> gpd.GeoSeries | None:
@@ -221,6 +224,14 @@ class DualGraph:
         if len(assignment) != len(self):
             raise InputError(f"The plan has {len(assignment):,} units, the graph {len(self):,}.")
         return np.asarray(assignment)
+
+
+def _as_floats(column: pd.Series) -> np.ndarray:
+    return pd.to_numeric(column, errors="coerce").astype(float).to_numpy()
+
+
+def _as_codes(column: pd.Series) -> np.ndarray:
+    return canonical_numbering(column.mask(column == ""))
 
 
 def node_ids(graph: FrozenGraph) -> list[Hashable]:
