@@ -1,4 +1,8 @@
-"""Noticing labels that may be one name spelled in two ways, such as "St. Clair" and "St Clair"."""
+"""The one test of whether labels are a name spelled in two ways, as "St. Clair" and "St Clair" are.
+
+Regions that are alike by it are merged: they are places within one study. A `where` setting stops
+and asks instead, since it may test any column of any file, and a wrong guess adds or loses rows.
+"""
 
 from unicodedata import normalize
 
