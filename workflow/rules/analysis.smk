@@ -53,9 +53,10 @@ rule local_test:
 
 
 rule analyse:
-    """Score an ensemble, check its convergence, and place the given plans in it."""
+    """Score an ensemble, check its convergence, and compare the given plans with it."""
     input:
         unpack(lambda wildcards: study_inputs(wildcards) | rule_inputs(wildcards)),
+        built=rules.graph.output,
         plans=f"{ENSEMBLE}/plans",
         info=f"{ENSEMBLE}/ensemble.json",
         local=lambda wildcards: list(local_folders(wildcards).values()),
@@ -68,46 +69,18 @@ rule analyse:
     threads: 1
     resources:
         mem_mb=analysis_memory,
-        runtime=scaled(60, 0.5),
+        runtime=scaled(75, 0.55),
     params:
         study=study_arguments,
         settings=analysis_settings,
         local=lambda wildcards: prefixed(local_folders(wildcards)),
         exploratory=lambda wildcards: ensemble_of(wildcards).exploratory,
-        software=SOFTWARE,
-    script:
-        "../scripts/analyse.py"
-
-
-rule criteria:
-    """Compare the given plans with an ensemble on legal criteria, and district by district."""
-    input:
-        unpack(lambda wildcards: study_inputs(wildcards) | rule_inputs(wildcards)),
-        built=rules.graph.output,
-        plans=f"{ENSEMBLE}/plans",
-        info=f"{ENSEMBLE}/ensemble.json",
-        sample=rules.analyse.output.sample,
-        convergence=rules.analyse.output.convergence,
-        diagnostics=rules.analyse.output.diagnostics,
-    output:
-        table=f"{ENSEMBLE}/criteria.csv",
-        districts=f"{ENSEMBLE}/by-district.csv",
-    log:
-        "logs/criteria/{study}/{ensemble}.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(1000),
-        runtime=scaled(15, 0.05),
-    params:
-        study=study_arguments,
         members=lambda wildcards: list(study_of(wildcards).members),
         rules=lambda wildcards: json.dumps(rules_of(wildcards)),
         regions=lambda wildcards: list(study_of(wildcards).units.regions),
         software=SOFTWARE,
     script:
-        "../scripts/criteria.py"
+        "../scripts/analyse.py"
 
 
 rule sensitivity:

@@ -5,7 +5,8 @@ ENSEMBLE_TABLES = {
     for name in (
         "convergence.json diagnostics.csv diversity.csv outliers.csv summary.csv histograms.csv "
         "seats.parquet statistics.parquet effective.parquet sample.parquet voters.parquet "
-        "swing.csv swing-plans.csv swing-test.csv local-plans.csv local-tests.csv findings.csv"
+        "swing.csv swing-plans.csv swing-test.csv local-plans.csv local-tests.csv findings.csv "
+        "criteria.csv by-district.csv"
     ).split()
 }
 
@@ -16,7 +17,7 @@ def analysis_files(name):
     tables = ["plan-statistics.csv", "plan-districts.csv", "plan-effective.csv"]
     tables += ["sensitivity.csv"] if len(study.ensembles) > 1 else []
     for ensemble in study.ensembles:
-        tables += [f"{ensemble}/{table}" for table in [*ENSEMBLE_TABLES.values(), "criteria.csv"]]
+        tables += [f"{ensemble}/{table}" for table in ENSEMBLE_TABLES.values()]
     return [f"{folder}/{table}" for table in tables]
 
 
@@ -72,7 +73,7 @@ def analysis_settings(wildcards):
 def analysis_memory(wildcards, attempt):
     """The sampler, one election's ranked shares at a time, and a few dozen numbers a plan."""
     per_plan = 12 * sum(study_of(wildcards).members) + 340
-    return int(SNAKEMAKE_MB + 700 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
+    return int(SNAKEMAKE_MB + 1000 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
 
 
 def outlier_files(wildcards):
