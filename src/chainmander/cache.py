@@ -190,6 +190,7 @@ def code_key(module: str) -> str:
     return digest(sources, sys.version, _installed())
 
 
+@cache
 def _source(module: str) -> Path | None:
     """The file of a module of this package, or None if there is no such module."""
     place = PACKAGE.joinpath(*module.split(".")[1:])

@@ -96,6 +96,11 @@ def local_path(source: Source) -> str:
     return f"{DOWNLOADS}/{key}/{stored_name(source)}"
 
 
+def file_name(source: Source) -> str:
+    """Return what messages and pages call the file `source`: its name, without its folder."""
+    return Path(local_path(source)).name
+
+
 def local_paths(source: Source) -> list[str]:
     """Return the path of every file that makes up `source`, so that edits to any are noticed.
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from chainmander.analysis.tallies import district_totals
-from chainmander.config.files import Source, local_path
+from chainmander.config.files import Source, file_name, local_path
 from chainmander.config.project import StudySettings
 from chainmander.config.sources import as_list
 from chainmander.ensemble.formats import open_plans
@@ -23,7 +23,6 @@ from chainmander.errors import InputError, suggestion
 from chainmander.io.atomic import scratch_folder, write_json
 from chainmander.io.columns import as_text
 from chainmander.prepare.graph.unit_table import StudyUnits
-from chainmander.prepare.joins.source_table import file_name
 from chainmander.prepare.plans.members import require_clear_members, unclear_members
 from chainmander.prose import plural, series
 from chainmander.sampling.adaptation.description import describe_rules

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import Source, local_path
+from chainmander.config.files import Source, file_name, local_path
 from chainmander.config.geography import Inputs
 from chainmander.config.imported import ImportedEnsemble, UnitOrder, order_beside
 from chainmander.config.sources import Id, Reading, as_list
@@ -16,7 +16,7 @@ from chainmander.io.columns import spelled
 from chainmander.io.formats import NODE_ID
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.ids import build_ids, match_ids, rounding_hint
-from chainmander.prepare.joins.source_table import file_name, read_rows
+from chainmander.prepare.joins.source_table import read_rows
 
 ORDER_ADVICE = (
     "Name the map or graph that the plans were drawn on, as in `order: {file: map.shp, id: GEOID}`."

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
@@ -15,7 +14,6 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from chainmander.errors import some
-from chainmander.io.formats import read_table
 from chainmander.plots.colours import BLUE, GREEN, GREY, ORANGE, PALE, VERMILION
 from chainmander.plots.polygons import PolygonMap
 from chainmander.plots.style import Chart, drawing, publish
@@ -56,7 +54,7 @@ def write_data_check(
         for path in (graph_check, votes_check, *plan_checks)
     )
     Path(figures).mkdir(parents=True, exist_ok=True)
-    table = read_table(units)
+    table = pd.read_parquet(units)  # GeoPandas is slow to import, and the map needs no CRS
     sources = {s["sha256"]: s for check in (graph, votes, *plans) for s in check["sources"]}
     joins = _merged(graph["joins"] + votes["joins"])
     if warning := own_ideal(graph, votes["members"], plans):
@@ -74,9 +72,7 @@ def write_data_check(
         elections=votes["elections"],
         plans=plans,
         sources=list(sources.values()),
-        map=publish(_map(table, graph), Path(figures))
-        if isinstance(table, gpd.GeoDataFrame)
-        else None,
+        map=publish(_map(table, graph), Path(figures)) if "geometry" in table else None,
         some=some,
     )
 
@@ -119,8 +115,9 @@ def _region_sizes(region: pd.Series) -> dict[str, int]:
     }
 
 
-def _map(units: gpd.GeoDataFrame, graph: dict[str, Any]) -> Chart:
-    polygons, repairs = units.geometry.set_axis(units["id"]), graph["repairs"]
+def _map(units: pd.DataFrame, graph: dict[str, Any]) -> Chart:
+    polygons = pd.Series(shapely.from_wkb(units["geometry"].to_numpy()), units["id"])
+    repairs = graph["repairs"]
     repaired = polygons.index.isin(
         [unit["id"] for unit in repairs["invalid"] + repairs["refitted"]]
     )

@@ -1,19 +1,23 @@
 """Write and read an ensemble's stored plans: Parquet files, each named after its own checksum."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from packaging.version import Version
 
 from chainmander.errors import InputError
 from chainmander.io.atomic import atomic, link, write_json
+
+if TYPE_CHECKING:  # slow to import, and joining the chains does without it
+    import pandas as pd
 
 FORMAT_VERSION = 1
 DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip such names

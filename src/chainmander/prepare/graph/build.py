@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chainmander.config.files import local_path
+from chainmander.config.files import file_name, local_path
 from chainmander.config.geography import Inputs
 from chainmander.config.sources import as_list
 from chainmander.errors import InputError, some
@@ -27,7 +27,6 @@ from chainmander.prepare.graph.unit_table import StudyUnits, UnitFile
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
 from chainmander.prepare.joins.ids import listed_in, locate
-from chainmander.prepare.joins.source_table import file_name
 
 
 class _Layout(NamedTuple):

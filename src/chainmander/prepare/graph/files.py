@@ -9,7 +9,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import Source, local_path, local_paths
+from chainmander.config.files import Source, file_name, local_path, local_paths
 from chainmander.config.geography import Inputs
 from chainmander.digests import file_digest
 from chainmander.io.atomic import atomic
@@ -18,7 +18,6 @@ from chainmander.prepare.geometry.measures import Measures, in_true_metres
 from chainmander.prepare.graph.subset import people_beyond
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.catalog import ColumnCatalog
-from chainmander.prepare.joins.source_table import file_name
 
 FORMAT_VERSION = 1
 DECIMALS = 6  # of a metre; the digits beyond differ between builds of the projection library

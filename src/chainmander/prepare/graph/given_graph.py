@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import Source, local_path
+from chainmander.config.files import Source, file_name, local_path
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text
 from chainmander.io.formats import NODE_ID, read_cells
@@ -19,7 +19,6 @@ from chainmander.prepare.graph.edges import Adjacency
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import match_ids
-from chainmander.prepare.joins.source_table import file_name
 
 OUTSIDE = "out_of_state"  # the neighbour that Dave's Redistricting gives to units on the border
 

@@ -7,7 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import local_path
+from chainmander.config.files import file_name, local_path
 from chainmander.config.geography import Inputs
 from chainmander.config.sources import as_list
 from chainmander.errors import InputError, some, suggestion
@@ -15,7 +15,7 @@ from chainmander.io.columns import spelled
 from chainmander.io.formats import NODE_ID, read_graph, read_table
 from chainmander.prepare.joins.counts import total_rows
 from chainmander.prepare.joins.ids import build_ids, require_unique
-from chainmander.prepare.joins.source_table import file_name, filters
+from chainmander.prepare.joins.source_table import filters
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from chainmander.config.files import file_name
 from chainmander.config.geography import Inputs
 from chainmander.config.sources import Blocks as BlockSettings
 from chainmander.config.sources import Reading, as_list
@@ -16,7 +17,7 @@ from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import build_ids, match_ids, require_unique
-from chainmander.prepare.joins.source_table import file_name, read_rows, shapes_of
+from chainmander.prepare.joins.source_table import read_rows, shapes_of
 
 
 class Blocks(NamedTuple):

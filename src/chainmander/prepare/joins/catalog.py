@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chainmander.config.files import file_name
 from chainmander.config.geography import Election, Inputs
 from chainmander.config.sources import Id, Overlay, Table, as_list
 from chainmander.errors import InputError, some, suggestion
@@ -23,13 +24,7 @@ from chainmander.prepare.joins.crosswalk import UnitCrosswalk, id_crosswalk
 from chainmander.prepare.joins.crosswalk_readers import crosswalk_pairs
 from chainmander.prepare.joins.ids import build_ids, plain, require_unique
 from chainmander.prepare.joins.overlay import overlay_crosswalk
-from chainmander.prepare.joins.source_table import (
-    SourceTable,
-    file_name,
-    read_rows,
-    shapes_of,
-    wide_table,
-)
+from chainmander.prepare.joins.source_table import SourceTable, read_rows, shapes_of, wide_table
 
 
 def _agree(first: Any, other: Any) -> bool:

@@ -8,10 +8,10 @@ from typing import IO
 import pandas as pd
 
 from chainmander.config.census import STATES, Census
-from chainmander.config.files import local_path
+from chainmander.config.files import file_name, local_path
 from chainmander.errors import InputError, some
 from chainmander.io.archive import members
-from chainmander.prepare.joins.source_table import SourceTable, file_name
+from chainmander.prepare.joins.source_table import SourceTable
 
 # Each level's summary level, and the fields of the header that make up its ID.
 LEVELS = {

@@ -5,13 +5,14 @@ import pandas as pd
 import shapely
 from pandas.api.types import is_string_dtype
 
+from chainmander.config.files import file_name
 from chainmander.config.sources import Overlay
 from chainmander.errors import InputError, some
 from chainmander.prepare.geometry.overlaps import containing, nearest, on_plane, overlaps, plurality
 from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.blocks import Blocks
 from chainmander.prepare.joins.crosswalk import UnitCrosswalk, row_shares
-from chainmander.prepare.joins.source_table import file_name, shapes_of
+from chainmander.prepare.joins.source_table import shapes_of
 
 REACH_METRES = 5_000
 MOST_UNCOVERED = 0.01

@@ -3,14 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import Source, local_path
+from chainmander.config.files import Source, file_name, local_path
 from chainmander.config.geography import Units
 from chainmander.config.sources import Columns, Exclusion, Id, Reading, as_list
 from chainmander.errors import InputError, some, suggestion
@@ -52,11 +51,6 @@ class SourceTable:
     ids: Callable[[], pd.Series]
     column: Callable[[str], pd.Series]
     count_votes: Callable[[dict[str, list[str]], str, np.ndarray], VoteCounts] | None = None
-
-
-def file_name(source: Source) -> str:
-    """Return what messages and pages call the file `source`: its name, without its folder."""
-    return Path(local_path(source)).name
 
 
 def read_rows(source: Source, how: Reading, id: Id | None, shapes: bool = False) -> pd.DataFrame:

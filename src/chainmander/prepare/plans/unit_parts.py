@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chainmander.config.files import Source, local_path
+from chainmander.config.files import Source, file_name, local_path
 from chainmander.config.geography import Plan
 from chainmander.config.sources import as_list
 from chainmander.errors import InputError, some
@@ -17,7 +17,7 @@ from chainmander.io.formats import as_cells, read_cells
 from chainmander.prepare.geometry.overlaps import containing, on_plane, overlaps, plurality
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.ids import build_ids, listed_in, match_ids, rounding_hint
-from chainmander.prepare.joins.source_table import file_name, kept_rows, shapes_of
+from chainmander.prepare.joins.source_table import kept_rows, shapes_of
 from chainmander.prepare.plans.district_names import (
     ZERO_HINT,
     district_labels,

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Any
 
 from chainmander.config.base import slug
+from chainmander.config.files import file_name
 from chainmander.config.sources import as_list
-from chainmander.prepare.joins.source_table import file_name
 from chainmander.prose import number, percent, plural, series
 from chainmander.report import subset
 from chainmander.report.rules import winner_takes_all

@@ -6,6 +6,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from chainmander.config.files import file_name
 from chainmander.config.geography import Group, Inputs
 from chainmander.config.searches import RefinementSettings
 from chainmander.config.sources import as_list
@@ -16,7 +17,7 @@ from chainmander.prepare.graph.files import open_catalog
 from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import build_ids, match_ids
-from chainmander.prepare.joins.source_table import file_name, read_rows
+from chainmander.prepare.joins.source_table import read_rows
 from chainmander.sampling.recipe import Recipe
 from chainmander.search.blocks.refinement import Refined, refine
 from chainmander.search.files import read_plan

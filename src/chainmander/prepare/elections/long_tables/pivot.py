@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import local_path
+from chainmander.config.files import file_name, local_path
 from chainmander.config.sources import Table, as_list
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text, get_column
@@ -27,7 +27,7 @@ from chainmander.prepare.elections.long_tables.parties import (
 from chainmander.prepare.elections.long_tables.rows import LongRows, add_advice, quoted
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.ids import build_ids, plain
-from chainmander.prepare.joins.source_table import SourceTable, VoteCounts, file_name, filters
+from chainmander.prepare.joins.source_table import SourceTable, VoteCounts, filters
 
 _CODES = (-1, -9, -99, -999)  # what data sets print for a withheld count
 

@@ -5,13 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
+from chainmander.config.files import file_name
 from chainmander.config.sources import Crosswalk
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text, get_column
 from chainmander.prepare.joins.counts import SHARE_NAME, read_counts
 from chainmander.prepare.joins.crosswalk import OWN
 from chainmander.prepare.joins.ids import build_ids, match_ids, rounding_hint
-from chainmander.prepare.joins.source_table import file_name, read_rows
+from chainmander.prepare.joins.source_table import read_rows
 
 ROUNDING = 0.02  # how far an ID's shares may be from adding up to the whole
 

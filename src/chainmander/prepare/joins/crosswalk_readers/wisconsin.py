@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from chainmander.config.files import Source
+from chainmander.config.files import Source, file_name
 from chainmander.config.sources import Reading
 from chainmander.errors import InputError, some
 from chainmander.io.columns import as_text, get_column
@@ -11,7 +11,7 @@ from chainmander.prepare.graph.unit_table import StudyUnits
 from chainmander.prepare.joins.counts import read_counts
 from chainmander.prepare.joins.crosswalk import OWN, Keys, key_pairs, with_regions
 from chainmander.prepare.joins.ids import build_ids, match_ids, plain
-from chainmander.prepare.joins.source_table import SourceTable, file_name, read_rows
+from chainmander.prepare.joins.source_table import SourceTable, read_rows
 
 KINDS = {"25": "C", "43": "T", "47": "V"}  # city, town and village, by their LSAD code
 _ID = {"STATEFP": 2, "COUNTYFP": 3, "DISTRICT": 6}
