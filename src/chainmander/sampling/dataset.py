@@ -92,6 +92,14 @@ def _intact(path: Path) -> pq.ParquetFile:
     return part
 
 
+def _assignment_in(part: pq.ParquetFile, row: int) -> np.ndarray:
+    """One plan of a part. Only its row group is decoded."""
+    sizes = [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
+    group = int(np.searchsorted(np.cumsum(sizes), row, side="right"))
+    plans = part.read_row_group(group, ["assignment"], use_threads=False)["assignment"]
+    return plans[row - sum(sizes[:group])].values.to_numpy().astype(np.uint16)
+
+
 def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: str | Path) -> None:
     """Join the chains' folders into one dataset, and describe it.
 
@@ -183,11 +191,8 @@ class Dataset:
             are in the order of the rows of `scalars`.
         """
         for name in self.info["parts"]:
-            yield self._assignments(name)
-
-    def _assignments(self, name: str) -> np.ndarray:
-        table = self._open(name).read(["assignment"], use_threads=False)
-        return assignments_of(table, self.info["units"]).astype(np.uint16)
+            table = self._open(name).read(["assignment"], use_threads=False)
+            yield assignments_of(table, self.info["units"]).astype(np.uint16)
 
     def plan(self, chain: int, draw: int) -> np.ndarray:
         """Read one plan.
@@ -206,7 +211,7 @@ class Dataset:
         for name, rows in self.info["parts"].items():
             if name.startswith(chain_stem(chain)):
                 if 0 <= draw - before < rows:
-                    return self._assignments(name)[draw - before]
+                    return _assignment_in(self._open(name), draw - before)
                 before += rows
         raise InputError(
             f"{self.folder} has no draw {draw} in chain {chain}. It has {self.info['chains']} "
