@@ -22,7 +22,7 @@ from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.column_source import ColumnSource
 from chainmander.prepare.joins.crosswalk import UnitCrosswalk, id_crosswalk
 from chainmander.prepare.joins.crosswalk_readers import crosswalk_pairs
-from chainmander.prepare.joins.ids import build_ids, plain, require_unique
+from chainmander.prepare.joins.ids import IdMatcher, build_ids, plain, require_unique
 from chainmander.prepare.joins.overlay import overlay_crosswalk
 from chainmander.prepare.joins.source_table import SourceTable, read_rows, shapes_of, wide_table
 
@@ -145,6 +145,17 @@ class ColumnCatalog:
     def blocks(self) -> Blocks | None:
         """The blocks, or None if the study has none."""
         return read_blocks(self.inputs, self.units, False, lambda: self.known_polygons)
+
+    @cached_property
+    def unit_matcher(self) -> IdMatcher:
+        """Finds IDs among `StudyUnits.known`, for every plan that is read."""
+        return IdMatcher(self.units.known)
+
+    @cached_property
+    def block_matcher(self) -> IdMatcher:
+        """The same among the `blocks`, which the study must have."""
+        assert self.blocks
+        return IdMatcher(self.blocks.ids)
 
     @cached_property
     def block_shapes(self) -> Blocks | None:

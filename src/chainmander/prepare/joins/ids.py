@@ -1,8 +1,7 @@
 """Building IDs from columns, and matching them in spite of what spreadsheets do to them."""
 
-from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -104,38 +103,36 @@ def plain(ids: pd.Series) -> pd.Series:
     return text.str.replace(r"^0+(.)", r"\1", regex=True).str.replace(r"\s+", " ", regex=True)
 
 
+class IdMatcher:
+    """Finds IDs among the `known` ones. Keep it for many searches: its first may take a second."""
+
+    def __init__(self, known: pd.Index) -> None:
+        self.known = known
+
+    def match(self, ids: pd.Series | list[str]) -> np.ndarray:
+        """Return the position in `known` of each of `ids`, or -1.
+
+        An ID with no exact match is compared in its `plain` form, and matches if only one can be
+        meant.
+        """
+        ids = pd.Series(ids, dtype="str")
+        found = self.known.get_indexer(ids)
+        if (lost := found < 0).any():
+            keys, positions = self._plain_keys
+            found[lost] = positions[keys.get_indexer(plain(ids[lost]))]
+        return found
+
+    @cached_property
+    def _plain_keys(self) -> tuple[pd.Index, np.ndarray]:
+        """The `plain` forms that only one known ID has, and those IDs' positions followed by -1."""
+        keys = plain(pd.Series(self.known, dtype="str"))
+        keys = keys[~keys.duplicated(keep=False)]
+        return pd.Index(keys), np.append(keys.index.to_numpy(), -1)
+
+
 def match_ids(ids: pd.Series | list[str], known: pd.Index) -> np.ndarray:
-    """Return the position in `known` of each of `ids`, or -1.
-
-    An ID with no exact match is compared in its `plain` form, and matches if only one can be meant.
-    """
-    ids = pd.Series(ids, dtype="str")
-    found = known.get_indexer(ids)
-    if (lost := found < 0).any():
-        keys, positions = _plain_keys(_ByContent(known))
-        found[lost] = positions[keys.get_indexer(plain(ids[lost]))]
-    return found
-
-
-@dataclass(frozen=True)
-class _ByContent:
-    """Makes an index of `ids` a cache's key, which an equal index also finds."""
-
-    ids: pd.Index
-
-    def __hash__(self) -> int:
-        return len(self.ids)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByContent) and self.ids.equals(other.ids)
-
-
-@lru_cache(maxsize=3)  # each plan of a folder meets the units, the blocks and its own cells
-def _plain_keys(known: _ByContent) -> tuple[pd.Index, np.ndarray]:
-    """The `plain` forms that only one of `known` has, and those IDs' positions followed by -1."""
-    keys = plain(pd.Series(known.ids, dtype="str"))
-    keys = keys[~keys.duplicated(keep=False)]
-    return pd.Index(keys), np.append(keys.index.to_numpy(), -1)
+    """Return the position in `known` of each of `ids`, or -1, as `IdMatcher.match` does."""
+    return IdMatcher(known).match(ids)
 
 
 def locate(ids: list[str], known: pd.Index, setting: str) -> np.ndarray:

@@ -16,7 +16,7 @@ from chainmander.io.columns import as_text, get_column
 from chainmander.io.formats import as_cells, read_cells
 from chainmander.prepare.geometry.overlaps import containing, on_plane, overlaps, plurality
 from chainmander.prepare.joins.catalog import ColumnCatalog
-from chainmander.prepare.joins.ids import build_ids, listed_in, match_ids, rounding_hint
+from chainmander.prepare.joins.ids import IdMatcher, build_ids, listed_in, rounding_hint
 from chainmander.prepare.joins.source_table import kept_rows, shapes_of
 from chainmander.prepare.plans.district_names import (
     ZERO_HINT,
@@ -177,16 +177,16 @@ def _from_rows(
     name = some(file_name(source) for source, _ in tables)
     grids = [(s, as_cells(t) if isinstance(t, gpd.GeoDataFrame) else t) for s, t in tables]
 
-    def rows_for(known: pd.Index) -> pd.DataFrame:
+    def rows_for(matcher: IdMatcher) -> pd.DataFrame:
         rows = pd.concat(
-            [_rows(source, grid, plan, known) for source, grid in grids], ignore_index=True
+            [_rows(source, grid, plan, matcher) for source, grid in grids], ignore_index=True
         )
-        return rows.assign(at=match_ids(rows["id"], known))
+        return rows.assign(at=matcher.match(rows["id"]))
 
     known, blocks = catalog.units.known, None
-    rows = rows_for(known)
+    rows = rows_for(catalog.unit_matcher)
     if _named(rows["at"]) < len(rows) / 2 and catalog.blocks:
-        by_block = rows_for(catalog.blocks.ids)
+        by_block = rows_for(catalog.block_matcher)
         if _named(by_block["at"]) > _named(rows["at"]):
             rows, known, blocks = by_block, catalog.blocks.ids, catalog.blocks
     rows = rows.assign(district=district_labels(rows["district"]))
@@ -209,10 +209,10 @@ def _from_rows(
     return UnitParts("block file", unit[at], district, blocks.population[at] + _SLIVER, hint)
 
 
-def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> pd.DataFrame:
+def _rows(source: Source, cells: pd.DataFrame, plan: Plan, matcher: IdMatcher) -> pd.DataFrame:
     """The columns `id` and `district` of a file that may lack a header, in either order."""
     name = file_name(source)
-    if len(cells) == 1 < len(known):
+    if len(cells) == 1 < len(matcher.known):
         raise InputError(f"{name} has only one row, and needs one for each unit or block.")
     expect = [*as_list(plan.id), *as_list(plan.column), *plan.where]
     table = kept_rows(with_header(cells, name, expect), plan, source) if expect else cells
@@ -221,7 +221,7 @@ def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> p
         ids = build_ids(table, plan.id, name)
         rest = ~header.isin([get_column(table, column, name).name for column in as_list(plan.id)])
     else:
-        found = _matches_by_column(table, known)
+        found = _matches_by_column(table, matcher)
         best = _id_column(found, name)
         # What stands above the first known ID is a title or a header.
         if not expect and (first := int(np.argmax(found[best] >= 0))):
@@ -240,10 +240,10 @@ def _rows(source: Source, cells: pd.DataFrame, plan: Plan, known: pd.Index) -> p
     return pd.DataFrame({"id": ids, "district": others.iloc[:, 0]})
 
 
-def _matches_by_column(table: pd.DataFrame, known: pd.Index) -> list[np.ndarray]:
-    """Each cell's position in `known`, or -1. Matching is slow, so each text is matched once."""
+def _matches_by_column(table: pd.DataFrame, matcher: IdMatcher) -> list[np.ndarray]:
+    """Each cell's known position, or -1. Matching is slow, so each text is matched once."""
     codes, cells = pd.factorize(table.to_numpy().T.ravel(), use_na_sentinel=False)
-    return list(match_ids(pd.Series(cells), known)[codes].reshape(table.shape[::-1]))
+    return list(matcher.match(pd.Series(cells))[codes].reshape(table.shape[::-1]))
 
 
 def _named(matches: np.ndarray) -> int:
