@@ -64,7 +64,7 @@ def test_cache_folder__is_the_usual_one_when_no_disk_takes_files(homeless, monke
 
 def forget():
     """Drop what the module remembers, as a new process would."""
-    for function in (cache._warn, cache._imports, cache._installed, code_key):
+    for function in (cache._warn, cache._imports, cache._source, cache._installed, code_key):
         function.cache_clear()
 
 
