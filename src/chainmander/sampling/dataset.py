@@ -1,19 +1,23 @@
 """Write and read an ensemble's stored plans: Parquet files, each named after its own checksum."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from packaging.version import Version
 
 from chainmander.errors import InputError
 from chainmander.io.atomic import atomic, link, write_json
+
+if TYPE_CHECKING:  # slow to import, and joining the chains does without it
+    import pandas as pd
 
 FORMAT_VERSION = 1
 DRAWN_BY = "_drawn-by.json"  # beside one chain's parts; Parquet readers skip such names
@@ -86,6 +90,14 @@ def _intact(path: Path) -> pq.ParquetFile:
             f"{path} is missing, cut short or altered. Run the pipeline again to restore it."
         )
     return part
+
+
+def _assignment_in(part: pq.ParquetFile, row: int) -> np.ndarray:
+    """One plan of a part. Only its row group is decoded."""
+    sizes = [part.metadata.row_group(group).num_rows for group in range(part.num_row_groups)]
+    group = int(np.searchsorted(np.cumsum(sizes), row, side="right"))
+    plans = part.read_row_group(group, ["assignment"], use_threads=False)["assignment"]
+    return plans[row - sum(sizes[:group])].values.to_numpy().astype(np.uint16)
 
 
 def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: str | Path) -> None:
@@ -181,11 +193,8 @@ class Dataset:
             are in the order of the rows of `scalars`.
         """
         for name in self.info["parts"]:
-            yield self._assignments(name)
-
-    def _assignments(self, name: str) -> np.ndarray:
-        table = self._open(name).read(["assignment"], use_threads=False)
-        return assignments_of(table, self.info["units"]).astype(np.uint16)
+            table = self._open(name).read(["assignment"], use_threads=False)
+            yield assignments_of(table, self.info["units"]).astype(np.uint16)
 
     def plan(self, chain: int, draw: int) -> np.ndarray:
         """Read one plan.
@@ -204,7 +213,7 @@ class Dataset:
         for name, rows in self.info["parts"].items():
             if name.startswith(chain_stem(chain)):
                 if 0 <= draw - before < rows:
-                    return self._assignments(name)[draw - before]
+                    return _assignment_in(self._open(name), draw - before)
                 before += rows
         raise InputError(
             f"{self.folder} has no draw {draw} in chain {chain}. It has {self.info['chains']} "

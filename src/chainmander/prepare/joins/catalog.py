@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chainmander.config.files import file_name
 from chainmander.config.geography import Election, Inputs
 from chainmander.config.sources import Id, Overlay, Table, as_list
 from chainmander.errors import InputError, some, suggestion
@@ -21,15 +22,9 @@ from chainmander.prepare.joins.census import census_table
 from chainmander.prepare.joins.column_source import ColumnSource
 from chainmander.prepare.joins.crosswalk import UnitCrosswalk, id_crosswalk
 from chainmander.prepare.joins.crosswalk_readers import crosswalk_pairs
-from chainmander.prepare.joins.ids import build_ids, plain, require_unique
+from chainmander.prepare.joins.ids import IdMatcher, build_ids, plain, require_unique
 from chainmander.prepare.joins.overlay import overlay_crosswalk
-from chainmander.prepare.joins.source_table import (
-    SourceTable,
-    file_name,
-    read_rows,
-    shapes_of,
-    wide_table,
-)
+from chainmander.prepare.joins.source_table import SourceTable, read_rows, shapes_of, wide_table
 
 
 def _agree(first: Any, other: Any) -> bool:
@@ -150,6 +145,17 @@ class ColumnCatalog:
     def blocks(self) -> Blocks | None:
         """The blocks, or None if the study has none."""
         return read_blocks(self.inputs, self.units, False, lambda: self.known_polygons)
+
+    @cached_property
+    def unit_matcher(self) -> IdMatcher:
+        """Finds IDs among `StudyUnits.known`, for every plan that is read."""
+        return IdMatcher(self.units.known)
+
+    @cached_property
+    def block_matcher(self) -> IdMatcher:
+        """The same among the `blocks`, which the study must have."""
+        assert self.blocks
+        return IdMatcher(self.blocks.ids)
 
     @cached_property
     def block_shapes(self) -> Blocks | None:
