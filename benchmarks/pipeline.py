@@ -143,7 +143,7 @@ def job_costs(folder: Path) -> pd.DataFrame:
 
 
 def plan_costs(folder: Path) -> pd.DataFrame:
-    rows = []
+    rows = {}
     for path in sorted(folder.glob("results/studies/*/*/ensemble.json")):
         info, name = json.loads(path.read_bytes()), "/".join(path.parts[-3:-1])
         logs = "".join(log.read_text("utf-8") for log in folder.glob(f"logs/chain/{name}/*.log"))
@@ -151,8 +151,8 @@ def plan_costs(folder: Path) -> pd.DataFrame:
         size = sum(part.stat().st_size for part in path.parent.glob("plans/*.parquet"))
         row = {key: info.get(key, 0) for key in ("units", "districts", "plans", "steps", "burn_in")}
         row["ms_a_plan"] = 1000 * row["steps"] * took[:, 1].sum() / max(took[:, 0].sum(), 1)
-        rows.append({"ensemble": name, **row, "bytes_a_plan": size / info["plans"]})
-    return pd.DataFrame(rows).set_index("ensemble")
+        rows[name] = row | {"bytes_a_plan": size / info["plans"]}
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def main() -> None:
