@@ -90,6 +90,26 @@ def test_an_unmixed_pilot__stops_no_run_that_the_user_chose_or_that_is_done(
         forecast.forecast(frozen, [3, 3], 0, False, store)
 
 
+@pytest.mark.parametrize(
+    ("score", "burn_in"), [({"cut_edges": 0.25}, None), ({"cut_edges": 0.25}, 70), ({}, None)]
+)
+def test_advice_to_go_on__keeps_the_effort_that_its_steps_were_measured_with(
+    tmp_path, monkeypatch, score, burn_in
+):
+    monkeypatch.setattr(thinning, "ENOUGH", np.inf)
+    monkeypatch.setattr(thinning, "DRAWS", 40)
+    monkeypatch.setattr(remedies, "remedies", lambda recipe: [])
+    with without_listing():
+        before = piloted(tmp_path, steps=None, burn_in=burn_in, score=score)
+        with pytest.raises(InputError, match="came near") as error:
+            forecast.forecast(before, [100], 0, False, tmp_path / "store")
+        settings = {"burn_in": None} | followed(before.settings, advice_in(error)[0])
+        after = piloted(tmp_path, **settings)
+    forecast.forecast(after, [100], 0, False, tmp_path / "store")
+    assert ("effort" in before.fitted) == bool(score)
+    assert all(after.fitted.get(key) == before.fitted.get(key) for key in ("steps", "effort"))
+
+
 def test_an_earlier_releases_pilot__is_sent_to_the_list(tmp_path):
     with without_listing(), pytest.raises(InputError):
         run_study(scattered(), 1, tmp_path)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chainmander.errors import InputError
-from chainmander.sampling.adaptation.changes import in_words, rules
+from chainmander.sampling.adaptation.changes import Change, in_words, rules
 from chainmander.sampling.adaptation.thinning import DRAWS, ENOUGH, duration, local_steps
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store.chain_store import ChainStore
@@ -98,12 +98,24 @@ def _unmixed(recipe: Recipe) -> str:
     )
 
 
+def _going_on(recipe: Recipe) -> Change:
+    """The change that starts the chains as the pilot measured them.
+
+    With both `steps` and `burn_in` set no effort is learnt, and steps that were measured with one
+    would be too few.
+    """
+    change: Change = {("steps",): recipe.fitted["steps"]}
+    if "effort" not in recipe.fitted:
+        return change | {("burn_in",): recipe.fitted["burn_in"]}
+    return change if recipe.method.burn_in is None else change | {("burn_in",): None}
+
+
 def _refusal(recipe: Recipe, seconds: float) -> str:
     from chainmander.sampling.adaptation.remedies import remedies  # slow to import
 
     fitted, advice = recipe.fitted, remedies(recipe)
     if fitted["pilot"].get("least_ess", 0) >= NEARLY:
-        go_on = in_words({(key,): fitted[key] for key in ("steps", "burn_in")})
+        go_on = in_words(_going_on(recipe))
         advice.append(f"The chains came near. {go_on} to go on, and let the gate judge them.")
     quick = recipe.sampler_kind.shortest_call(recipe.target)
     preview = in_words({("exploratory",): True, ("steps",): quick, ("burn_in",): quick * DRAWS})
