@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import chainmander
 from chainmander.errors import InputError
 from chainmander.sampling.adaptation import thinning
+from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.adaptation.slow_spots import (
     EVEN_SHARE,
     MEAN_EFFORT,
@@ -112,6 +113,14 @@ def test_effort__goes_to_the_side_that_was_neglected():
 )
 def test_the_pilot__aims_only_the_plain_cycle_walk_under_some_rule(sampler, settings, expected):
     assert can_aim(grid_target(**settings), sampler_kind(sampler)) == expected
+
+
+def test_a_length_of_the_pilot__keeps_only_its_terms_in_memory():
+    """The pilot holds every length, and the spots' draws of one can take 60 MB."""
+    target = grid_target(region_weights={"county": 5})
+    chains = PilotChains(target, sampler_kind("cycle_walk"), random.Random(1))
+    (cuts,) = next(thinning.measure_mixing(target, chains)).values.values()
+    assert cuts.base.size == cuts.size
 
 
 def test_the_chains__take_the_pilot_s_effort_and_are_stored_by_it(tmp_path, monkeypatch):

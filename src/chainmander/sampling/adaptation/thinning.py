@@ -88,7 +88,8 @@ def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
         length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
         findings = _findings(kept, size, slowest, steps, shortest)
-        yield Mixing(findings, dict(zip(watched.measures, kept, strict=False)))
+        values = kept[: len(watched.measures)].copy()  # a view would keep every statistic in memory
+        yield Mixing(findings, dict(zip(watched.measures, values, strict=True)))
         if size >= ENOUGH or doubling == DOUBLINGS:
             return
         if doubling:
