@@ -10,10 +10,11 @@ import pytest
 import chainmander
 from chainmander.sampling.kernels.walks import INNER, OUTER, PAIRS, SHORT, Mix
 from chainmander.sampling.listing import list_plans
+from chainmander.sampling.mixes import aim_for
 from chainmander.sampling.proposals import Sampler
 from tests.sampling import exact
 from tests.sampling.exact import as_sets, as_vector
-from tests.sampling.ruled import FREEZE, Ruled
+from tests.sampling.ruled import FREEZE, UNITS, Ruled
 
 FITS, DIFFERS = 1e-4, 1e-9
 STEPS = {"cycle_walk": 40, "merge_split": 40, "flip": 300}
@@ -96,6 +97,17 @@ def test_each_cycle_move__keeps_the_target_alone(move, names):
     counts = ends(small, propose, weights, 5000)
     assert small.fit(counts, weights) > FITS
     assert small.fit(counts, small.taus) < DIFFERS
+
+
+@pytest.mark.parametrize("names", ["frozen+whole", "zones+members"])
+def test_aimed_cycles__keep_the_target(names):
+    """The effort is spread, so that districts vie for a try: one heavy unit hides such a bias."""
+    small = case(names)
+    target = small.target()
+    aim = aim_for(target.problem, (1 + np.arange(UNITS)) ** 2)
+    mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0, aim=aim)
+    counts = ends(small, Sampler("cycle_walk", target, 100, 1, mix), small.taus, 8000)
+    assert small.fit(counts, small.taus) > FITS
 
 
 @pytest.mark.parametrize("names", ["frozen+whole", "zones+members", "frozen+scattered"])
