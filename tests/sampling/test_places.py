@@ -83,7 +83,8 @@ def test_mixing__is_judged_on_the_tail_where_a_rare_place_shows():
     seen = np.random.default_rng(1).normal(size=(1, 4, 600)).repeat(len(watched.names), axis=0)
     seen[:, 0, 100:220] += 10
     sizes = dict(zip(watched.names, watched.effective_sizes(seen), strict=True))
-    assert sizes["the district at rank 3 on `majority`"] < thinning.ENOUGH < sizes["`cut_edges`"]
+    ranked = sizes["the district at rank 3 on `majority` (allowing for rare places)"]
+    assert ranked < thinning.ENOUGH < sizes["`cut_edges`"]
 
 
 def test_tails_of_few_districts__count_for_a_third_and_can_still_mix():

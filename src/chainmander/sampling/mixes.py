@@ -19,7 +19,7 @@ USUAL_DISTRICT = 250  # units, as with precincts and congressional districts
 # enough for a move to undo a split where it can, and any more would only cost tries.
 BORDER_PREFERENCE = 12
 MOST_EFFORT = 30  # how many times as often a cramped zone is tried as a roomy one
-AIMED_PER_NODE = 7
+AIMED_PER_NODE = 7  # places in an aim that follow the effort, for each that does not
 
 
 class LinkedMix(NamedTuple):

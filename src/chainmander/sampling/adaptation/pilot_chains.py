@@ -42,7 +42,7 @@ class PilotChains:
     Attributes:
         plans: Each chain's present plan, as each unit's district.
         burst: The steps between two tests of Python terms, as `fit_burst` last set it.
-        effort: How often the cycle walk tries moves at each unit in a `run`. None is evenly.
+        effort: How often the cycle walk tries moves at each unit. None is evenly.
     """
 
     def __init__(
@@ -85,7 +85,7 @@ class PilotChains:
             return
         self.burst = 1
         while self.burst < self.kind.shortest_call(target):
-            sampler = self.kind.build(target, 200 * self.burst, 2 * self.burst)
+            sampler = self.kind.aimed(self.effort).build(target, 200 * self.burst, 2 * self.burst)
             for chain in range(PILOT_CHAINS):
                 next(self._continue(target, sampler, chain, 1))
             tested = getattr(sampler, "bursts", 0)

@@ -23,7 +23,7 @@ SEEDS = (1, 2)  # of synthetic electorates other than those that mixing is judge
 BATCHES = 5  # of each chain's draws
 EVEN_SHARE = 0.2  # of the effort, for what is slow but has not shown it yet
 TRUST = 0.8  # the power of its need that a spot gets: the slowest in one run was partly unlucky
-MEAN_EFFORT = 16
+MEAN_EFFORT = 16  # efforts are stored as whole numbers
 
 
 def can_aim(target: Target, kind: SamplerKind) -> bool:

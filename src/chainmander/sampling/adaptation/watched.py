@@ -41,8 +41,10 @@ class Watched:
         self.names += [f"where `{name}` is met" for name in placed for _ in votes]
         self.names += [f"the spread of synthetic shares in the zone {z.name!r}" for z in zones]
         self._first_ranked = len(self.names)
+        self._allowance = tail_allowance(districts)
+        note = " (allowing for rare places)" * (self._allowance > 1)
         self.names += [
-            f"the district at rank {rank + 1} on `{name}`"
+            f"the district at rank {rank + 1} on `{name}`{note}"
             for name in placed
             for rank in range(districts)
         ]
@@ -71,8 +73,7 @@ class Watched:
         sizes = np.full(len(seen), np.inf)
         sizes[varies] = np.nan_to_num(ess(seen[varies]), nan=1)
         if (ranked := varies & (np.arange(len(seen)) >= self._first_ranked)).any():
-            tails = ess(seen[ranked], "tail") / tail_allowance(self._target.problem.districts)
-            sizes[ranked] = np.fmin(sizes[ranked], tails)
+            sizes[ranked] = np.fmin(sizes[ranked], ess(seen[ranked], "tail") / self._allowance)
         return sizes
 
 
