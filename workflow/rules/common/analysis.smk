@@ -70,10 +70,11 @@ def analysis_settings(wildcards):
     return study_of(wildcards).analysis.model_dump_json()
 
 
-def analysis_memory(wildcards, attempt):
+def analysis_memory(wildcards, input, attempt):
     """The sampler, one election's ranked shares at a time, and a few dozen numbers a plan."""
     per_plan = 12 * sum(study_of(wildcards).members) + 340
-    return int(SNAKEMAKE_MB + 1000 + plan_count(wildcards) * per_plan / 1e6) * 2 ** (attempt - 1)
+    base = 1000 + plan_count(wildcards) * per_plan / 1e6
+    return memory(base, 20)(wildcards, input, attempt)
 
 
 def outlier_files(wildcards):
