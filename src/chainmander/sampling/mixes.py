@@ -77,9 +77,8 @@ def aim_for(problem: Problem, effort: ArrayLike) -> np.ndarray:
 def evenly_spaced(weights: np.ndarray, count: int) -> np.ndarray:
     """`count` indices into `weights`, each repeated about in proportion to its weight."""
     running = np.cumsum(weights)
-    return np.searchsorted(
-        running, (np.arange(count) + 0.5) * running.max(initial=0) / max(count, 1)
-    )
+    points = (np.arange(count) + 0.5) * running.max(initial=0) / max(count, 1)
+    return np.searchsorted(running, points)
 
 
 def _district_size(target: Target) -> float:
@@ -91,9 +90,8 @@ def linked_mix(target: Target) -> LinkedMix:
     """The cycle walk on the hierarchical trees of `target`, as it was measured to mix fastest."""
     ring, short = PAIRS | TRIPLES, SHORT * _is_scored(target)
     coarse = [ring | INNER] * 3 + [TRIPLES | INNER] * 2 + [TRIPLES] * 5 + [ring | short]
-    coarse *= (
-        len(np.unique(target.trees.linking_arrays.region)) > 1
-    )  # or there is no such edge to draw
+    regions = np.unique(target.trees.linking_arrays.region)
+    coarse *= len(regions) > 1  # or there is no such edge to draw
     # Other regions' weights make trees slow to draw, so moves inside districts renew them.
     fine = [ring | short, ring | INNER * (target.trees.contrast > 1), TRIPLES, TRIPLES, TRIPLES]
     fine *= round(_district_size(target) ** 0.5 / 2)  # the finer the units, the fewer edges are cut
@@ -103,9 +101,8 @@ def linked_mix(target: Target) -> LinkedMix:
 
 def steps_between_draws(target: Target) -> int:
     """The steps on the hierarchical trees of `target` that take a few times as long as a draw."""
-    slowness = max(1, _district_size(target) / USUAL_DISTRICT) ** 0.25 * (
-        1 + (target.trees.contrast > 1)
-    )
+    weighted = target.trees.contrast > 1
+    slowness = max(1, _district_size(target) / USUAL_DISTRICT) ** 0.25 * (1 + weighted)
     return round(10 * max(target.problem.nodes.districts, 5) * slowness)
 
 
@@ -145,8 +142,5 @@ def linked_walk_arguments(target: Target, mix: LinkedMix) -> tuple[Any, ...]:
     region = str(target.hierarchy)
     preference = BORDER_PREFERENCE * fineness(target.problem, region)
     border_chance = min(1.0, preference / target.region_weights.get(region, 1))
-    return (
-        *mix,
-        new_forest(len(nodes)),
-        new_hierarchy(inside, linking, border_chance, nodes.districts),
-    )
+    scales = new_hierarchy(inside, linking, border_chance, nodes.districts)
+    return *mix, new_forest(len(nodes)), scales
