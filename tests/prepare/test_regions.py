@@ -61,3 +61,11 @@ def test_region__spelled_in_two_ways_is_one_unless_a_larger_one_tells_them_apart
     files = {"units.parquet": grid().assign(NAME=names, COUNTY=COUNTIES)}
     units = Built(files, units={"regions": {"town": ["COUNTY", "NAME"]}}).units
     assert units["town"].nunique() == 4
+
+
+def test_spellings_taken_for_one_region__are_recorded_for_the_data_check():
+    names = ["Lake View"] * 4 + ["Lakeview"] * 3 + ["LAKEVIEW", "", "NA"] + ["Ames"] * 6
+    files = {"units.parquet": grid().assign(NAME=names, COUNTY=COUNTIES)}
+    built = Built(files, units={"regions": {"town": "NAME", "county": "COUNTY"}})
+    assert built.check("graph")["spellings"] == {"town": [["LAKEVIEW", "Lake View", "Lakeview"]]}
+    assert built.units["town"].isna().sum() == 2

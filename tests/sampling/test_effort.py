@@ -12,6 +12,7 @@ import chainmander
 from chainmander.errors import InputError
 from chainmander.sampling.adaptation import thinning
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
+from chainmander.sampling.adaptation.places import district_values
 from chainmander.sampling.adaptation.slow_spots import (
     EVEN_SHARE,
     MEAN_EFFORT,
@@ -47,7 +48,7 @@ def test_aimed_cycles__match_enumeration(shape, regions):
     small = exact.case(*shape)
     target = small.target(region_weights=regions)
     aim = aim_for(target.problem, 1 + 1000 * (np.arange(shape[0]) == 3))
-    mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0, aim=aim)
+    mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0.0, aim=aim)
     counts = small.counts(target, Sampler("cycle_walk", target, 300, 1, mix), 6000)
     assert exact.fit(counts, [exact.tau(small.nx, plan, regions) for plan in small.plans]) > 1e-4
 
@@ -93,7 +94,8 @@ def test_effort__goes_to_the_side_that_was_neglected():
     spots = SlowSpots(target)
     walk = chainmander.cycle_walk(target, 30, effort=np.where(WEST, 1, 1000))
     chains = [exact.walk(walk, target.random_plan(seed), 150, seed) for seed in range(4)]
-    seen = np.array([[spots.read(plan) for plan in plans] for plans in chains]).transpose(2, 0, 1)
+    rows = [[spots.read(plan, district_values(target, plan)) for plan in run] for run in chains]
+    seen = np.array(rows).transpose(2, 0, 1)
     effort = spots.effort(seen, None)
     assert effort[WEST].mean() > 1.5 * effort[~WEST].mean()
     assert effort.mean() == pytest.approx(MEAN_EFFORT, rel=0.15)

@@ -105,7 +105,7 @@ def test_aimed_cycles__keep_the_target(names):
     small = case(names)
     target = small.target()
     aim = aim_for(target.problem, (1 + np.arange(UNITS)) ** 2)
-    mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0, aim=aim)
+    mix = Mix(np.array([PAIRS, INNER, PAIRS | SHORT, INNER, PAIRS]), 0.0, aim=aim)
     counts = ends(small, Sampler("cycle_walk", target, 100, 1, mix), small.taus, 8000)
     assert small.fit(counts, small.taus) > FITS
 

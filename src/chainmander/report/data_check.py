@@ -69,6 +69,11 @@ def write_data_check(
         joins=joins,
         losses=losses(graph, joins),
         regions={name: _region_sizes(table[name]) for name in votes["regions"]},
+        spellings=[
+            [kind, " = ".join(ways)]
+            for kind, each in graph.get("spellings", {}).items()
+            for ways in each
+        ],
         elections=votes["elections"],
         plans=plans,
         sources=list(sources.values()),

@@ -37,8 +37,8 @@ def _extend(recipe: Recipe, store: ChainStore, draws: int) -> None:
     burn_in = math.ceil(recipe.fitted["burn_in"] / steps)
     target, stream = recipe.target, recipe.stream("chain", store.chain)
     if plan is None:
-        plan = recipe.pilot_end(store.chain)  # the pilot's steps have been its burn-in
-        plan, done = (recipe.start(stream), 0) if plan is None else (plan, burn_in)
+        plan = recipe.start(stream) if (end := recipe.pilot_end(store.chain)) is None else end
+        done = burn_in if recipe.is_burnt_in(store.chain) else 0
     elif done is None:
         done = burn_in + store.draws * calls_per_draw
     total, rng = burn_in + draws * calls_per_draw, random.Random()

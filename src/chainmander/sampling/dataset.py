@@ -117,9 +117,10 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
     for path in parts:
         rows[path.name] = _intact(path).metadata.num_rows
         link(path, Path(plans))
-    fitted = json.loads(Path(recipe).read_bytes())["fitted"]
+    stored = json.loads(Path(recipe).read_bytes())
+    fitted = stored["fitted"]
     del fitted["weights"]
-    if ends := fitted.pop("ends", None):
+    if (ends := fitted.pop("ends", None)) and stored["settings"].get("burn_in") is None:
         fitted["continued_pilot_chains"] = min(len(ends), len(chains))
     if fitted.pop("effort", None):
         fitted["aimed"] = True

@@ -9,7 +9,6 @@ import math
 import random
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
 
 import gerrychain
 import numpy as np
@@ -221,10 +220,16 @@ def flip(target: Target, steps: int = 100_000, burst: int = 50) -> Sampler:
 
 
 def _tree_sampler(
-    name: str, target: Target, steps: int, burst: int, merge_share: float, **mix: Any
+    name: str,
+    target: Target,
+    steps: int,
+    burst: int,
+    merge_share: float,
+    exact: bool = True,
+    aim: np.ndarray = NO_AIM,
 ) -> Sampler:
     moves = cycle_moves(target, bool(_excess_tree_weight(name, target)))
-    return Sampler(name, target, steps, burst, Mix(moves, merge_share, **mix))
+    return Sampler(name, target, steps, burst, Mix(moves, merge_share, exact, aim))
 
 
 def cycle_walk(

@@ -144,6 +144,10 @@ class Recipe:
             return None
         return unpack(ends[chain])
 
+    def is_burnt_in(self, chain: int) -> bool:
+        """Whether the pilot's steps have been the burn-in of the chain numbered `chain`."""
+        return self.pilot_end(chain) is not None and self.method.burn_in is None
+
     def proposal(self, steps: int | None = None) -> Any:
         """A GerryChain proposal that takes `steps` steps: by default those between saved plans."""
         effort = unpack(self.fitted["effort"]) if "effort" in self.fitted else None

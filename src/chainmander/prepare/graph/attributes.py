@@ -7,11 +7,19 @@ from chainmander.config.sources import as_list
 from chainmander.errors import InputError
 from chainmander.prepare.joins.catalog import ColumnCatalog
 from chainmander.prepare.joins.counts import whole_numbers
-from chainmander.prepare.joins.regions import read_region
+from chainmander.prepare.joins.regions import Regions, read_region
+
+
+def node_regions(catalog: ColumnCatalog) -> dict[str, Regions]:
+    """Read from `catalog` each kind of region that the config's `units` names."""
+    return {
+        name: read_region(catalog, region, f"units.regions.{name}")
+        for name, region in catalog.inputs.units.regions.items()
+    }
 
 
 def node_attributes(catalog: ColumnCatalog) -> dict[str, np.ndarray | pd.Series]:
-    """Read from `catalog` the regions, groups and columns that the config's `units` names.
+    """Read from `catalog` the groups and columns that the config's `units` names.
 
     Returns:
         Each attribute's value for every unit, by its name in the graph. A group gives two: its own
@@ -22,8 +30,6 @@ def node_attributes(catalog: ColumnCatalog) -> dict[str, np.ndarray | pd.Series]
     """
     settings = catalog.inputs.units
     found: dict[str, np.ndarray | pd.Series] = {}
-    for name, region in settings.regions.items():
-        found[name] = read_region(catalog, region, f"units.regions.{name}")
     for name, group in settings.groups.items():
         count, total = (
             whole_numbers(catalog.counts(as_list(columns), f"units.groups.{name}"))

@@ -17,7 +17,7 @@ from chainmander.io.atomic import write_json
 from chainmander.io.formats import read_graph
 from chainmander.prepare.geometry.coverage import coverage
 from chainmander.prepare.geometry.measures import Measures, in_true_metres
-from chainmander.prepare.graph.attributes import node_attributes
+from chainmander.prepare.graph.attributes import node_attributes, node_regions
 from chainmander.prepare.graph.edges import Adjacency, bridges, require_connected
 from chainmander.prepare.graph.files import DECIMALS, describe_sources, write_graph, write_units
 from chainmander.prepare.graph.given_graph import graph_measures, listed_adjacency
@@ -78,11 +78,13 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
         "boundary_perim": adjacency.outer,
     }
     known = pd.DataFrame({key: value for key, value in sizes.items() if value is not None})
+    regions = node_regions(catalog)
     nodes = pd.DataFrame(
         {
             "id": units.ids,
             "population": population,
             **known.round(DECIMALS),
+            **{name: each.labels for name, each in regions.items()},
             **node_attributes(catalog),
         }
     )
@@ -98,6 +100,7 @@ def build_graph(inputs: Inputs, folder: str | Path) -> None:
         "unmeasured": measures.fault,
         **edits,
         "names": _names(table, edits),
+        "spellings": {name: each.spellings for name, each in regions.items() if each.spellings},
         "joins": catalog.records(),
         "sources": describe_sources(inputs.graph_files()),
     }

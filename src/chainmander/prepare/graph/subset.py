@@ -39,7 +39,7 @@ def _labels(catalog: ColumnCatalog, name: str) -> pd.Series:
     region = catalog.inputs.units.regions.get(name, name)
     for column in [region.column] if isinstance(region, Prefix) else as_list(region):
         catalog.require_joined(column, _SETTING)
-    return read_region(catalog, region, _SETTING)
+    return read_region(catalog, region, _SETTING).labels
 
 
 def subset_record(inputs: Inputs, people: pd.Series) -> dict[str, Any] | None:

@@ -1,5 +1,7 @@
 """Reading each unit's county, town or other region, from columns or from the start of an ID."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -13,17 +15,26 @@ from chainmander.prepare.joins.spellings import bare
 COUNTY_DIGITS = 5  # a census ID opens with two digits of state and three of county
 
 
-def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd.Series:
+class Regions(NamedTuple):
+    """One kind of region.
+
+    Attributes:
+        labels: Each unit's region, in one spelling whatever its case, leading zeros, punctuation,
+            spaces or accents. It is missing where a cell is blank or NA.
+        spellings: For each region that was written in several ways, all of them.
+    """
+
+    labels: pd.Series
+    spellings: list[list[str]]
+
+
+def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> Regions:
     """Read one kind of region.
 
     Args:
         catalog: The study's columns.
         region: The column or columns that name it, or the start of a column.
         setting: Where the config names it, for messages.
-
-    Returns:
-        Each unit's region, in one spelling whatever its case, leading zeros, punctuation, spaces or
-        accents. It is missing where a cell is blank or NA.
 
     Raises:
         InputError: A value does not fit its stated width, or its start would be the wrong digits.
@@ -40,9 +51,15 @@ def read_region(catalog: ColumnCatalog, region: Prefix | Id, setting: str) -> pd
             refuse_wider(part, width, f"{column} in `{setting}`", advice)
         text = strung(parts, id_widths(parts, region, f"`{setting}`"))
     blank = np.any([part == "" for part in parts], axis=0)
-    names = text.drop_duplicates()
-    keys = text.map(bare(plain(names)).set_axis(names))
-    return text.groupby(keys).transform("min").mask(blank)
+    return _in_one_spelling(text.mask(blank))
+
+
+def _in_one_spelling(written: pd.Series) -> Regions:
+    names = written.dropna().drop_duplicates().sort_values()
+    keys = bare(plain(names))
+    kept = names.groupby(keys).transform("first").set_axis(names)
+    alike = names[keys.duplicated(keep=False)].groupby(keys)
+    return Regions(written.map(kept).astype("str"), [group.tolist() for _, group in alike])
 
 
 def _start(values: pd.Series, prefix: Prefix, setting: str) -> pd.Series:

@@ -40,7 +40,7 @@ def forecast(
         stored = ChainStore.of(fitted, number, Path(store))
         stored.resume()
         lacking = max(0, wanted - stored.draws)
-        burnt_in = stored.draws or recipe.pilot_end(number) is not None
+        burnt_in = stored.draws or recipe.is_burnt_in(number)
         chains.append(lacking * fitted["steps"] + (0 if burnt_in else fitted["burn_in"]))
     if not any(chains):
         log.info("The store has every plan of %s.", recipe.name)

@@ -53,7 +53,7 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
     # Plans within hard limits can lie in separate groups, which more starts are likelier to find.
     # Where the pilot has spread its own starts, they are better than new ones.
     limited = {name for name, term in target.terms.items() if term.limit is not None}
-    goes_on = burn_in is None and (not limited or placed_terms(target))
+    goes_on = placed_terms(target) or (burn_in is None and not limited)
     more = {
         "weighted_for_limits": [
             region for region in limited_regions(stated, kind) if region in target.region_weights
@@ -69,7 +69,8 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
 def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[str, Any]]:
     """The target and how it mixes. The run that measures that also sets the weights finely.
 
-    They are judged as soon as it can judge them, so that little is lost if it must begin again.
+    They are first judged as soon as it can judge them, so that little is lost if it must begin
+    again, and last on the whole run.
     """
     lengths = measure_mixing(goals.meet(ROUGH), chains)
     for mixing in lengths:
@@ -79,7 +80,10 @@ def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[s
         target = goals.meet()
         if goals.can_judge(mixing.values) or mixing.findings["mixed"]:
             lengths = measure_mixing(target, chains)
-    return target, [mixing, *lengths][-1].findings
+        else:
+            return target, mixing.findings
+    whole = [mixing, *lengths][-1]
+    return goals.correct(whole.values) or target, whole.findings
 
 
 def _fitted(

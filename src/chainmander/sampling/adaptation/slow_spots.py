@@ -8,7 +8,6 @@ import numpy as np
 
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.places import district_values
 from chainmander.sampling.adaptation.synthetic_shares import (
     district_shares,
     nearest,
@@ -38,7 +37,7 @@ class SlowSpots:
 
     def __init__(self, target: Target) -> None:
         problem, nodes = target.problem, target.problem.nodes
-        self._target, self._people = target, problem.integer_population.astype(float)
+        self._people = problem.integer_population.astype(float)
         edges, units = problem.units.edges, len(problem.units)
         fields = [synthetic_shares(edges, units, problem.districts, seed) for seed in SEEDS]
         self._votes = np.concatenate(fields) * self._people
@@ -47,11 +46,10 @@ class SlowSpots:
         closest = nearest(neighbourhoods(edges, units), self._spots)
         self._spot_of = np.searchsorted(self._spots, closest)
 
-    def read(self, plan: ArrayPartition) -> np.ndarray:
-        """The synthetic shares and limited values of each spot's district in `plan`, in one row."""
+    def read(self, plan: ArrayPartition, limited: np.ndarray) -> np.ndarray:
+        """The synthetic shares and `limited` values of each spot's district in `plan`, in a row."""
         shares = district_shares(plan.codes, self._people, self._votes)
-        values = np.concatenate([shares, district_values(self._target, plan)])
-        return values[:, plan.codes[self._spots]].ravel()
+        return np.concatenate([shares, limited])[:, plan.codes[self._spots]].ravel()
 
     def effort(self, seen: np.ndarray, spent: np.ndarray | None) -> np.ndarray:
         """The effort in each unit at which all spots should change about equally fast.

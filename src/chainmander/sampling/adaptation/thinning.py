@@ -12,6 +12,7 @@ from chainmander.config.sampling import PILOT_CHAINS
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
+from chainmander.sampling.adaptation.places import district_values
 from chainmander.sampling.adaptation.slow_spots import SlowSpots, can_aim
 from chainmander.sampling.adaptation.watched import Watched
 
@@ -75,7 +76,8 @@ def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
     watched, spots = Watched(target), SlowSpots(target) if can_aim(target, chains.kind) else None
 
     def statistics(plan: ArrayPartition) -> np.ndarray:
-        return np.concatenate([watched.read(plan), spots.read(plan) if spots else []])
+        limited = district_values(target, plan)
+        return np.concatenate([each.read(plan, limited) for each in (watched, spots) if each])
 
     chains.fit_burst(target)
     shortest = steps = chains.kind.shortest_call(target)
@@ -88,6 +90,8 @@ def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
         length = f"{steps * DRAWS:,}"
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
         findings = _findings(kept, size, slowest, steps, shortest)
+        if doubling == DOUBLINGS:  # an allowance is only a precaution, and stops no study
+            findings["mixed"] = bool(watched.effective_sizes(kept, allowing=False).min() >= ENOUGH)
         values = kept[: len(watched.measures)].copy()  # a view would keep every statistic in memory
         yield Mixing(findings, dict(zip(watched.measures, values, strict=True)))
         if size >= ENOUGH or doubling == DOUBLINGS:

@@ -7,7 +7,7 @@ import numpy as np
 from chainmander.markov.mixing import ess
 from chainmander.model.partition import ArrayPartition
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.places import district_values, placed_terms, places
+from chainmander.sampling.adaptation.places import placed_terms
 from chainmander.sampling.adaptation.synthetic_shares import district_shares, synthetic_shares
 
 # Against long runs, pilots overrated tails two or three times with 6 districts, and not with 52.
@@ -49,23 +49,23 @@ class Watched:
             for rank in range(districts)
         ]
 
-    def read(self, plan: ArrayPartition) -> np.ndarray:
-        """The statistics of a `plan`, in the order of `names`."""
+    def read(self, plan: ArrayPartition, limited: np.ndarray) -> np.ndarray:
+        """The statistics of a `plan` whose `district_values` are `limited`, as `names` has them."""
         target, district = self._target, plan.assignment_vector
         shares = district_shares(district, self._people, self._votes)
         found = [np.array(list(target.measure(plan).values())), *np.sort(shares)]
-        found.append((places(target, plan) @ self._centred.T).ravel())
+        found.append((limited[:, plan.codes] @ self._centred.T).ravel())
         if zones := len(self._zones):  # one that is stuck would hardly show in the map's ranks
             nodes, zone = target.problem.nodes, np.full(len(plan), zones)
             zone[district[nodes.first_unit]] = nodes.zone
             found.append(np.bincount(zone, shares[-1] ** 2)[:zones])
-        return np.concatenate([*found, *np.sort(district_values(target, plan))])
+        return np.concatenate([*found, *np.sort(limited)])
 
-    def effective_sizes(self, seen: np.ndarray) -> np.ndarray:
+    def effective_sizes(self, seen: np.ndarray, allowing: bool = True) -> np.ndarray:
         """That of each statistic in `seen`, which is shaped (statistic, chain, draw).
 
         A constant one does not count, unless all are constant. For the ranked values it is the
-        lesser of the bulk's and the tails', with a `tail_allowance`.
+        lesser of the bulk's and the tails', with a `tail_allowance` if `allowing`.
         """
         varies = np.ptp(seen, axis=(1, 2)) > 1e-9 * np.abs(seen).max(axis=(1, 2))
         if not varies.any():
@@ -73,7 +73,8 @@ class Watched:
         sizes = np.full(len(seen), np.inf)
         sizes[varies] = np.nan_to_num(ess(seen[varies]), nan=1)
         if (ranked := varies & (np.arange(len(seen)) >= self._first_ranked)).any():
-            sizes[ranked] = np.fmin(sizes[ranked], ess(seen[ranked], "tail") / self._allowance)
+            tails = ess(seen[ranked], "tail") / (self._allowance if allowing else 1)
+            sizes[ranked] = np.fmin(sizes[ranked], tails)
         return sizes
 
 
