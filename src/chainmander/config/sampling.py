@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from packaging.version import Version
 from pydantic import Field, field_validator, model_validator
 
-from chainmander.config.rules import Rules
+from chainmander.config.rules import Names, Rules
 from chainmander.config.shares import Share, SmallShare
 from chainmander.config.titles import Titled
 from chainmander.errors import suggestion
@@ -51,11 +51,15 @@ class Method(Rules):
     hierarchy: str | Literal[False] | None = None
     """A region in which the trees are [hierarchical](sampling.md#hierarchical-trees), or `false`.
     By default the pilot chooses one for a goal or limit on `splits` at a tight tolerance."""
+    exempt_oversize: Names | None = None
+    """A region, or several. Those with more people than a district may have, which every plan
+    splits, get [no edge weight](sampling.md#oversize-regions). By default the pilot chooses
+    them for a goal or limit on `splits` in a large chamber. `[]` exempts none."""
     steps: int | None = Field(None, ge=1)
     """Steps between saved plans. By default the pilot measures it."""
     burn_in: int | None = Field(None, ge=0)
-    """Steps discarded at the start of each chain, which is then a new random plan. By default the
-    pilot measures it, and its own chains may go on."""
+    """Steps discarded at the start of each chain. By default the pilot measures it, and its own
+    chains may go on."""
 
     @field_validator("sampler")
     @classmethod
@@ -83,6 +87,11 @@ class Method(Rules):
             raise ValueError(
                 "region_weights do nothing at tree_weight 0, which is flip's default. "
                 "Use a `splits` term in the score"
+            )
+        if self.exempt_oversize and not resolve_tree_weight(self.sampler, self.tree_weight):
+            raise ValueError(
+                "`exempt_oversize` does nothing here: edge weights need a built-in sampler, and a "
+                "`tree_weight` above 0. Remove it"
             )
         if self.hierarchy and (
             self.sampler not in ("cycle_walk", "merge_split") or self.tree_weight not in (None, 1)

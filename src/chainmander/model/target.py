@@ -1,7 +1,7 @@
 """The target: how likely each allowed plan is."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -41,6 +41,9 @@ class Target:
         plans: Given plans by name, for rules, terms, limits and goals to refer to.
         hierarchy: A region attribute in which the trees are hierarchical, and linked.
             False keeps `meet_goals` from choosing one.
+        exempt_oversize: A region attribute, or several. Their regions that have more people than
+            a district may are left out of `region_weights` and `hierarchy`. An empty list keeps
+            `meet_goals` from choosing any.
         **rules: `within`, `zone_districts`, `keep_whole`, `freeze` or `votes`, as in `Problem`.
 
     Attributes:
@@ -61,11 +64,16 @@ class Target:
         region_weights: Mapping[str, float] | None = None,
         plans: Mapping[str, Any] | None = None,
         hierarchy: str | Literal[False] | None = None,
+        exempt_oversize: str | Sequence[str] | None = None,
         **rules: Any,
     ) -> None:
         self.problem = _problem(graph, population, districts, tolerance, plans, rules)
         self.region_weights, self.hierarchy = dict(region_weights or {}), hierarchy
-        self.trees = WeightedTrees(self.problem, self.region_weights, hierarchy or None)
+        exempt = [exempt_oversize] if isinstance(exempt_oversize, str) else exempt_oversize
+        self.exempt_oversize = exempt
+        self.trees = WeightedTrees(
+            self.problem, self.region_weights, hierarchy or None, exempt or ()
+        )
         if hierarchy:
             check_hierarchy(self.problem, tree_weight)
         if tree_weight is not None and not 0 <= tree_weight <= 1:
@@ -130,6 +138,7 @@ class Target:
             "tree_weight": self.tree_weight,
             "region_weights": self.region_weights,
             "hierarchy": self.hierarchy,
+            "exempt_oversize": self.exempt_oversize,
         }
         return Target(self.problem, **kept | changes)
 

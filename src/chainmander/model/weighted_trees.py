@@ -1,7 +1,7 @@
 """The spanning trees that a target counts in tau, and the weights of their edges."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -24,17 +24,27 @@ class WeightedTrees:
         problem: The plans that are allowed.
         region_weights: For each region attribute, the weight of an edge inside a region.
         hierarchy: The region attribute in which the trees are hierarchical and linked, if any.
+        exempt_oversize: The region attributes whose `oversize` regions are left out of both.
 
     Attributes:
         contrast: The heaviest edge weight that there can be, over the lightest. Here and in
             `edge_weights` and `arrays`, the hierarchy's region is left out.
         link_weight: The weight of the hierarchy's region.
+        exempt: Those of `exempt_oversize` that have a weight or a hierarchy to be left out of.
     """
 
     def __init__(
-        self, problem: Problem, region_weights: Mapping[str, float], hierarchy: str | None = None
+        self,
+        problem: Problem,
+        region_weights: Mapping[str, float],
+        hierarchy: str | None = None,
+        exempt_oversize: Collection[str] = (),
     ) -> None:
         self._problem, self._hierarchy = problem, hierarchy
+        self._oversize = {name: oversize(problem, name) for name in exempt_oversize}
+        self.exempt = [
+            name for name in self._oversize if name == hierarchy or region_weights.get(name, 1) != 1
+        ]
         self._weights = {name: w for name, w in region_weights.items() if name != hierarchy}
         every = region_weights.values()
         positive = min(every, default=1) > 0
@@ -45,8 +55,18 @@ class WeightedTrees:
                 "drawing a tree takes too long. Weights from 10 to 100 keep most regions whole."
             )
         self.link_weight = region_weights.get(hierarchy, 1.0) if hierarchy else 1.0
-        self._regions = _regions(problem, list(self._weights))
-        self._linked = _regions(problem, [hierarchy] if hierarchy else [])
+        self._regions = self._regions_of(list(self._weights))
+        self._linked = self._regions_of([hierarchy] if hierarchy else [])
+
+    def _regions_of(self, names: list[str]) -> np.ndarray:
+        """Each unit's region, shaped (unit, kind). With none, or an exempt one, it is alone."""
+        units = self._problem.units
+        region = np.zeros((len(units), len(names)), np.int32)
+        for kind, name in enumerate(names):
+            labels = units.labels(name)
+            alone = (labels < 0) | self._oversize.get(name, False)
+            region[:, kind] = np.where(alone, -1 - np.arange(len(units)), labels)
+        return region
 
     def spare_weight(self, regions: int) -> float:
         """The most edge weight that is practical for each of `regions` more region columns."""
@@ -70,7 +90,8 @@ class WeightedTrees:
     @cached_property
     def linking_arrays(self) -> Graph:
         """The same graph, with the weight of the hierarchy's region alone."""
-        return WeightedTrees(self._problem, {str(self._hierarchy): self.link_weight}).arrays
+        weights = {str(self._hierarchy): self.link_weight}
+        return WeightedTrees(self._problem, weights, exempt_oversize=self.exempt).arrays
 
     def log_count(self, codes: np.ndarray) -> float:
         """The logarithm of tau for an allowed plan, whose `codes` are each unit's district."""
@@ -87,11 +108,12 @@ class WeightedTrees:
         return Meter(self._problem.arrays, self._problem.districts, [trees])
 
 
-def _regions(problem: Problem, names: list[str]) -> np.ndarray:
-    """Each unit's region of each kind, shaped (unit, kind). A unit with none is alone in one."""
-    units = problem.units
-    region = np.zeros((len(units), len(names)), np.int32)
-    for kind, name in enumerate(names):
-        labels = units.labels(name)
-        region[:, kind] = np.where(labels < 0, -1 - np.arange(len(units)), labels)
-    return region
+def region_people(problem: Problem, name: str) -> np.ndarray:
+    """The people of each unit's region of the kind `name`, as kernels count them, or 0 if none."""
+    labels = problem.units.labels(name)
+    return np.bincount(labels + 1, problem.integer_population)[labels + 1] * (labels >= 0)
+
+
+def oversize(problem: Problem, name: str) -> np.ndarray:
+    """Whether each unit's region of the kind `name` has more people than any district may."""
+    return region_people(problem, name) > problem.people_bounds.table.max()

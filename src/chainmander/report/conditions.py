@@ -72,6 +72,10 @@ def preferences(study: Study, ensemble: Ensemble) -> list[str]:
     fitted = {region for term in terms if term["goal"] is not None for region in regions_of(term)}
     if region := ensemble.info.get("hierarchy"):
         found.append(f"no penalty for the {quoted(region)} splits that equal populations need")
+    found += [
+        f"no regard for the border of any {quoted(region)} with too many people for one district"
+        for region in ensemble.info.get("exempt_oversize", ())
+    ]
     return found + [
         f"a preference for {'keeping' if weight > 1 else 'not keeping'} each {quoted(region)} whole"
         for region, weight in ensemble.info["region_weights"].items()

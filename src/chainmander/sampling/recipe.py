@@ -100,7 +100,7 @@ class Recipe:
             for name, path in self.plans.items()
         }
         rules = method.tolerance, terms, method.tree_weight, method.region_weights, plans
-        names = {"hierarchy", "within", "zone_districts", "keep_whole", "freeze"}
+        names = {"hierarchy", "exempt_oversize", "within", "zone_districts", "keep_whole", "freeze"}
         more = method.model_dump(include=names)
         return Target(graph, "population", self.districts, *rules, votes=self._votes(), **more)
 
@@ -124,6 +124,7 @@ class Recipe:
             self.fitted["weights"],
             region_weights=self.fitted["region_weights"],
             hierarchy=self.fitted.get("hierarchy", False),
+            exempt_oversize=self.fitted.get("exempt_oversize", ()),
             tree_weight=self.sampler_kind.tree_weight_for(self.stated),
         )
 

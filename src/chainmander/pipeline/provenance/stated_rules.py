@@ -44,6 +44,7 @@ def rule_faults(info: Block, ensemble: Block, rules: Rules) -> list[str]:
         faults += _zone_faults(stated.get("zones") or [], ensemble, rules)
         faults += _kept_faults(stated.get("kept"), ensemble, rules)
     faults += _hierarchy_faults(info.get("hierarchy"), ensemble)
+    faults += _exemption_faults(info, ensemble)
     return [*faults, *limit_faults(info, rules), *_vote_faults(info, ensemble)]
 
 
@@ -63,13 +64,26 @@ def _hierarchy_faults(drawn: str | None, ensemble: Block) -> Iterator[str]:
     if (asked := ensemble.get("hierarchy")) is not None:
         if (drawn or False) != asked:
             yield f"drawn with hierarchy {drawn or 'unset'}, but the config has {asked or 'false'}"
-    elif drawn and not any(
-        kind == "splits"
-        and str(options["region"]) == drawn
-        and (options.get("goal"), options.get("limit")) != (None, None)
-        for _, kind, options in terms_of(ensemble)
-    ):
+    elif drawn and drawn not in _bounded_regions(ensemble):
         yield f"drawn with hierarchy {drawn}, but the config has no goal or limit on its splits"
+
+
+def _exemption_faults(info: Block, ensemble: Block) -> Iterator[str]:
+    """Where the config is silent, the pilot may exempt regions whose splits are bounded."""
+    drawn, asked = set(info.get("exempt_oversize", ())), ensemble.get("exempt_oversize")
+    weighted = {region for region, weight in info.get("region_weights", {}).items() if weight != 1}
+    needed = set(asked or ()) & (weighted | {info.get("hierarchy")})
+    if not (drawn <= _bounded_regions(ensemble) if asked is None else drawn == needed):
+        ours, theirs = (", ".join(sorted(each)) for each in (drawn, asked or ()))
+        yield f"drawn with exempt_oversize {ours or 'unset'}, but the config has {theirs or 'none'}"
+
+
+def _bounded_regions(ensemble: Block) -> set[str]:
+    return {
+        str(options["region"])
+        for _, kind, options in terms_of(ensemble)
+        if kind == "splits" and (options.get("goal"), options.get("limit")) != (None, None)
+    }
 
 
 def zone_members(info: Block, ensemble: Block) -> dict[str, list[int]]:

@@ -38,6 +38,11 @@ def rules(study: Study, ensemble: Ensemble) -> str:
         for region, weight in info["region_weights"].items()
         if weight != 1
     ]
+    sentences += [
+        f"Any {region} with more people than a district may have is exempt. Every plan must split "
+        "it, and districts may cross its border freely."
+        for region in info.get("exempt_oversize", ())
+    ]
     if region := info.get("hierarchy"):
         sentences.append(
             f"The trees are hierarchical: each spans its district's part of a {region} before it "

@@ -77,6 +77,8 @@ def to_cycle_walk(info: Info) -> Change | None:
     ]
     for region in limited if info["tree_weight"] == 1 else ():
         change["region_weights", region] = info["region_weights"].get(region, 1)
+    if exempt := info.get("exempt_oversize"):
+        change["exempt_oversize",] = exempt
     # Steps that the config set were of the other sampler's size.
     return change | {
         (key,): None for key in ("steps", "burn_in") if info["pilot"].get(key) != info[key]
@@ -112,6 +114,8 @@ def rules(info: Info) -> list[str]:
             found.append(f"`{term['name']}` ({', '.join(said)})")
     if region := info.get("hierarchy"):
         found.append(f"`hierarchy` ({region})")
+    if regions := info.get("exempt_oversize"):
+        found.append(f"`exempt_oversize` ({', '.join(regions)})")
     return found + [
         f"the edge weight of `{region}` ({weight:.4g})"
         for region, weight in info["region_weights"].items()

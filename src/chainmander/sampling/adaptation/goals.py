@@ -13,8 +13,8 @@ from chainmander.errors import InputError
 from chainmander.model.score import LIMIT_ROUNDING
 from chainmander.model.target import Target
 from chainmander.model.terms._spanning_trees import MOST_UNITS, loss_per_cut
+from chainmander.sampling.adaptation.bounded_regions import bounded_splits, choose_exemptions
 from chainmander.sampling.adaptation.hierarchy_choice import (
-    bounded_splits,
     choose_hierarchy,
     first_term_weights,
     most_weight,
@@ -85,8 +85,8 @@ def _first_weights(target: Target, names: list[str], chains: PilotChains) -> np.
 class Goals:
     """A search for the weights at which each mean is just on the good side of its goal.
 
-    First the target gets a hierarchy if one suits it, and a limit on split regions that few plans
-    would meet gets a weight on its region's edges.
+    First the target gets a hierarchy and exemptions if they suit it, and a limit on split regions
+    that few plans would meet gets a weight on its region's edges.
 
     Args:
         stated: The target with its goals.
@@ -95,7 +95,8 @@ class Goals:
 
     def __init__(self, stated: Target, chains: PilotChains) -> None:
         self._chains = chains
-        self._stated = target = weigh_limited_regions(choose_hierarchy(stated, chains), chains)
+        target = choose_exemptions(choose_hierarchy(stated, chains), chains.kind)
+        self._stated = target = weigh_limited_regions(target, chains)
         names = [name for name, term in target.terms.items() if term.goal is not None]
         goals = np.array([target.terms[n].sign * cast(float, target.terms[n].goal) for n in names])
         bounded = bounded_splits(target)
@@ -174,6 +175,7 @@ def meet_goals(
 
     A limit on `splits` that few plans would meet also gets `region_weights`, as in the pipeline.
     Under the cycle walk, a goal or limit on `splits` at a tight tolerance may get a `hierarchy`.
+    If most people live in regions too large for one district, it may get `exempt_oversize`.
 
     Args:
         target: A target whose terms may have goals.

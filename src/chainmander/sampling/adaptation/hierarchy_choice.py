@@ -16,7 +16,8 @@ import numpy as np
 from chainmander.model.hierarchical_trees import allows_hierarchy, fineness
 from chainmander.model.target import Target
 from chainmander.model.terms._base import Term
-from chainmander.model.weighted_trees import MOST_CONTRAST
+from chainmander.model.weighted_trees import MOST_CONTRAST, region_people
+from chainmander.sampling.adaptation.bounded_regions import bounded_splits, is_mostly_split_anyway
 from chainmander.sampling.mixes import steps_between_draws
 from chainmander.sampling.samplers import SamplerKind
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WIDEST_TOLERANCE = 0.02  # beyond it such coincidences are common, and chains pass between them
+LEAST_SIZE = 5  # of the usual region, in tolerances: smaller ones often add up to a district
 MOST_SPLITS = 2  # times those that balance needs. A move is often refused at each of the others
 DRAWS = 10  # of each chain in a trial
 DOUBLINGS = {-1: 6, 1: 2}  # of the steps between them, while splits fall and while they rise
@@ -34,30 +36,16 @@ MILD_WEIGHT = 5  # with no hierarchy too, it leaves chains free to move
 USUAL_WEIGHT, MOST_WEIGHT = 50, 1000  # under a hierarchy
 
 
-def bounded_splits(target: Target) -> dict[str, str]:
-    """The names of the terms of `target` whose region the pilot may weigh, each with that region.
-
-    They have a goal, or a limit and no weight.
-    """
-    return {
-        name: region
-        for name, term in target.terms.items()
-        if term.goal is not None or (term.limit is not None and not term.weight)
-        for region in term.regions()
-        if region not in target.region_weights
-    }
-
-
 def _bound(term: Term) -> float:
     return cast(float, term.limit if term.goal is None else term.goal)
 
 
 def _usual_size(target: Target, region: str) -> float:
-    """The people of the median region, in ideal districts."""
-    problem = target.problem
-    labels = problem.units.labels(region)
-    people = np.bincount(labels + 1, problem.population, 2)[1:]
-    return float(np.median(people) / problem.population.sum() * problem.districts)
+    """The people of the region that the median person lives in, in ideal districts."""
+    people = target.problem.integer_population
+    sizes = region_people(target.problem, region)
+    median = np.quantile(sizes, 0.5, weights=people, method="inverted_cdf")
+    return float(median / people.sum() * target.problem.districts)
 
 
 def _passes(target: Target, name: str, weight: float, side: int, chains: PilotChains) -> bool:
@@ -94,18 +82,31 @@ def _splits_allowed(target: Target, name: str) -> float:
     return (_bound(term) - unsplit) / term.per_piece
 
 
-def _candidate(target: Target, kind: SamplerKind) -> tuple[str, str] | None:
-    """The term, and its region, for which a hierarchy is worth a trial."""
-    problem, bounded = target.problem, bounded_splits(target)
+def _suits(target: Target, name: str, region: str) -> bool:
+    """Whether the tolerance is tight for a `region`, and the term `name` allows few splits."""
+    problem = target.problem
+    tight = problem.tolerance <= min(WIDEST_TOLERANCE, _usual_size(target, region) / LEAST_SIZE)
+    return tight and _splits_allowed(target, name) <= MOST_SPLITS * (problem.districts - 1)
+
+
+def _candidates(target: Target, kind: SamplerKind) -> list[tuple[str, str]]:
+    """The terms, each with its region, for which a hierarchy is worth a trial: the best first.
+
+    That is the largest kind of region. But where most people's counties are split anyway, it is the
+    towns that are hard to keep whole, so the next kind comes before it.
+    """
+    problem, found = target.problem, list[tuple[str, str]]()
     walks = kind.name == "cycle_walk" and kind.follows_trees(target)
     alike = problem.members[0] == problem.members[-1]  # or merge-splits are needed to mix sizes
-    possible = walks and alike and allows_hierarchy(problem)
-    if target.hierarchy is not None or not (bounded and possible):
-        return None
-    name, region = max(bounded.items(), key=lambda item: _usual_size(target, item[1]))
-    tight = problem.tolerance <= min(WIDEST_TOLERANCE, _usual_size(target, region) / 2)
-    few = _splits_allowed(target, name) <= MOST_SPLITS * (problem.districts - 1)
-    return (name, region) if tight and few else None
+    if target.hierarchy is not None or not (walks and alike and allows_hierarchy(problem)):
+        return []
+    bounded = bounded_splits(target).items()
+    for name, region in sorted(bounded, key=lambda item: -_usual_size(target, item[1])):
+        if _suits(target, name, region):
+            found.insert(0, (name, region))
+        if not is_mostly_split_anyway(target, region):
+            break
+    return found
 
 
 def _scaled(weight: float, target: Target, region: str) -> float:
@@ -129,15 +130,15 @@ def starting_target(target: Target, kind: SamplerKind) -> Target:
     Hierarchical trees are slow to be rid of many splits, so where there may be any, the plans
     begin with few.
     """
-    found = _candidate(target, kind)
-    if not (region := found[1] if found else target.hierarchy):
+    found = _candidates(target, kind)
+    if not (region := found[0][1] if found else target.hierarchy):
         return target
     weights = {region: _scaled(USUAL_WEIGHT, target, region)} | target.region_weights
     return target.changed(hierarchy=region, region_weights=weights)
 
 
 def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
-    """Give a target a hierarchy in its largest bounded regions, if that suits their bound.
+    """Give a target a hierarchy in one kind of bounded region, if that suits its bound.
 
     It does if the tolerance is tight, most of the regions are too large to hide in it, and the goal
     or limit allows few splits: a hierarchy can meet it, but not at a mild edge weight.
@@ -146,12 +147,12 @@ def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
         target: The target as it is stated. If it states a `hierarchy`, or False, it is returned.
         chains: The pilot chains. They make short runs, and then go back to their present plans.
     """
-    if not (found := _candidate(target, chains.kind)):
-        return target
-    name, linked = found[0], target.changed(hierarchy=found[1], tree_weight=1)
-    mild = _scaled(MILD_WEIGHT, target, found[1])
-    reachable = _passes(linked, name, most_weight(linked, found[1]), -1, chains)
-    return linked if reachable and _passes(linked, name, mild, 1, chains) else target
+    for name, region in _candidates(target, chains.kind):
+        linked = target.changed(hierarchy=region, tree_weight=1)
+        reachable = _passes(linked, name, most_weight(linked, region), -1, chains)
+        if reachable and _passes(linked, name, _scaled(MILD_WEIGHT, target, region), 1, chains):
+            return linked
+    return target
 
 
 def first_term_weights(target: Target, names: list[str]) -> np.ndarray:

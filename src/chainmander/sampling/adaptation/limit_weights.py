@@ -9,11 +9,8 @@ import math
 import numpy as np
 
 from chainmander.model.target import Target
-from chainmander.sampling.adaptation.hierarchy_choice import (
-    bounded_splits,
-    first_term_weights,
-    most_weight,
-)
+from chainmander.sampling.adaptation.bounded_regions import bounded_splits
+from chainmander.sampling.adaptation.hierarchy_choice import first_term_weights, most_weight
 from chainmander.sampling.adaptation.newton import DOUBLING, ROUGH, Aims, solve
 from chainmander.sampling.adaptation.pilot_chains import PilotChains
 from chainmander.sampling.samplers import SamplerKind

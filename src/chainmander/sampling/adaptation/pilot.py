@@ -30,9 +30,9 @@ def fit(recipe: Recipe, budget: float = math.inf, threads: int = 1) -> dict[str,
         What the store keeps with the plans: `weights` by term, `region_weights`, `burst`, `steps`
             between saved plans, `burn_in`, `pilot` (from `measure_mixing`, or empty if that was not
             needed) and `listed` (the number of valid plans, or None if they were not listed). There
-            may also be a `hierarchy`; `weighted_for_limits`, the regions that a limit gave their
-            weights; `ends`, the pilot chains' last plans, from which the first chains go on; and
-            the cycle walk's `effort` in each unit.
+            may also be a `hierarchy`; `exempt_oversize`; `weighted_for_limits`, the regions that a
+            limit gave their weights; `ends`, the pilot chains' last plans, from which the first
+            chains go on; and the cycle walk's `effort` in each unit.
 
     Raises:
         InputError: No valid plan was found, or no weights meet the goals.
@@ -94,6 +94,7 @@ def _fitted(
     pilot: dict[str, Any] | None = None,
     listed: int | None = None,
 ) -> dict[str, Any]:
+    trees = {"hierarchy": target.hierarchy, "exempt_oversize": target.trees.exempt}
     return {
         "weights": {name: term.weight for name, term in target.terms.items()},
         "region_weights": target.region_weights,
@@ -102,5 +103,5 @@ def _fitted(
         "burn_in": burn_in,
         "pilot": pilot or {},
         "listed": listed,
-        **({"hierarchy": target.hierarchy} if target.hierarchy else {}),
+        **{key: value for key, value in trees.items() if value},
     }

@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 LARGEST_PART = 2048  # draws; a part of a large graph has fewer, to hold about 8 million labels
 ABANDONED_SECONDS = 600
 _FITTED = ("weights", "region_weights", "burst", "steps", "burn_in")
+_OPTIONAL = ("hierarchy", "effort", "exempt_oversize")
 
 
 class ChainStore:
@@ -62,7 +63,7 @@ class ChainStore:
     def of(cls, fitted: Mapping[str, Any], chain: int, store: Path) -> Self:
         """Chain number `chain` of the ensemble whose pilot gave `fitted`, in the folder `store`."""
         # The pilot's result is in the name too: plans at another thinning are another chain's.
-        more = [*fitted.get("ends", ()), *filter(None, map(fitted.get, ("hierarchy", "effort")))]
+        more = [*fitted.get("ends", ()), *filter(None, map(fitted.get, _OPTIONAL))]
         pilot = digest([*(fitted[name] for name in _FITTED), *more])[:8]
         folder = store / fitted["key"] / f"{chain_stem(chain)}-{pilot}"
         return cls(folder, chain, fitted["units"], fitted["districts"], list(fitted["weights"]))
