@@ -213,6 +213,17 @@ def test_verify__compares_the_hierarchy_with_the_config(faults):
     assert len(faults([ROWS], goal, hierarchy="ends")) == 1
 
 
+def test_verify__compares_the_exemptions_with_the_config(faults):
+    weighed, exempt = {"region_weights": {"half": 5}}, {"exempt_oversize": ["half"]}
+    goal = {"score": {"splits": {"region": "half", "goal": 0}}}
+    assert faults([ROWS], goal, **weighed, **exempt) == []
+    assert faults([ROWS], weighed | exempt, **weighed, **exempt) == []
+    assert faults([ROWS], exempt) == []  # with no weight to lose
+    for asked, drawn in [(exempt, {}), ({}, exempt), (goal | {"exempt_oversize": []}, exempt)]:
+        (fault,) = faults([ROWS], asked, **weighed, **drawn)
+        assert fault.startswith(f"drawn with exempt_oversize {'half' if drawn else 'unset'}, but")
+
+
 def limited(limit, term="t"):
     return {"terms": [{"name": term, "limit": limit}]}
 

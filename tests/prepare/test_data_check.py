@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from chainmander.report.data_check import write_data_check
-from tests.prepare.studies import Built, box, frame
+from tests.prepare.studies import Built, box, frame, grid
 from tests.prepare.test_build import with_extra
 from tests.prepare.test_votes import IMPUTE, unopposed
 
@@ -52,6 +52,12 @@ def test_data_check__names_the_units_that_a_bridge_joins():
     assert (
         "030 Dock Ward; county: Bay; 100 people isle Gull <b>x</b>; county: Bay; 0 people" in text
     )
+
+
+def test_data_check__lists_the_spellings_that_were_taken_for_one_region():
+    cells = grid().assign(TOWN=["Lake View"] * 8 + ["Lakeview"] * 4 + ["Ames"] * 4)
+    text = page(Built({"units.parquet": cells}, units={"regions": {"town": "TOWN"}}))
+    assert "Kind Spellings town Lake View = Lakeview" in text
 
 
 def test_data_check__reports_imputation_without_polygons():

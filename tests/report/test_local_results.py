@@ -67,6 +67,18 @@ def test_criteria__measure_contiguity_if_a_frozen_district_is_in_pieces(study, t
     assert table.set_index("criterion").loc[["districts_in_pieces", ON_GROUND], "min"].eq(4).all()
 
 
+def test_criteria__count_the_pieces_of_a_region_whose_oversize_ones_are_exempt(hostile):
+    ensemble = open_study(hostile).ensembles["neutral"]
+    units, dataset = pd.read_parquet(hostile / "units.parquet"), Dataset(ensemble.path)
+    plan = dataset.plan(0, 0)
+    for exempt in ([], ["county"]):
+        dataset.info["exempt_oversize"] = exempt
+        given = ensemble.target, Reference(dataset), {"p": plan}, ["county"], ensemble.path
+        values = criteria_table(*given).set_index("criterion")["value"]
+        assert ("pieces_county" in values) == bool(exempt)
+    assert values["pieces_county"] == len(set(zip(units["county"], plan, strict=True)))
+
+
 def test_report__follows_each_district(study):
     text = section(study.path, "shares")
     assert "It uses all 200 plans." in text

@@ -379,6 +379,7 @@ def test_remedies__try_doing_without_a_hierarchy_that_the_pilot_chose(monkeypatc
 
     monkeypatch.setattr(remedies, "_trial", trial)
     found = {"sampler": "cycle_walk", "listed": None, "terms": [], "hierarchy": "county"}
+    found["region_weights"] = {}
     recipe = Recipe("study/e", 1, 5, {"tolerance": 0.01}, "", "", {}, found)
     assert remedies.remedies(recipe) == [
         "The hierarchy in `county`. Set `hierarchy: false`, and the pilot mixes, at 70 steps a "

@@ -94,5 +94,13 @@ def test_tails_of_few_districts__count_for_a_third_and_can_still_mix():
     assert thinning.ENOUGH < size == pytest.approx(ess(seen[0], "tail") / 3)
 
 
+def test_tail_allowance__lengthens_a_pilot_but_does_not_fail_it(monkeypatch):
+    monkeypatch.setattr(thinning, "DOUBLINGS", 1)
+    monkeypatch.setattr(f"{Watched.__module__}.tail_allowance", lambda districts: 1000)
+    chains = PilotChains(target(), sampler_kind("cycle_walk"), random.Random(1))
+    lengths = [each.findings for each in thinning.measure_mixing(target(), chains)]
+    assert [(each["least_ess"], each["mixed"]) for each in lengths] == [(0, False), (0, True)]
+
+
 def test_tail_allowance__fades_as_districts_grow_many():
     assert [round(tail_allowance(k), 1) for k in (2, 6, 14, 52, 400)] == [3, 2.9, 1.9, 1, 1]

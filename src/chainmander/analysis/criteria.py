@@ -1,6 +1,6 @@
 """Compare given plans with an ensemble on legal criteria, such as compactness and splits."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -75,7 +75,9 @@ def criteria_table(
         folder: The ensemble's folder. `analyse` must have written its other tables there.
         study: The study's folder, if `folder` is not in it.
     """
-    terms, fault = usual_terms(regions), target.problem.units.measures.fault
+    exempt = reference.dataset.info.get("exempt_oversize", ())  # their pieces are left to chance
+    terms = {"polsby_popper": make_term("polsby_popper", 0)} | region_terms(regions, exempt)
+    fault = target.problem.units.measures.fault
     unmeasured = {"polsby_popper": fault} if fault else {}
     yardstick = target.changed(
         score={name: terms[name] for name in terms if name not in unmeasured}
@@ -133,10 +135,14 @@ def _columns(table: pd.DataFrame, weighting: Weighting) -> dict[str, Draws]:
     return {name: weighting.draws(table[name].to_numpy()) for name in table}
 
 
-def usual_terms(regions: Iterable[str]) -> dict[str, Term]:
-    """The terms that every report gives, whatever the target's own, in a study with `regions`."""
-    splits = {f"splits_{region}": {"term": "splits", "region": region} for region in regions}
-    return {name: make_term(name, entry) for name, entry in {"polsby_popper": 0, **splits}.items()}
+def region_terms(regions: Iterable[str], with_pieces: Container[str]) -> dict[str, Term]:
+    """Terms that count the splits of each kind of region, and the pieces of those `with_pieces`."""
+    return {
+        f"{name}_{region}": make_term("splits", {"region": region, "form": form})
+        for region in regions
+        for name, form in (("splits", "split"), ("pieces", "pieces"))
+        if form == "split" or region in with_pieces
+    }
 
 
 def _criteria(target: Target, usual: dict[str, Term]) -> Iterator[tuple[str, dict[str, str]]]:

@@ -8,15 +8,12 @@ import pandas as pd
 import shapely
 
 from chainmander.analysis.contest import Key
-from chainmander.analysis.criteria import ON_GROUND, PLAIN, measure_criteria, usual_terms
+from chainmander.analysis.criteria import ON_GROUND, PLAIN, measure_criteria, region_terms
 from chainmander.analysis.given import plan_statistics
 from chainmander.analysis.results import StudyFiles
 from chainmander.analysis.scorecard_terms import further_terms
-from chainmander.config.project import StudySettings
 from chainmander.model.problem import Problem
 from chainmander.model.target import Target
-from chainmander.model.terms import make_term
-from chainmander.model.terms._base import Term
 from chainmander.prepare.graph.ground import read_ground
 
 COMPACTNESS = ("polsby_popper", "schwartzberg", "reock", "convex_hull")
@@ -35,7 +32,8 @@ class Yardstick:
         settings, self._study = study.settings, study
         votes = {name: study.votes[name] for name in settings.elections}
         problem = Problem(study.graph, "population", settings.districts, 0, study.plans, votes)
-        self.terms = _splits(settings) | further_terms(settings)
+        regions = settings.units.regions
+        self.terms = region_terms(regions, regions) | further_terms(settings)
         self.unmeasured: dict[str, str] = {}
         shapes, self._hulls = {}, None
         if fault := problem.units.measures.fault:
@@ -99,11 +97,3 @@ def column_of(key: Key) -> str:
     """The scorecard's column for the statistic `key`, such as "seats:PRES16:Republican"."""
     party = key.party if key.statistic == "seats" else ""
     return ":".join(filter(None, [key.statistic, key.election, party, key.group]))
-
-
-def _splits(settings: StudySettings) -> dict[str, Term]:
-    usual, terms = usual_terms(settings.units.regions), {}
-    for region in settings.units.regions:
-        terms[f"splits_{region}"] = usual[f"splits_{region}"]
-        terms[f"pieces_{region}"] = make_term("splits", {"region": region, "form": "pieces"})
-    return terms

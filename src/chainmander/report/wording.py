@@ -259,7 +259,8 @@ def criterion_name(criterion: str) -> str:
     if rule := rule_of(criterion):
         return _RULES[rule[0]].format(quoted(rule[1]))
     kind, _, subject = criterion.partition("_")
-    made = {"splits": f"{subject} splits", "score": f"the term {quoted(subject)}"}
+    made = dict.fromkeys(["splits", "pieces"], f"{subject} {kind}")
+    made["score"] = f"the term {quoted(subject)}"
     return _CRITERIA.get(criterion) or made.get(kind, criterion.replace("_", " "))
 
 

@@ -10,6 +10,8 @@ from chainmander.model.terms.splits import Splits
 from chainmander.model.weighted_trees import oversize
 from chainmander.sampling.samplers import SamplerKind
 
+TIGHT = 0.02  # tolerance. Beyond it whole regions often add up to a district, and chains move on
+
 
 def bounded_splits(target: Target) -> dict[str, str]:
     """The names of the terms of `target` whose region the pilot may weigh, each with that region.
@@ -35,16 +37,18 @@ def is_mostly_split_anyway(target: Target, region: str) -> bool:
 
 
 def choose_exemptions(target: Target, kind: SamplerKind) -> Target:
-    """Set `exempt_oversize` to the bounded regions that are mostly split anyway, if it is unset.
+    """Set `exempt_oversize` for two kinds of region at a tight tolerance, unless it is stated.
 
-    The region of a hierarchy is not among them: linking edges move its crossings well enough.
+    It is those that are mostly split anyway, but for a hierarchy's. With one kind, or more room,
+    chains mix without an exemption, so the regions' borders keep their weight.
 
     Args:
         target: The target, with any hierarchy that it is to have.
         kind: Its sampler. Regions get no edge weights unless that follows trees.
     """
-    if target.exempt_oversize is not None or not kind.follows_trees(target):
-        return target
     weighed = [r for r in dict.fromkeys(bounded_splits(target).values()) if r != target.hierarchy]
+    hard = len(weighed) + bool(target.hierarchy) > 1 and target.problem.tolerance <= TIGHT
+    if target.exempt_oversize is not None or not (hard and kind.follows_trees(target)):
+        return target
     exempt = [region for region in weighed if is_mostly_split_anyway(target, region)]
     return target.changed(exempt_oversize=exempt) if exempt else target

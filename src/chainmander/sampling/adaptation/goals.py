@@ -175,7 +175,7 @@ def meet_goals(
 
     A limit on `splits` that few plans would meet also gets `region_weights`, as in the pipeline.
     Under the cycle walk, a goal or limit on `splits` at a tight tolerance may get a `hierarchy`.
-    If most people live in regions too large for one district, it may get `exempt_oversize`.
+    Those on two kinds of region may also get `exempt_oversize`.
 
     Args:
         target: A target whose terms may have goals.

@@ -17,7 +17,11 @@ from chainmander.model.hierarchical_trees import allows_hierarchy, fineness
 from chainmander.model.target import Target
 from chainmander.model.terms._base import Term
 from chainmander.model.weighted_trees import MOST_CONTRAST, region_people
-from chainmander.sampling.adaptation.bounded_regions import bounded_splits, is_mostly_split_anyway
+from chainmander.sampling.adaptation.bounded_regions import (
+    TIGHT,
+    bounded_splits,
+    is_mostly_split_anyway,
+)
 from chainmander.sampling.mixes import steps_between_draws
 from chainmander.sampling.samplers import SamplerKind
 
@@ -26,7 +30,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-WIDEST_TOLERANCE = 0.02  # beyond it such coincidences are common, and chains pass between them
 LEAST_SIZE = 5  # of the usual region, in tolerances: smaller ones often add up to a district
 MOST_SPLITS = 2  # times those that balance needs. A move is often refused at each of the others
 DRAWS = 10  # of each chain in a trial
@@ -85,7 +88,7 @@ def _splits_allowed(target: Target, name: str) -> float:
 def _suits(target: Target, name: str, region: str) -> bool:
     """Whether the tolerance is tight for a `region`, and the term `name` allows few splits."""
     problem = target.problem
-    tight = problem.tolerance <= min(WIDEST_TOLERANCE, _usual_size(target, region) / LEAST_SIZE)
+    tight = problem.tolerance <= min(TIGHT, _usual_size(target, region) / LEAST_SIZE)
     return tight and _splits_allowed(target, name) <= MOST_SPLITS * (problem.districts - 1)
 
 
@@ -149,8 +152,9 @@ def choose_hierarchy(target: Target, chains: PilotChains) -> Target:
     """
     for name, region in _candidates(target, chains.kind):
         linked = target.changed(hierarchy=region, tree_weight=1)
-        reachable = _passes(linked, name, most_weight(linked, region), -1, chains)
-        if reachable and _passes(linked, name, _scaled(MILD_WEIGHT, target, region), 1, chains):
+        if not _passes(linked, name, most_weight(linked, region), -1, chains):
+            break  # these regions set the pace, and a hierarchy in larger ones would not help
+        if _passes(linked, name, _scaled(MILD_WEIGHT, target, region), 1, chains):
             return linked
     return target
 

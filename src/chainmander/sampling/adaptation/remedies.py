@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from chainmander.config.shares import as_percentage
 from chainmander.errors import InputError
 from chainmander.model.terms import make_term
+from chainmander.sampling.adaptation.bounded_regions import is_mostly_split_anyway
 from chainmander.sampling.adaptation.changes import (
     REDRAW,
     Change,
@@ -94,6 +95,7 @@ def _sampler(recipe: Recipe) -> Iterator[_Suspect]:
 
 
 def _score(recipe: Recipe) -> Iterator[_Suspect]:
+    yield from _oversize(recipe)
     for term in recipe.fitted["terms"]:
         yield from _in_term(recipe, term)
     for region, weight in recipe.method.region_weights.items():
@@ -102,6 +104,14 @@ def _score(recipe: Recipe) -> Iterator[_Suspect]:
         yield _Suspect(f"The edge weight of `{region}`", changes[weight == 1 :])
     if hierarchy := recipe.fitted.get("hierarchy"):
         yield _Suspect(f"The hierarchy in `{hierarchy}`", [{("hierarchy",): False}])
+
+
+def _oversize(recipe: Recipe) -> Iterator[_Suspect]:
+    exempt = recipe.fitted.get("exempt_oversize", [])
+    for region, weight in recipe.fitted["region_weights"].items():
+        if weight > 1 and region not in exempt and is_mostly_split_anyway(recipe.stated, region):
+            name = f"The weight of each `{region}` that is too large for one district"
+            yield _Suspect(name, [{("exempt_oversize",): [*exempt, region]}])
 
 
 def _tolerance(recipe: Recipe) -> Iterator[_Suspect]:
