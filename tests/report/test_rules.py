@@ -39,8 +39,8 @@ def restated(folder, name="neutral", score=None, read=None, **info):
 def test_exemption__is_stated_in_the_methods_and_among_the_rules(hostile):
     for info in ({}, {"exempt_oversize": ["county"]}):
         ensemble = (study := restated(hostile, **info)).ensembles["neutral"]
-        assert ("cross its border freely" in methods.rules(study, ensemble)) == bool(info)
-        assert ("too many people" in str(conditions.preferences(study, ensemble))) == bool(info)
+        assert ("no such edge weight" in methods.rules(study, ensemble)) == bool(info)
+        assert ("too populous" in str(conditions.preferences(study, ensemble))) == bool(info)
 
 
 def test_hierarchy__is_stated_in_the_methods_and_among_the_rules(hostile):

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock, patch
 
 import networkx as nx
 import numpy as np
@@ -100,6 +101,14 @@ def test_final_weights__rest_on_the_whole_of_the_pilot_s_run(tmp_path, monkeypat
     values, target = corrected[-1]
     assert values is lengths[-1] is not corrected[0][0]
     assert fitted["region_weights"] == target.region_weights
+
+
+def test_weights_that_only_the_whole_run_shows_to_be_off__are_sought_again():
+    lengths = [thinning.Mixing({"mixed": mixed}, {"mixed": mixed}) for mixed in (False, True)]
+    goals = Mock(correct=lambda values: None if values["mixed"] else "early")
+    goals.meet.side_effect = ["rough", "sought again"]
+    with patch.object(pilot, "measure_mixing", return_value=iter(lengths)):
+        assert pilot._meet_and_measure(goals, Mock()) == ("sought again", {"mixed": True})
 
 
 @pytest.mark.parametrize("sampler", ["merge_split", "flip"])

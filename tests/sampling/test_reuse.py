@@ -7,6 +7,7 @@ import pytest
 
 from chainmander import releases
 from chainmander.config.sampling import EnsembleSettings
+from chainmander.errors import InputError
 from chainmander.sampling import chains
 from chainmander.sampling.recipe import Recipe
 from chainmander.sampling.store import reuse
@@ -42,6 +43,16 @@ def test_redraw_before__replaces_earlier_plans_once_and_keeps_them(tmp_path, old
         sample(Recipe.load(tmp_path / "recipe.json"), tmp_path, 20)
     assert len(older) == again
     assert len(list(tmp_path.glob("store/*.replaced1/*/chain*"))) == bool(again)
+
+
+def test_a_later_release_s_pilot__is_refused_until_its_folder_is_moved(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(reuse, "RELEASE", "99.0")
+        folder = tmp_path / "store" / piloted(tmp_path).fitted["key"]
+    with pytest.raises(InputError, match=r"Install 99\.0 or later, or move"):
+        piloted(tmp_path)
+    folder.rename(tmp_path / "elsewhere")
+    assert piloted(tmp_path).fitted["piloted_by"] == releases.RELEASE
 
 
 def test_redraw_before__cannot_name_a_release_to_come():

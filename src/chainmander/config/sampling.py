@@ -53,8 +53,8 @@ class Method(Rules):
     By default the pilot chooses one for a goal or limit on `splits` at a tight tolerance."""
     exempt_oversize: Names | None = None
     """A region, or several. Those with more people than a district may have, which every plan
-    splits, get [no edge weight](sampling.md#oversize-regions). By default the pilot chooses
-    them where two kinds of region have goals or limits in a large chamber. `[]` exempts none."""
+    splits, get [no edge weight](sampling.md#oversize-regions). By default the pilot may choose
+    some, if two kinds of region have goals or limits. `[]` exempts none."""
     steps: int | None = Field(None, ge=1)
     """Steps between saved plans. By default the pilot measures it."""
     burn_in: int | None = Field(None, ge=0)

@@ -73,7 +73,7 @@ def preferences(study: Study, ensemble: Ensemble) -> list[str]:
     if region := ensemble.info.get("hierarchy"):
         found.append(f"no penalty for the {quoted(region)} splits that equal populations need")
     found += [
-        f"no regard for the border of any {quoted(region)} with too many people for one district"
+        f"no further preference for the border of a {quoted(region)} too populous for one district"
         for region in ensemble.info.get("exempt_oversize", ())
     ]
     return found + [

@@ -120,8 +120,10 @@ def collect(recipe: str | Path, chains: Sequence[str], plans: str | Path, info: 
     stored = json.loads(Path(recipe).read_bytes())
     fitted = stored["fitted"]
     del fitted["weights"]
-    if (ends := fitted.pop("ends", None)) and stored["settings"].get("burn_in") is None:
-        fitted["continued_pilot_chains"] = min(len(ends), len(chains))
+    if ends := fitted.pop("ends", None):
+        continued = stored["settings"].get("burn_in") is None
+        key = "continued_pilot_chains" if continued else "started_from_pilot"
+        fitted[key] = min(len(ends), len(chains))
     if fitted.pop("effort", None):
         fitted["aimed"] = True
     signed = [json.loads(Path(chain, DRAWN_BY).read_bytes()) for chain in chains]

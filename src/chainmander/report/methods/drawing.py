@@ -39,8 +39,8 @@ def rules(study: Study, ensemble: Ensemble) -> str:
         if weight != 1
     ]
     sentences += [
-        f"Any {region} with more people than a district may have is exempt. Every plan must split "
-        "it, and districts may cross its border freely."
+        f"A {region} with more people than a district may have gets no such edge weight. Every "
+        "plan must split it, and it still counts as split."
         for region in info.get("exempt_oversize", ())
     ]
     if region := info.get("hierarchy"):
@@ -110,8 +110,11 @@ def sampling(ensemble: Ensemble) -> str:
         pilot += (
             f" For {number(continued)} of the chains, the steps discarded were the pilot's own."
         )
+    starts = "each from its own random plan."
+    if spread := info.get("started_from_pilot"):
+        starts += f" The pilot chose {number(spread)} of those for being unlike each other."
     return (
         f"The sampler is {sampler}. {kind} It ran {plural(info['chains'], 'independent chain')}, "
-        f"each from its own random plan. {spacing}{pilot if info['pilot'] else ''} "
+        f"{starts} {spacing}{pilot if info['pilot'] else ''} "
         f"The random seed is {info['seed']}."
     )

@@ -39,8 +39,8 @@ def is_mostly_split_anyway(target: Target, region: str) -> bool:
 def choose_exemptions(target: Target, kind: SamplerKind) -> Target:
     """Set `exempt_oversize` for two kinds of region at a tight tolerance, unless it is stated.
 
-    It is those that are mostly split anyway, but for a hierarchy's. With one kind, or more room,
-    chains mix without an exemption, so the regions' borders keep their weight.
+    A kind is exempted if it is mostly split anyway, and is not the hierarchy's. With one kind, or
+    more room, chains mix without an exemption, so the regions' borders keep their weight.
 
     Args:
         target: The target, with any hierarchy that it is to have.

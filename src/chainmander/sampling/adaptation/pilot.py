@@ -83,7 +83,9 @@ def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[s
         else:
             return target, mixing.findings
     whole = [mixing, *lengths][-1]
-    return goals.correct(whole.values) or target, whole.findings
+    if (better := goals.correct(whole.values)) is None and goals.can_judge(whole.values):
+        better = goals.meet()
+    return better or target, whole.findings
 
 
 def _fitted(

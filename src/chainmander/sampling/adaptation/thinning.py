@@ -91,7 +91,8 @@ def measure_mixing(target: Target, chains: PilotChains) -> Iterator[Mixing]:
         log.info("After %s steps the least effective size is %.0f, for %s.", length, size, slowest)
         findings = _findings(kept, size, slowest, steps, shortest)
         if doubling == DOUBLINGS:  # an allowance is only a precaution, and stops no study
-            findings["mixed"] = bool(watched.effective_sizes(kept, allowing=False).min() >= ENOUGH)
+            as_measured = watched.effective_sizes(kept, with_allowance=False)
+            findings["mixed"] = bool(as_measured.min() >= ENOUGH)
         values = kept[: len(watched.measures)].copy()  # a view would keep every statistic in memory
         yield Mixing(findings, dict(zip(watched.measures, values, strict=True)))
         if size >= ENOUGH or doubling == DOUBLINGS:

@@ -61,11 +61,11 @@ class Watched:
             found.append(np.bincount(zone, shares[-1] ** 2)[:zones])
         return np.concatenate([*found, *np.sort(limited)])
 
-    def effective_sizes(self, seen: np.ndarray, allowing: bool = True) -> np.ndarray:
+    def effective_sizes(self, seen: np.ndarray, with_allowance: bool = True) -> np.ndarray:
         """That of each statistic in `seen`, which is shaped (statistic, chain, draw).
 
         A constant one does not count, unless all are constant. For the ranked values it is the
-        lesser of the bulk's and the tails', with a `tail_allowance` if `allowing`.
+        lesser of the bulk's and the tails', the latter `with_allowance` for rare places.
         """
         varies = np.ptp(seen, axis=(1, 2)) > 1e-9 * np.abs(seen).max(axis=(1, 2))
         if not varies.any():
@@ -73,7 +73,7 @@ class Watched:
         sizes = np.full(len(seen), np.inf)
         sizes[varies] = np.nan_to_num(ess(seen[varies]), nan=1)
         if (ranked := varies & (np.arange(len(seen)) >= self._first_ranked)).any():
-            tails = ess(seen[ranked], "tail") / (self._allowance if allowing else 1)
+            tails = ess(seen[ranked], "tail") / (self._allowance if with_allowance else 1)
             sizes[ranked] = np.fmin(sizes[ranked], tails)
         return sizes
 
