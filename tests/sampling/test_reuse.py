@@ -45,14 +45,13 @@ def test_redraw_before__replaces_earlier_plans_once_and_keeps_them(tmp_path, old
     assert len(list(tmp_path.glob("store/*.replaced1/*/chain*"))) == bool(again)
 
 
-def test_a_later_release_s_pilot__is_refused_until_its_folder_is_moved(tmp_path, monkeypatch):
+def test_a_later_release_s_pilot__is_refused_and_kept(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(reuse, "RELEASE", "99.0")
         folder = tmp_path / "store" / piloted(tmp_path).fitted["key"]
-    with pytest.raises(InputError, match=r"Install 99\.0 or later, or move"):
+    with pytest.raises(InputError, match=r"Install 99\.0 or later"):
         piloted(tmp_path)
-    folder.rename(tmp_path / "elsewhere")
-    assert piloted(tmp_path).fitted["piloted_by"] == releases.RELEASE
+    assert reuse.stored_pilot(folder)["piloted_by"] == "99.0"
 
 
 def test_redraw_before__cannot_name_a_release_to_come():

@@ -58,7 +58,7 @@ def run_pilot(
         key = ensemble_key(recipe)
         folder = _folder_for(recipe, Path(store, key))
         fitted = stored_pilot(folder)
-        _refuse_later_release(fitted, folder)
+        _refuse_later_release(fitted)
         if reasons := _objections(recipe, folder, fitted, redraw_before):
             aside = next(p for n in count(1) if not (p := Path(f"{folder}.replaced{n}")).exists())
             _tell(
@@ -76,12 +76,12 @@ def run_pilot(
     return list(fitted.get("data_files", ()))
 
 
-def _refuse_later_release(fitted: dict[str, Any] | None, folder: Path) -> None:
+def _refuse_later_release(fitted: dict[str, Any] | None) -> None:
     """Its pilot may have chosen a target that this release would misread."""
     if fitted and Version(release := fitted.get("piloted_by", RELEASE)) > Version(RELEASE):
         raise InputError(
             f"release {release} piloted it, and this is {RELEASE}. Install {release} or later, or "
-            f"move {folder} elsewhere to draw it anew."
+            "run in a new folder to draw it anew."
         )
 
 
