@@ -80,8 +80,6 @@ def _meet_and_measure(goals: Goals, chains: PilotChains) -> tuple[Target, dict[s
         target = goals.meet()
         if goals.can_judge(mixing.values) or mixing.findings["mixed"]:
             lengths = measure_mixing(target, chains)
-        else:
-            return target, mixing.findings
     whole = [mixing, *lengths][-1]
     if (better := goals.correct(whole.values)) is None and goals.can_judge(whole.values):
         better = goals.meet()
